@@ -1,0 +1,1 @@
+target_sources(gpucrypt_objects PRIVATE src/backend/without_cuda.cpp)

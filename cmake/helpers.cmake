@@ -1,0 +1,32 @@
+# The language level and warnings of every target in this project.
+function(gpucrypt_set_defaults target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
+endfunction()
+
+# Sets `result` to the files that match the patterns, in any subfolder.
+function(gpucrypt_find_sources result)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${ARGN})
+  set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+# A file's suffix names the instructions it may use. Nothing else is built for more than the baseline processor.
+# Off x86-64 these files are removed from the list.
+function(gpucrypt_apply_simd_suffixes list_name)
+  set(avx2 -mavx2 -mfma -mbmi2)
+  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl)
+  set(ifma ${avx512} -mavx512ifma)
+  set(kept)
+  foreach(source IN LISTS ${list_name})
+    if(source MATCHES "_(avx2|avx512|ifma)\\.cpp$")
+      set(level ${CMAKE_MATCH_1})
+      if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+        continue()
+      endif()
+      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS ${${level}})
+    endif()
+    list(APPEND kept ${source})
+  endforeach()
+  set(${list_name} ${kept} PARENT_SCOPE)
+endfunction()

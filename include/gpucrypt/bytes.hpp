@@ -1,0 +1,72 @@
+// Byte strings, in which all numbers (big-endian), messages and keys cross the API.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "gpucrypt/export.hpp"
+
+namespace gpucrypt {
+
+/// Sets memory to zero, also where the compiler can see that nothing reads it again.
+GPUCRYPT_API void wipe(void* memory, std::size_t bytes) noexcept;
+
+/// An allocator that wipes what it frees.
+template <class T>
+struct WipingAllocator {
+  using value_type = T;
+
+  WipingAllocator() = default;
+  template <class Other>
+  WipingAllocator(const WipingAllocator<Other>& /*other*/) noexcept {}
+
+  T* allocate(std::size_t count) { return std::allocator<T>{}.allocate(count); }
+  void deallocate(T* memory, std::size_t count) noexcept {
+    wipe(memory, count * sizeof(T));
+    std::allocator<T>{}.deallocate(memory, count);
+  }
+  friend bool operator==(const WipingAllocator&, const WipingAllocator&) = default;
+};
+
+using Bytes = std::vector<std::uint8_t>;
+/// Bytes that are wiped when their memory is freed.
+using SecretBytes = std::vector<std::uint8_t, WipingAllocator<std::uint8_t>>;
+
+namespace detail {
+template <class T>
+concept Byte = std::same_as<T, std::uint8_t> || std::same_as<T, char> || std::same_as<T, signed char> ||
+               std::same_as<T, std::byte> || std::same_as<T, char8_t>;
+
+// A text literal is left out: as a range it would bring its terminating zero along.
+template <class R>
+concept ByteRange = std::ranges::contiguous_range<const R> && std::ranges::sized_range<const R> &&
+                    Byte<std::ranges::range_value_t<R>> &&
+                    !(std::is_array_v<R> && !std::same_as<std::ranges::range_value_t<R>, std::uint8_t>);
+}  // namespace detail
+
+/// A view of someone else's bytes: a vector, array, span, string or string_view, or a text up to its zero.
+class ByteView : public std::span<const std::uint8_t> {
+ public:
+  ByteView() = default;
+  ByteView(const void* first, std::size_t count) : span(static_cast<const std::uint8_t*>(first), count) {}
+  template <detail::ByteRange R>
+  ByteView(const R& bytes) : ByteView(std::ranges::data(bytes), std::ranges::size(bytes)) {}
+  template <std::same_as<char> Char>
+  ByteView(const Char* text) : ByteView(text, std::string_view(text).size()) {}
+};
+
+/// Anything that a ByteView can view.
+template <class T>
+concept ByteString = std::convertible_to<const T&, ByteView>;
+
+}  // namespace gpucrypt
+
+template <>
+inline constexpr bool std::ranges::enable_borrowed_range<gpucrypt::ByteView> = true;

@@ -1,0 +1,126 @@
+// Batches of modular powers.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "gpucrypt/batch.hpp"
+#include "gpucrypt/bytes.hpp"
+#include "gpucrypt/engine.hpp"
+#include "gpucrypt/export.hpp"
+#include "gpucrypt/results.hpp"
+
+namespace gpucrypt::modexp {
+
+/// The largest base, exponent or modulus. Leading zero bytes do not count.
+inline constexpr std::size_t kMaxBits = 16384;
+
+namespace detail {
+struct Access;
+struct MethodState;
+class ModulusState;
+class ExponentState;
+}  // namespace detail
+
+/// A way to compute a power. Only the default, `fixed-window`, may be given secrets.
+class GPUCRYPT_API Method {
+ public:
+  Method();
+  /// "fixed-window", "binary-rtl" or "cmm-sdr". Throws for any other name.
+  explicit Method(std::string_view name);
+
+  [[nodiscard]] const std::string& name() const noexcept;
+  /// Whether branches and addresses depend on lengths alone, given an odd modulus.
+  [[nodiscard]] bool constant_time() const noexcept;
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<const detail::MethodState> state_;
+};
+
+/// A modulus that keeps its Montgomery constants between calls. It may be secret, and is wiped with its last copy.
+/// One that is 0 or too large is, as ever, the error of each item that uses it. Threads may share it.
+class GPUCRYPT_API Modulus {
+ public:
+  explicit Modulus(ByteView big_endian);
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<const detail::ModulusState> state_;
+};
+
+/// An exponent that keeps each method's recoding between calls. It may be secret, and is wiped with its last copy.
+/// Threads may share it.
+class GPUCRYPT_API Exponent {
+ public:
+  explicit Exponent(ByteView big_endian);
+
+ private:
+  friend struct detail::Access;
+  std::shared_ptr<const detail::ExponentState> state_;
+};
+
+/// One big-endian number that all items share, or a Batch (or what makes one) with a number for each item.
+class Numbers {
+ public:
+  template <ByteString One>
+  Numbers(const One& one) : numbers_{ByteView(one)}, shared_(true) {}
+  template <std::convertible_to<Batch> Each>
+  Numbers(Each&& each) : numbers_(std::forward<Each>(each)) {}
+  Numbers(std::initializer_list<ByteView> each) : numbers_(each) {}
+
+  [[nodiscard]] bool shared() const noexcept { return shared_; }
+  /// How many numbers there are: 1 if shared.
+  [[nodiscard]] std::size_t size() const noexcept { return numbers_.size(); }
+  ByteView operator[](std::size_t item) const noexcept { return numbers_[shared_ ? 0 : item]; }
+
+ private:
+  Batch numbers_;
+  bool shared_ = false;
+};
+
+/// Numbers, or in their place one Prepared object or a range of them.
+template <class Prepared>
+class Operand {
+ public:
+  template <std::convertible_to<Numbers> Raw>
+  Operand(Raw&& numbers) : numbers_(std::in_place, std::forward<Raw>(numbers)) {}
+  template <std::convertible_to<OneOrEach<Prepared>> Kept>
+  Operand(Kept&& prepared) : prepared_(std::in_place, std::forward<Kept>(prepared)) {}
+  Operand(std::initializer_list<ByteView> each) : numbers_(std::in_place, each) {}
+
+ private:
+  friend struct detail::Access;
+  std::optional<Numbers> numbers_;
+  std::optional<OneOrEach<Prepared>> prepared_;
+};
+
+struct Options {
+  Method method{};
+};
+
+/// base^exponent mod modulus for each item, in as many bytes as its modulus was passed in. 0^0 is 1, and so is any
+/// other empty product. Sizes may be mixed. Operands that are not shared must be equally many; if all three are
+/// shared, there is one item.
+///
+/// An item fails, alone, with Status::zero_modulus or Status::number_too_large.
+///
+/// Secrets: under `fixed-window` with an odd modulus, all three numbers may be secret. Time follows their lengths as
+/// passed, so pad a secret to a fixed length. An even modulus goes to GMP and takes variable time under any method.
+GPUCRYPT_API void power(const Engine& engine, const Numbers& bases, const Operand<Exponent>& exponents,
+                        const Operand<Modulus>& moduli, Results& results, const Options& options = {});
+
+[[nodiscard]] inline Results power(const Engine& engine, const Numbers& bases, const Operand<Exponent>& exponents,
+                                   const Operand<Modulus>& moduli, const Options& options = {}) {
+  Results results;
+  power(engine, bases, exponents, moduli, results, options);
+  return results;
+}
+
+}  // namespace gpucrypt::modexp

@@ -1,0 +1,27 @@
+#include "gpucrypt/batch.hpp"
+
+#include <string>
+
+#include "gpucrypt/error.hpp"
+
+namespace gpucrypt {
+
+Batch Batch::flat(ByteView buffer, std::size_t width) {
+  if (width == 0 || buffer.size() % width != 0) {
+    throw Error(ErrorCode::invalid_argument, "a buffer of " + std::to_string(buffer.size()) +
+                                                 " bytes is not a whole number of items of width " +
+                                                 std::to_string(width));
+  }
+  Batch batch;
+  batch.flat_ = buffer.data();
+  batch.width_ = width;
+  batch.size_ = buffer.size() / width;
+  return batch;
+}
+
+void Batch::append_copy(ByteView string) {
+  if (!copies_) copies_ = std::make_shared<std::vector<SecretBytes>>();
+  views_.emplace_back(copies_->emplace_back(string.begin(), string.end()));
+}
+
+}  // namespace gpucrypt

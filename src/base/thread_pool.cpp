@@ -1,0 +1,143 @@
+#include "base/thread_pool.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <csignal>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace gpucrypt {
+namespace {
+
+// One call of for_pieces. It lives on its caller's stack.
+struct Loop {
+  std::size_t count;
+  std::size_t grain;
+  const std::function<void(std::size_t, std::size_t)>* body;
+  std::atomic<std::size_t> next = 0;
+  std::atomic<bool> failed = false;
+  std::exception_ptr error{};
+  unsigned helpers = 0;  // workers now inside; guarded by the crew's mutex
+
+  void drain() noexcept {
+    try {
+      for (std::size_t begin = next.fetch_add(grain); begin < count && !failed; begin = next.fetch_add(grain)) {
+        (*body)(begin, std::min(count, begin + grain));
+      }
+    } catch (...) {
+      if (!failed.exchange(true)) error = std::current_exception();
+    }
+  }
+};
+
+// New threads inherit the mask, and the program's signals should go to the program's own threads.
+class SignalsBlocked {
+ public:
+  SignalsBlocked() {
+    sigset_t all;
+    sigfillset(&all);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, fault);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace
+
+// The workers of one process.
+class ThreadPool::Crew {
+ public:
+  explicit Crew(unsigned workers) {
+    const SignalsBlocked blocked;
+    workers_.reserve(workers);
+    try {
+      while (workers_.size() < workers) workers_.emplace_back([this] { work(); });
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads still finish every loop
+    }
+  }
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  ~Crew() {
+    {
+      const std::scoped_lock lock(mutex_);
+      stopping_ = true;
+    }
+    work_arrived_.notify_all();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  [[nodiscard]] bool belongs_to_this_process() const { return process_ == getpid(); }
+
+  void run(Loop& loop) {
+    std::unique_lock lock(mutex_);
+    open_loops_.push_back(&loop);
+    lock.unlock();
+    work_arrived_.notify_all();
+    loop.drain();
+    lock.lock();
+    std::erase(open_loops_, &loop);
+    helper_left_.wait(lock, [&] { return loop.helpers == 0; });
+  }
+
+ private:
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      work_arrived_.wait(lock, [&] { return stopping_ || !open_loops_.empty(); });
+      if (stopping_) return;
+      Loop& loop = *open_loops_.front();
+      ++loop.helpers;
+      lock.unlock();
+      loop.drain();
+      lock.lock();
+      std::erase(open_loops_, &loop);
+      if (--loop.helpers == 0) helper_left_.notify_all();
+    }
+  }
+
+  pid_t process_ = getpid();
+  std::mutex mutex_;
+  std::condition_variable work_arrived_;
+  std::condition_variable helper_left_;
+  std::vector<Loop*> open_loops_;
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};
+
+// A crew inherited through fork() has no threads to join and may have its mutex locked, so it is abandoned.
+ThreadPool::~ThreadPool() {
+  const Crew* crew = crew_.load();
+  if (crew != nullptr && crew->belongs_to_this_process()) delete crew;
+}
+
+ThreadPool::Crew& ThreadPool::crew() {
+  Crew* current = crew_.load();
+  if (current != nullptr && current->belongs_to_this_process()) return *current;
+  auto fresh = std::make_unique<Crew>(threads_ - 1);
+  return crew_.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
+}
+
+void ThreadPool::for_pieces(std::size_t count, std::size_t grain,
+                            const std::function<void(std::size_t, std::size_t)>& body) {
+  Loop loop{.count = count, .grain = std::max<std::size_t>(grain, 1), .body = &body};
+  if (threads_ <= 1 || count <= loop.grain) {
+    loop.drain();
+  } else {
+    crew().run(loop);
+  }
+  if (loop.error) std::rethrow_exception(loop.error);
+}
+
+}  // namespace gpucrypt

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "backend/cpu/cpu_backend.hpp"
+#include "backend/gpu_backend.hpp"
+#include "backend/reference/reference_backend.hpp"
+#include "base/thread_pool.hpp"
+#include "gpucrypt/engine.hpp"
+
+namespace gpucrypt {
+
+/// An item counts once, where it first ran.
+enum class Attempt : std::uint8_t { first, repeat };
+
+/// What the engine needs to know of a group of items to choose its back end.
+struct Workload {
+  std::size_t items = 0;
+  /// Roughly what one item takes on one AVX2 core.
+  double item_seconds = 0;
+  /// How many items such a core finishes while the GPU finishes a batch that does not fill it.
+  std::size_t gpu_latency_in_items = 0;
+  bool has_cuda_kernel = true;
+  Attempt attempt = Attempt::first;
+};
+
+/// Whether Backend::automatic should send this work to a GPU, if there is one.
+bool gpu_gains(const Workload& work, unsigned threads, SimdLevel level);
+
+/// What an Engine is a handle to: its threads, back ends and counters.
+class EngineCore {
+ public:
+  explicit EngineCore(const EngineOptions& options);
+
+  /// Every call of the API starts here. Throws if the engine asks for `cuda` and that cannot run.
+  static EngineCore& enter(const Engine& engine);
+
+  /// Calls `run` with the back end that suits the work, and counts the items. If that was a GPU which
+  /// Backend::automatic chose and it fails, calls `run` again with the CPU, so `run` must leave its inputs intact.
+  void dispatch(const Workload& work, const std::function<void(ArithmeticBackend&)>& run);
+
+  [[nodiscard]] const EngineOptions& options() const { return options_; }
+  ThreadPool& pool() { return pool_; }
+  void count_gmp_items(std::size_t items) { gmp_items_ += items; }
+  void count_faults(std::size_t faults) { faults_ += faults; }
+  [[nodiscard]] Counters counters() const;
+  EngineInfo info();
+
+ private:
+  /// Opens the devices on the first call. Null if they cannot be used, and gpu_problem() then says why.
+  GpuBackend* usable_gpu();
+  std::string gpu_problem() const;
+  bool try_on_gpu(const std::function<void(ArithmeticBackend&)>& run);
+
+  EngineOptions options_;
+  SimdLevel simd_level_;
+  ThreadPool pool_;
+  ReferenceBackend reference_;
+  CpuBackend cpu_;
+
+  mutable std::mutex gpu_mutex_;
+  std::unique_ptr<GpuBackend> gpu_;
+  std::string gpu_problem_;
+  std::atomic<unsigned> gpu_failures_in_a_row_ = 0;
+
+  std::atomic<std::uint64_t> cuda_items_ = 0;
+  std::atomic<std::uint64_t> cpu_items_ = 0;
+  std::atomic<std::uint64_t> reference_items_ = 0;
+  std::atomic<std::uint64_t> gmp_items_ = 0;
+  std::atomic<std::uint64_t> cuda_failures_ = 0;
+  std::atomic<std::uint64_t> faults_ = 0;
+};
+
+}  // namespace gpucrypt

@@ -1,0 +1,95 @@
+#include "engine/powers.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+
+namespace gpucrypt {
+namespace {
+
+std::uintptr_t identity(const void* object) { return reinterpret_cast<std::uintptr_t>(object); }
+
+// An item's place is a pair: items with the same first half form a group, and the second half orders the group.
+auto place_of(const PowerItem& item) {
+  return std::pair(std::pair(size_class(item.modulus->bytes()), std::bit_ceil(item.exponent.size())),
+                   std::tuple(item.modulus->bytes(), identity(item.modulus), item.exponent.size()));
+}
+
+auto place_of(const PlanItem& item) {
+  return std::pair(size_class(item.modulus->bytes()), std::pair(identity(item.plan), identity(item.modulus)));
+}
+
+std::size_t longer_prime_bytes(const CrtKey& key) { return std::max(key.p->bytes(), key.q->bytes()); }
+
+auto place_of(const CrtItem& item) {
+  return std::pair(std::pair(size_class(item.key->n->bytes()), size_class(longer_prime_bytes(*item.key))),
+                   identity(item.key));
+}
+
+template <class Item, class Run>
+void for_each_group(std::span<Item> items, const Run& run) {
+  const auto before = [](const Item& a, const Item& b) { return place_of(a) < place_of(b); };
+  if (!std::is_sorted(items.begin(), items.end(), before)) std::stable_sort(items.begin(), items.end(), before);
+  while (!items.empty()) {
+    const auto group = place_of(items.front()).first;
+    const auto end = std::partition_point(items.begin(), items.end(),
+                                          [&](const Item& item) { return place_of(item).first == group; });
+    run(std::span(items.begin(), end));
+    items = {end, items.end()};
+  }
+}
+
+// Only the choice between CPU and GPU rests on these estimates. docs/architecture.md gives their origin.
+Workload workload(std::size_t items, std::size_t modulus_bytes, std::size_t multiplications) {
+  constexpr double kSecondsAt1024Bits = 140e-9;
+  constexpr std::size_t kGpuLatencyInItems = 48;
+  const double relative_size = static_cast<double>(modulus_bytes) / 128;
+  return {.items = items,
+          .item_seconds = kSecondsAt1024Bits * relative_size * relative_size * static_cast<double>(multiplications),
+          .gpu_latency_in_items = kGpuLatencyInItems,
+          .has_cuda_kernel = 8 * modulus_bytes <= kLargestCudaBits};
+}
+
+constexpr std::size_t kMultiplicationsPerExponentByte = 10;
+
+void attempt_crt(EngineCore& engine, std::span<CrtItem> items, Attempt attempt) {
+  for_each_group(items, [&](std::span<CrtItem> group) {
+    const CrtKey& key = *group.front().key;
+    const std::size_t prime_bytes = longer_prime_bytes(key);
+    Workload work = workload(group.size(), prime_bytes, 2 * prime_bytes * kMultiplicationsPerExponentByte);
+    work.has_cuda_kernel = 8 * key.n->bytes() <= kLargestCudaBits;
+    work.attempt = attempt;
+    engine.dispatch(work, [&](ArithmeticBackend& backend) { backend.crt(group); });
+  });
+  engine.count_faults(static_cast<std::size_t>(std::ranges::count_if(items, &CrtItem::faulty)));
+}
+
+}  // namespace
+
+void run_fixed_window(EngineCore& engine, std::span<PowerItem> items) {
+  for_each_group(items, [&](std::span<PowerItem> group) {
+    const PowerItem& sample = group.back();
+    engine.dispatch(
+        workload(group.size(), sample.modulus->bytes(), sample.exponent.size() * kMultiplicationsPerExponentByte),
+        [&](ArithmeticBackend& backend) { backend.fixed_window(group); });
+  });
+}
+
+void run_plans(EngineCore& engine, std::span<PlanItem> items, Attempt attempt) {
+  for_each_group(items, [&](std::span<PlanItem> group) {
+    const PlanItem& sample = group.back();
+    Workload work = workload(group.size(), sample.modulus->bytes(), sample.plan->steps.size());
+    work.attempt = attempt;
+    engine.dispatch(work, [&](ArithmeticBackend& backend) { backend.run_plans(group); });
+  });
+}
+
+void run_crt(EngineCore& engine, std::span<CrtItem> items) {
+  attempt_crt(engine, items, Attempt::first);
+  const auto faulty = std::ranges::partition(items, [](const CrtItem& item) { return !item.faulty; });
+  attempt_crt(engine, {faulty.begin(), faulty.end()}, Attempt::repeat);
+}
+
+}  // namespace gpucrypt

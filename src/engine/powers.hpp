@@ -1,0 +1,22 @@
+// What schemes call to have powers computed. Each function takes items of any sizes in any order, reorders them into
+// groups, and gives each group to the back end that suits it.
+#pragma once
+
+#include <span>
+
+#include "backend/items.hpp"
+#include "engine/engine_core.hpp"
+
+namespace gpucrypt {
+
+/// Bases, exponents and moduli are secret.
+void run_fixed_window(EngineCore& engine, std::span<PowerItem> items);
+
+/// Bases may be secret where the plan does not invert.
+void run_plans(EngineCore& engine, std::span<PlanItem> items, Attempt attempt = Attempt::first);
+
+/// Inputs and keys are secret. An item whose result fails its check is counted and tried once more, and is `faulty`
+/// if it fails again.
+void run_crt(EngineCore& engine, std::span<CrtItem> items);
+
+}  // namespace gpucrypt

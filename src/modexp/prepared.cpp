@@ -1,0 +1,42 @@
+#include "modexp/prepared.hpp"
+
+#include <memory>
+
+#include "base/secret.hpp"
+
+namespace gpucrypt::modexp {
+namespace detail {
+
+std::optional<ByteView> within_limit(ByteView number) {
+  constexpr std::size_t kMaxBytes = kMaxBits / 8;
+  if (number.size() <= kMaxBytes) return number;
+  if (declassify(mask_if_all_zero(number.first(number.size() - kMaxBytes))) == 0) return std::nullopt;
+  return number.last(kMaxBytes);
+}
+
+ModulusState::ModulusState(ByteView big_endian) : bytes_as_passed_(big_endian.size()) {
+  const std::optional<ByteView> number = within_limit(big_endian);
+  if (!number) {
+    status_ = Status::number_too_large;
+  } else if (!number->empty() && declassify(number->back() & 1) != 0) {
+    odd_.emplace(*number);
+  } else if (mask_if_all_zero(*number) != 0) {
+    status_ = Status::zero_modulus;
+  } else {
+    even_.assign(number->begin(), number->end());
+  }
+}
+
+const Plan& ExponentState::plan(const MethodState& method) const {
+  const std::scoped_lock lock(mutex_);
+  const auto known = plans_.find(method.name);
+  return known != plans_.end() ? known->second : plans_.emplace(method.name, method.planner(bytes_)).first->second;
+}
+
+}  // namespace detail
+
+Modulus::Modulus(ByteView big_endian) : state_(std::make_shared<detail::ModulusState>(big_endian)) {}
+
+Exponent::Exponent(ByteView big_endian) : state_(std::make_shared<detail::ExponentState>(big_endian)) {}
+
+}  // namespace gpucrypt::modexp

@@ -1,0 +1,73 @@
+// What the public Method, Modulus and Exponent hold.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "gpucrypt/modexp.hpp"
+#include "montgomery/odd_modulus.hpp"
+#include "plan/plan.hpp"
+
+namespace gpucrypt::modexp::detail {
+
+/// The number without its bytes beyond kMaxBits, or nothing if one of those is not zero. The rest stays secret.
+std::optional<ByteView> within_limit(ByteView number);
+
+struct MethodState {
+  std::string name;
+  /// Null for the fixed window.
+  Plan (*planner)(ByteView exponent);
+};
+
+/// A checked modulus. Its length and parity are public, and so is all of an even one.
+class ModulusState {
+ public:
+  explicit ModulusState(ByteView big_endian);
+
+  [[nodiscard]] Status status() const { return status_; }
+  /// Null unless the modulus is good and odd.
+  [[nodiscard]] const OddModulus* odd() const { return odd_ ? &*odd_ : nullptr; }
+  [[nodiscard]] ByteView even() const { return even_; }
+  [[nodiscard]] std::size_t bytes_as_passed() const { return bytes_as_passed_; }
+
+ private:
+  std::size_t bytes_as_passed_;
+  Status status_ = Status::ok;
+  std::optional<OddModulus> odd_;
+  SecretBytes even_;
+};
+
+class ExponentState {
+ public:
+  explicit ExponentState(ByteView big_endian) : bytes_(big_endian.begin(), big_endian.end()) {}
+
+  [[nodiscard]] ByteView bytes() const { return bytes_; }
+  /// Made on first use. This treats the exponent as public.
+  [[nodiscard]] const Plan& plan(const MethodState& method) const;
+
+ private:
+  SecretBytes bytes_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, Plan> plans_;
+};
+
+/// The way into the public classes.
+struct Access {
+  template <class Handle>
+  static const auto& state(const Handle& handle) {
+    return *handle.state_;
+  }
+  template <class Prepared>
+  static const std::optional<Numbers>& numbers(const Operand<Prepared>& operand) {
+    return operand.numbers_;
+  }
+  template <class Prepared>
+  static const std::optional<OneOrEach<Prepared>>& prepared(const Operand<Prepared>& operand) {
+    return operand.prepared_;
+  }
+};
+
+}  // namespace gpucrypt::modexp::detail

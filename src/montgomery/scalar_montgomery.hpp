@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "base/limbs.hpp"
+#include "montgomery/odd_modulus.hpp"
+
+namespace gpucrypt {
+
+/// Montgomery arithmetic on one item, on GMP's constant-time routines. Operands and the modulus are secret.
+/// Numbers have size() limbs and stay below R = 2^(64 size()), not below m. An output may be one of the inputs.
+/// It holds scratch space, so each thread needs its own.
+class ScalarMontgomery {
+ public:
+  explicit ScalarMontgomery(const OddModulus& modulus);
+
+  [[nodiscard]] std::size_t size() const { return modulus_.limbs().size(); }
+
+  /// out = a * b / R
+  void multiply(std::span<Limb> out, LimbView a, LimbView b);
+  void square(std::span<Limb> out, LimbView a);
+
+  /// x = x * R
+  void enter(std::span<Limb> x);
+  /// x = x / R, and now below m.
+  void leave(std::span<Limb> x);
+
+ private:
+  void reduce_product(std::span<Limb> out);
+
+  const OddModulus& modulus_;
+  Limbs product_;
+  Limbs scratch_;
+};
+
+}  // namespace gpucrypt

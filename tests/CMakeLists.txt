@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
+include(GoogleTest)
+
+gpucrypt_find_sources(support_sources support/*.cpp)
+add_library(gpucrypt_test_support STATIC ${support_sources})
+gpucrypt_set_defaults(gpucrypt_test_support)
+target_include_directories(gpucrypt_test_support PUBLIC . "$<TARGET_PROPERTY:gpucrypt_objects,INTERFACE_INCLUDE_DIRECTORIES>")
+target_compile_definitions(gpucrypt_test_support PUBLIC "$<TARGET_PROPERTY:gpucrypt_objects,INTERFACE_COMPILE_DEFINITIONS>")
+target_link_libraries(gpucrypt_test_support PUBLIC GTest::gtest GMP::gmpxx OpenSSL::Crypto PRIVATE nlohmann_json::nlohmann_json)
+# The tests' own code need not be fast, and builds in a third of the time this way.
+target_compile_options(gpucrypt_test_support PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:-O0>")
+
+# Builds bin/NAME_tests from all the sources in the calling folder.
+function(gpucrypt_add_test_program name)
+  gpucrypt_find_sources(sources *.cpp)
+  add_executable(${name}_tests ${sources})
+  gpucrypt_set_defaults(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE gpucrypt_objects gpucrypt_test_support GTest::gtest_main)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES)
+endfunction()
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
