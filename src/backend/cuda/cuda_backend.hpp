@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "backend/cuda/device_set.hpp"
+#include "backend/gpu_backend.hpp"
+
+namespace gpucrypt::cuda {
+
+/// Each operation is a Job (job.hpp), in a file of its own.
+class CudaBackend final : public GpuBackend {
+ public:
+  CudaBackend(const EngineOptions& options, ThreadPool& pool) : devices_(options, pool) {}
+
+  void fixed_window(std::span<const PowerItem> items) override;
+  void run_plans(std::span<PlanItem> items) override;
+  void crt(std::span<CrtItem> items) override;
+
+  [[nodiscard]] double kernel_seconds() const override { return devices_.kernel_seconds(); }
+
+ private:
+  DeviceSet devices_;
+};
+
+}  // namespace gpucrypt::cuda

@@ -1,0 +1,140 @@
+#include "backend/cuda/job.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gpucrypt/error.hpp"
+
+namespace gpucrypt::cuda {
+namespace {
+
+std::size_t pinned_bytes(const Footprint& footprint) {
+  return round_up(footprint.input, kAlignment) + round_up(footprint.output, kAlignment);
+}
+
+std::size_t device_bytes(const Footprint& footprint) { return pinned_bytes(footprint) + footprint.scratch; }
+
+std::pair<Range, Footprint> next_piece(const Job& job, const Device& device, std::size_t begin) {
+  for (std::size_t count = std::clamp<std::size_t>(job.piece_size(device, begin), 1, job.size() - begin);; count /= 2) {
+    const Range items{begin, begin + count};
+    const Footprint footprint = job.footprint(device, items);
+    if (device_bytes(footprint) <= device.workspace_bytes()) return {items, footprint};
+    if (count > 1) continue;
+    throw Error(ErrorCode::device_failure, "this batch needs a device_memory_limit of at least " +
+                                               std::to_string(device_bytes(footprint) * Device::kWorkspaces) +
+                                               " bytes");
+  }
+}
+
+// A piece from the taking of its workspace to the giving back.
+class Flight {
+ public:
+  Flight(Device& device, Workspace& workspace) : device_(device), workspace_(workspace) {}
+  Flight(const Flight&) = delete;
+  Flight& operator=(const Flight&) = delete;
+
+  ~Flight() {
+    if (!landed_) {
+      const CurrentDevice current(device_.info().index, std::nothrow);
+      tolerate(workspace_.device.wipe(stream()));
+      tolerate(cudaStreamSynchronize(stream()));
+    }
+    workspace_.pinned.wipe(stream());
+    device_.give_back(workspace_);
+  }
+
+  // Returns where the next piece begins.
+  std::size_t start(Job& job, std::size_t begin, ThreadPool& pool) {
+    const CurrentDevice current(device_.info().index);
+    const auto [items, footprint] = next_piece(job, device_, begin);
+    const std::span<std::uint8_t> host = workspace_.pinned.use(pinned_bytes(footprint), device_.workspace_bytes());
+    std::uint8_t* memory = workspace_.device.use(device_bytes(footprint), device_.workspace_bytes()).data();
+    const std::size_t output_offset = round_up(footprint.input, kAlignment);
+    piece_ = {.device = &device_,
+              .pool = &pool,
+              .items = items,
+              .input = host.first(footprint.input),
+              .output = host.subspan(output_offset, footprint.output),
+              .device_input = memory,
+              .device_output = memory + output_offset,
+              .device_scratch = memory + host.size(),
+              .stream = stream()};
+
+    job.pack(piece_);
+    check(cudaMemcpyAsync(piece_.device_input, piece_.input.data(), footprint.input, cudaMemcpyHostToDevice, stream()),
+          "copy to the device");
+    record(workspace_.kernels_started);
+    job.launch(piece_);
+    record(workspace_.kernels_ended);
+    check(
+        cudaMemcpyAsync(piece_.output.data(), piece_.device_output, footprint.output, cudaMemcpyDeviceToHost, stream()),
+        "copy from the device");
+    check(workspace_.device.wipe(stream()), "wipe device memory");
+    record(workspace_.finished);
+    return items.end;
+  }
+
+  void finish(Job& job) {
+    const CurrentDevice current(device_.info().index);
+    check(cudaEventSynchronize(workspace_.finished.get()), "finish a batch");
+    landed_ = true;
+    device_.count_kernel_time(workspace_);
+    job.unpack(piece_);
+  }
+
+ private:
+  [[nodiscard]] cudaStream_t stream() const { return workspace_.stream.get(); }
+  void record(const Event& event) const { check(cudaEventRecord(event.get(), stream()), "record an event"); }
+
+  Device& device_;
+  Workspace& workspace_;
+  Piece piece_;
+  bool landed_ = false;
+};
+
+// A device is left out if those before it can take the whole job in one piece each.
+std::vector<Device*> choose_devices(const Job& job, std::span<Device* const> devices) {
+  std::vector<std::pair<std::size_t, std::size_t>> by_load;
+  by_load.reserve(devices.size());
+  for (std::size_t i = 0; i < devices.size(); ++i) by_load.emplace_back(devices[i]->workspaces_taken(), i);
+  std::ranges::sort(by_load);
+  std::vector<Device*> chosen;
+  for (std::size_t begin = 0; chosen.size() < devices.size() && begin < job.size();) {
+    Device& device = *chosen.emplace_back(devices[by_load[chosen.size()].second]);
+    if (chosen.size() == devices.size()) break;
+    const CurrentDevice current(device.info().index);
+    begin = next_piece(job, device, begin).first.end;
+  }
+  return chosen;
+}
+
+}  // namespace
+
+void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool) {
+  const std::vector<Device*> chosen = choose_devices(job, devices);
+  for (Device* device : chosen) {
+    const CurrentDevice current(device->info().index);
+    job.prepare(*device, pool);
+  }
+
+  // A ring. A caller waits for a workspace only while it holds none, so callers cannot block each other for good.
+  std::vector<std::optional<Flight>> flights(chosen.size() * Device::kWorkspaces);
+  std::size_t started = 0;
+  std::size_t finished = 0;
+  for (std::size_t begin = 0; begin < job.size() || finished < started;) {
+    Device& device = *chosen[started % chosen.size()];
+    const bool may_start = begin < job.size() && started - finished < flights.size();
+    if (Workspace* workspace = may_start ? device.take_workspace(/*wait=*/finished == started) : nullptr) {
+      begin = flights[started++ % flights.size()].emplace(device, *workspace).start(job, begin, pool);
+    } else {
+      std::optional<Flight>& oldest = flights[finished++ % flights.size()];
+      if (oldest) oldest->finish(job);
+      oldest.reset();
+    }
+  }
+}
+
+}  // namespace gpucrypt::cuda

@@ -1,0 +1,92 @@
+// What a scheme's GPU code implements to have a batch pushed through the devices.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "backend/cuda/device.hpp"
+#include "base/thread_pool.hpp"
+#include "kernels/cuda/kernel.hpp"
+
+namespace gpucrypt::cuda {
+
+/// Items [begin, end) of a job.
+struct Range {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::size_t size() const { return end - begin; }
+};
+
+/// The bytes that a piece needs.
+struct Footprint {
+  std::size_t input = 0;    ///< copied to the device
+  std::size_t output = 0;   ///< copied back
+  std::size_t scratch = 0;  ///< on the device only
+};
+
+struct LaunchShape {
+  int blocks = 0;
+  int threads = 0;
+  std::size_t dynamic_shared_bytes = 0;
+};
+
+/// Some of a job's items, with their memory. Each part is aligned to kAlignment, starts with any content, and is
+/// wiped afterwards.
+struct Piece {
+  const Device* device = nullptr;
+  ThreadPool* pool = nullptr;
+  Range items{};
+  std::span<std::uint8_t> input{};   ///< pinned, for pack() to fill
+  std::span<std::uint8_t> output{};  ///< pinned, for unpack() to read
+  std::uint8_t* device_input = nullptr;
+  std::uint8_t* device_output = nullptr;
+  std::uint8_t* device_scratch = nullptr;
+  cudaStream_t stream = nullptr;
+
+  template <class Arguments>
+  void launch(const Kernel<Arguments>& kernel, const LaunchShape& shape, Arguments arguments) const {
+    device->limits(kernel);
+    void* parameter = &arguments;
+    check(cudaLaunchKernel(kernel.entry, dim3(shape.blocks), dim3(shape.threads), &parameter,
+                           shape.dynamic_shared_bytes, stream),
+          "launch a kernel");
+  }
+};
+
+/// A batch. All calls come from the thread that runs it, with the device in question current. Pieces begin in order,
+/// and several are under way at once; pack() and unpack() should spread their work on the piece's pool.
+class Job {
+ public:
+  Job() = default;
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  virtual ~Job() = default;
+
+  [[nodiscard]] virtual std::size_t size() const = 0;
+
+  /// Once for each device that will get a piece, before any piece: the place for Device::require(), whose test may
+  /// run a job of its own with run_job().
+  virtual void prepare(Device& /*device*/, ThreadPool& /*pool*/) {}
+
+  /// How many items the piece that starts at `begin` should have: at least 1, and enough to fill the device. It is
+  /// cut at the job's end, and halved until its footprint fits. This may be called before prepare().
+  [[nodiscard]] virtual std::size_t piece_size(const Device& device, std::size_t begin) const = 0;
+  [[nodiscard]] virtual Footprint footprint(const Device& device, Range items) const = 0;
+
+  virtual void pack(const Piece& piece) = 0;
+  virtual void launch(const Piece& piece) = 0;
+  virtual void unpack(const Piece& piece) = 0;
+};
+
+/// Runs a job on those of the devices that it can fill, the idlest first. Copies, kernels and the host's work overlap.
+/// Any number of threads may call it at once. Whether it returns or throws, nothing of the job is still running.
+void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool);
+
+inline void run_job(Job& job, Device& device, ThreadPool& pool) {
+  Device* const only = &device;
+  run_job(job, {&only, 1}, pool);
+}
+
+}  // namespace gpucrypt::cuda
