@@ -19,7 +19,7 @@ include(cmake/helpers.cmake)
 include(cmake/library.cmake)
 include(cmake/cuda.cmake)
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL OR GPUCRYPT_BUILD_TESTS OR GPUCRYPT_BUILD_BENCH)
   add_subdirectory(src/cli)
   add_subdirectory(examples)
 endif()

@@ -2,9 +2,22 @@ find_package(benchmark REQUIRED)
 
 # Each NAME_bench.cpp is a program, bin/NAME_bench.
 gpucrypt_find_sources(programs *_bench.cpp)
+add_library(gpucrypt_bench_support OBJECT harness.cpp)
+gpucrypt_set_defaults(gpucrypt_bench_support)
+target_include_directories(gpucrypt_bench_support PUBLIC .)
+target_link_libraries(gpucrypt_bench_support PUBLIC gpucrypt_cli benchmark::benchmark)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   gpucrypt_set_defaults(${name})
-  target_link_libraries(${name} PRIVATE gpucrypt::gpucrypt benchmark::benchmark GMP::gmpxx OpenSSL::Crypto)
+  target_link_libraries(${name} PRIVATE gpucrypt_bench_support)
 endforeach()
+
+# Intel's crypto_mb is a peer if CMAKE_PREFIX_PATH leads to it (docs/performance.md).
+find_path(GPUCRYPT_CRYPTO_MB_INCLUDE_DIR crypto_mb/exp.h PATH_SUFFIXES aggregator)
+find_library(GPUCRYPT_CRYPTO_MB_LIBRARY NAMES libcrypto_mb.a crypto_mb)
+if(GPUCRYPT_CRYPTO_MB_INCLUDE_DIR AND GPUCRYPT_CRYPTO_MB_LIBRARY)
+  target_include_directories(gpucrypt_bench_support SYSTEM PUBLIC "${GPUCRYPT_CRYPTO_MB_INCLUDE_DIR}")
+  target_compile_definitions(gpucrypt_bench_support PUBLIC GPUCRYPT_HAS_CRYPTO_MB BN_OPENSSL_DISABLE)
+  target_link_libraries(gpucrypt_bench_support PUBLIC "${GPUCRYPT_CRYPTO_MB_LIBRARY}" OpenSSL::Crypto)
+endif()

@@ -218,8 +218,8 @@ TEST_P(Power, FailsBadItemsAlone) {
   const std::vector<Bytes> moduli = {{0, 0}, {13}, {13}, {13}, huge, {}, {10}};
   const Results results = modexp::power(engine(), bases, exponents, moduli);
 
-  std::vector<std::string> outcomes;
-  for (std::size_t i = 0; i < results.size(); ++i) outcomes.push_back(to_hex(results[i]) + " " + results.message(i));
+  std::vector<std::string> outcomes(results.size());
+  for (std::size_t i = 0; i < results.size(); ++i) outcomes[i] = to_hex(results[i]) + " " + results.message(i);
   EXPECT_EQ(outcomes,
             (std::vector<std::string>{" the modulus is 0", "06 ok", " the base has more than 16384 bits",
                                       " the exponent has more than 16384 bits", " the modulus has more than 16384 bits",

@@ -1,0 +1,26 @@
+#include "cli/command.hpp"
+#include "cli/modexp_job.hpp"
+
+namespace gpucrypt::cli {
+namespace {
+
+void define(CLI::App& command) {
+  static EngineOptions engine;
+  static std::string method = modexp::Method().name();
+  static bool hex = false;
+  static std::string path;
+  add_engine_options(command, engine);
+  command.add_option("--method", method,
+                     "fixed-window (the default, and the only one for secrets), binary-rtl or cmm-sdr");
+  command.add_flag("--hex", hex, "All numbers are hex, in and out (default: decimal, or hex after 0x)");
+  add_input_file(command, path);
+  set_action(command, [] {
+    const modexp::Options options{.method = modexp::Method(method)};
+    return run_lines(modexp_job(Engine(engine), options, hex ? Radix::hex : Radix::decimal), path);
+  });
+}
+
+const Command kCommand("modexp", "Compute base^exponent mod modulus for each line of three numbers", define);
+
+}  // namespace
+}  // namespace gpucrypt::cli

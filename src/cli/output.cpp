@@ -1,0 +1,44 @@
+#include "cli/output.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cmath>
+#include <iostream>
+#include <system_error>
+
+namespace gpucrypt::cli {
+
+void write_output(std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t written = write(STDOUT_FILENO, text.data(), text.size());
+    if (written < 0 && errno != EINTR)
+      throw std::system_error(errno, std::generic_category(), "cannot write the output");
+    if (written > 0) text.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+std::string with_commas(double value) {
+  std::string digits = std::to_string(std::llround(value));
+  for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+Progress::Progress() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void Progress::show(std::size_t items_done, std::optional<double> fraction_done) {
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (!on_terminal_ || seconds < 1) return;
+  hide();
+  const auto done = static_cast<double>(items_done);
+  std::cerr << with_commas(done) << " done, " << with_commas(done / seconds) << " a second";
+  if (fraction_done) std::cerr << ", " << static_cast<int>(100 * *fraction_done) << "%";
+  visible_ = true;
+}
+
+void Progress::hide() {
+  if (visible_) std::cerr << "\r\x1b[K";
+  visible_ = false;
+}
+
+}  // namespace gpucrypt::cli

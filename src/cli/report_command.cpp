@@ -1,0 +1,48 @@
+// The two commands that read no input and describe the machine: `info` and `speed`.
+#include <sstream>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/speed.hpp"
+
+namespace gpucrypt::cli {
+namespace {
+
+ExitStatus print_info() {
+  const EngineInfo info = Engine().info();
+  std::ostringstream out;
+  out << "gpucrypt " << version() << "\nreference: usable\ncpu: usable, " << info.threads
+      << (info.threads == 1 ? " thread, " : " threads, ") << info.cpu_path;
+  if (!info.cpu_note.empty()) out << " (" << info.cpu_note << ")";
+  out << "\ncuda: " << (info.cuda_problem.empty() ? "usable" : "unusable: " + info.cuda_problem) << '\n';
+  for (const DeviceInfo& device : info.devices) {
+    out << "  device " << device.index << ": " << device.name << ", sm_" << device.compute_capability << ", "
+        << device.multiprocessors << " SMs, " << (device.memory_bytes >> 20) << " MiB, "
+        << (device.shared_bytes_per_block >> 10) << " KiB of shared memory a block"
+        << (device.problem.empty() ? "" : "; unusable: " + device.problem) << '\n';
+  }
+  write_output(out.str());
+  return ExitStatus::ok;
+}
+
+void define_speed(CLI::App& command) {
+  static EngineOptions engine;
+  static SpeedOptions options;
+  add_engine_options(command, engine);
+  command.add_option("--batch", options.batch, "Items in a batch (default: enough to reach the full rate)")
+      ->check(CLI::Range(1, 1 << 24));
+  command.add_option("--seconds", options.seconds, "Roughly how long to measure each operation (default: 1)")
+      ->check(CLI::Range(0.0, 3600.0));
+  command.add_option("NAME", options.names,
+                     "Operations, or how their names start (default: all). " + speed_case_names());
+  set_action(command, [] { return run_speed(Engine(engine), options); });
+}
+
+const Command kInfo("info", "Show the back ends and devices, and why one is unusable",
+                    [](CLI::App& command) { set_action(command, print_info); });
+const Command kSpeed("speed", "Measure operations a second beside GMP and OpenSSL, and check the results",
+                     define_speed);
+
+}  // namespace
+}  // namespace gpucrypt::cli
