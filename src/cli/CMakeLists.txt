@@ -1,17 +1,19 @@
 find_package(CLI11 2 REQUIRED)
 
-    gpucrypt_find_sources(sources*.cpp) gpucrypt_find_sources(commands main.cpp* command.cpp)
-        list(REMOVE_ITEM sources ${commands})
+gpucrypt_find_sources(sources *.cpp)
+gpucrypt_find_sources(commands main.cpp *command.cpp)
+list(REMOVE_ITEM sources ${commands})
 
-#All that needs no CLI11.The tests link it too.
-            add_library(gpucrypt_cli STATIC ${sources}) gpucrypt_set_defaults(gpucrypt_cli)
-                target_include_directories(gpucrypt_cli PUBLIC..) target_link_libraries(
-                    gpucrypt_cli PUBLIC gpucrypt::gpucrypt GMP::gmpxx OpenSSL::Crypto Threads::Threads)
+# All that needs no CLI11. The tests link it too.
+add_library(gpucrypt_cli STATIC ${sources})
+gpucrypt_set_defaults(gpucrypt_cli)
+target_include_directories(gpucrypt_cli PUBLIC ..)
+target_link_libraries(gpucrypt_cli PUBLIC gpucrypt::gpucrypt GMP::gmpxx OpenSSL::Crypto Threads::Threads)
 
-                    add_executable(gpucrypt_tool ${commands}) gpucrypt_set_defaults(gpucrypt_tool)
-                        set_target_properties(gpucrypt_tool PROPERTIES OUTPUT_NAME gpucrypt)
-#The whole archive, since the rows of `speed` register themselves and nothing refers to them.
-                            target_link_libraries(gpucrypt_tool PRIVATE
-                                                  "$<LINK_LIBRARY:WHOLE_ARCHIVE,gpucrypt_cli>" CLI11::CLI11)
-#These files only parse arguments, and optimising CLI11 would take longer than building the library.
-                                target_compile_options(gpucrypt_tool PRIVATE - O0)
+add_executable(gpucrypt_tool ${commands})
+gpucrypt_set_defaults(gpucrypt_tool)
+set_target_properties(gpucrypt_tool PROPERTIES OUTPUT_NAME gpucrypt)
+# The whole archive, since the rows of `speed` register themselves and nothing refers to them.
+target_link_libraries(gpucrypt_tool PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,gpucrypt_cli>" CLI11::CLI11)
+# These files only parse arguments, and optimising CLI11 would take longer than building the library.
+target_compile_options(gpucrypt_tool PRIVATE -O0)
