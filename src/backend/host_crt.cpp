@@ -43,7 +43,7 @@ Limbs recombine(const CrtKey& key, ByteView xp, ByteView xq) {
 
 }  // namespace
 
-void crt_on_host(ArithmeticBackend& backend, std::span<CrtItem> items) {
+void crt_on_host(const HostPowers& powers, std::span<CrtItem> items) {
   std::size_t bytes = 0;
   for (const CrtItem& item : items) bytes += 2 * (item.key->p->bytes() + item.key->q->bytes()) + item.key->n->bytes();
   Arena arena(bytes);
@@ -57,7 +57,7 @@ void crt_on_host(ArithmeticBackend& backend, std::span<CrtItem> items) {
     halves[i] = half_power(input, *key.p, key.dp, arena);
     halves[count + i] = half_power(input, *key.q, key.dq, arena);
   }
-  backend.fixed_window(halves);
+  powers.fixed_window(halves);
 
   // The check reads the very bytes that the caller will get.
   std::vector<PlanItem> checks(count);
@@ -69,7 +69,7 @@ void crt_on_host(ArithmeticBackend& backend, std::span<CrtItem> items) {
                  .modulus = key.n.get(),
                  .result = arena.take(key.n->bytes()).data()};
   }
-  backend.run_plans(checks);
+  powers.run_plans(checks);
 
   for (std::size_t i = 0; i < count; ++i) {
     items[i].faulty = declassify(mask_if_same(checks[i].output(), items[i].input)) == 0;

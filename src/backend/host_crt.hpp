@@ -1,13 +1,20 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
-#include "backend/backend.hpp"
+#include "backend/items.hpp"
 
 namespace gpucrypt {
 
-/// ArithmeticBackend::crt for back ends whose memory is the host's: `backend` computes the two powers and the check,
+/// Computes powers for crt_on_host(), whose items come in any order and may differ in size.
+struct HostPowers {
+  std::function<void(std::span<const PowerItem>)> fixed_window;
+  std::function<void(std::span<PlanItem>)> run_plans;
+};
+
+/// ArithmeticBackend::crt for back ends whose memory is the host's: `powers` computes the two halves and the check,
 /// and the steps between them run here. Inputs and keys are secret.
-void crt_on_host(ArithmeticBackend& backend, std::span<CrtItem> items);
+void crt_on_host(const HostPowers& powers, std::span<CrtItem> items);
 
 }  // namespace gpucrypt

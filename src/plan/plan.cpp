@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "gpucrypt/error.hpp"
 
@@ -9,6 +10,19 @@ namespace gpucrypt {
 
 std::size_t Plan::count(Operation operation) const {
   return static_cast<std::size_t>(std::ranges::count(steps, operation, &Step::operation));
+}
+
+bool Plan::reads_one() const {
+  for (const Step& step : steps) {
+    if (step.left == kOneSlot || step.right == kOneSlot) return true;
+    if (step.target == kOneSlot) return false;
+  }
+  return result == kOneSlot;
+}
+
+bool same_plan(const Plan& a, const Plan& b) {
+  const auto fields = [](const Step& step) { return std::tie(step.operation, step.target, step.left, step.right); };
+  return &a == &b || (a.result == b.result && std::ranges::equal(a.steps, b.steps, {}, fields, fields));
 }
 
 PlanBuilder::Value PlanBuilder::square(Value x) { return x == kOne ? kOne : append({Operation::square, x, x}); }

@@ -15,7 +15,12 @@ struct Plan {
   Slot result = kOneSlot;
 
   [[nodiscard]] std::size_t count(Operation operation) const;
+  /// Whether the 1 that kOneSlot starts with is ever used.
+  [[nodiscard]] bool reads_one() const;
 };
+
+/// Whether the two do the same steps.
+bool same_plan(const Plan& a, const Plan& b);
 
 /// Lets a method name each intermediate value once, and finds the slots for them afterwards.
 class PlanBuilder {

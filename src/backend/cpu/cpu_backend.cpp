@@ -1,22 +1,72 @@
 #include "backend/cpu/cpu_backend.hpp"
 
+#include <algorithm>
+#include <vector>
+
+#include "backend/cpu/cpu_path.hpp"
+#include "backend/cpu/lane_power.hpp"
 #include "backend/host_crt.hpp"
 #include "backend/reference/scalar_power.hpp"
 
 namespace gpucrypt {
+namespace {
 
-const CpuPath& CpuBackend::path() { return path_; }
-
-void CpuBackend::fixed_window(std::span<const PowerItem> items) {
-  pool_.for_each(items.size(), 1, [&](std::size_t i) { scalar_fixed_window(items[i]); });
+// As many items as the kernel takes at once, or fewer registers' worth if threads would otherwise be idle.
+std::size_t piece_length(const LaneKernel* kernel, std::size_t items, unsigned threads) {
+  if (kernel == nullptr) return 1;
+  return kernel->lanes * std::min(kernel->max_groups, ceil_div(items, kernel->lanes * threads));
 }
 
-void CpuBackend::run_plans(std::span<PlanItem> items) {
-  pool_.for_each(items.size(), 1, [&](std::size_t i) { scalar_run_plan(items[i]); });
+// A lone item is faster in GMP's scalar code than in one lane.
+bool suits_lanes(std::size_t items) { return items > 1; }
+
+void spread_fixed_window(ThreadPool& pool, const LaneKernel* kernel, std::span<const PowerItem> items) {
+  pool.for_pieces(items.size(), piece_length(kernel, items.size(), pool.threads()),
+                  [&](std::size_t begin, std::size_t end) {
+                    if (suits_lanes(end - begin)) {
+                      lane_fixed_window(*kernel, items.subspan(begin, end - begin));
+                    } else {
+                      scalar_fixed_window(items[begin]);
+                    }
+                  });
 }
 
+void spread_plans(ThreadPool& pool, const LaneKernel* kernel, std::span<PlanItem> items) {
+  const std::size_t longest = piece_length(kernel, items.size(), pool.threads());
+  std::vector<std::span<PlanItem>> pieces;
+  for (std::size_t begin = 0, end = 1; begin < items.size(); begin = end++) {
+    while (end < items.size() && end - begin < longest && same_plan(*items[begin].plan, *items[end].plan)) ++end;
+    pieces.push_back(items.subspan(begin, end - begin));
+  }
+  pool.for_each(pieces.size(), 1, [&](std::size_t i) {
+    if (suits_lanes(pieces[i].size())) {
+      lane_run_plan(*kernel, pieces[i]);
+    } else {
+      scalar_run_plan(pieces[i].front());
+    }
+  });
+}
+
+}  // namespace
+
+const CpuPath& CpuBackend::path() {
+  std::call_once(path_chosen_, [this] { path_ = choose_cpu_path(cpu_candidates(), level_); });
+  return path_;
+}
+
+void CpuBackend::fixed_window(std::span<const PowerItem> items) { spread_fixed_window(pool_, path().kernel, items); }
+
+void CpuBackend::run_plans(std::span<PlanItem> items) { spread_plans(pool_, path().kernel, items); }
+
+// A piece goes through all its steps on one thread, while it is in the cache.
 void CpuBackend::crt(std::span<CrtItem> items) {
-  pool_.for_each(items.size(), 1, [&](std::size_t i) { crt_on_host(*this, items.subspan(i, 1)); });
+  const LaneKernel* kernel = path().kernel;
+  ThreadPool one_thread(1);
+  const HostPowers powers{
+      .fixed_window = [&](std::span<const PowerItem> halves) { spread_fixed_window(one_thread, kernel, halves); },
+      .run_plans = [&](std::span<PlanItem> checks) { spread_plans(one_thread, kernel, checks); }};
+  pool_.for_pieces(items.size(), piece_length(kernel, items.size(), pool_.threads()),
+                   [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
 }
 
 }  // namespace gpucrypt

@@ -14,7 +14,9 @@ void ReferenceBackend::run_plans(std::span<PlanItem> items) {
 }
 
 void ReferenceBackend::crt(std::span<CrtItem> items) {
-  for (CrtItem& item : items) crt_on_host(*this, {&item, 1});
+  const HostPowers powers{.fixed_window = [this](std::span<const PowerItem> halves) { fixed_window(halves); },
+                          .run_plans = [this](std::span<PlanItem> checks) { run_plans(checks); }};
+  for (CrtItem& item : items) crt_on_host(powers, {&item, 1});
 }
 
 }  // namespace gpucrypt

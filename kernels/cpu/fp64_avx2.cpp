@@ -1,0 +1,55 @@
+// Four doubles in an AVX2 register. PlainDoubles in plain_lanes.hpp is its twin, and says what each operation does.
+#include <immintrin.h>
+
+#include "kernels/cpu/fp64_montgomery.hpp"
+
+namespace gpucrypt {
+namespace {
+
+struct Avx2Doubles {
+  static constexpr std::size_t kWidth = 4;
+  __m256d value;
+
+  static Avx2Doubles all(double x) { return {_mm256_set1_pd(x)}; }
+  static Avx2Doubles load(const LaneWord* words) { return {*reinterpret_cast<const __m256d*>(words)}; }
+  void store(LaneWord* words) const { *reinterpret_cast<__m256d*>(words) = value; }
+};
+using Lanes = Avx2Doubles;
+
+Lanes operator+(Lanes a, Lanes b) { return {_mm256_add_pd(a.value, b.value)}; }
+Lanes operator-(Lanes a, Lanes b) { return {_mm256_sub_pd(a.value, b.value)}; }
+Lanes operator*(Lanes a, Lanes b) { return {_mm256_mul_pd(a.value, b.value)}; }
+Lanes operator^(Lanes a, Lanes b) { return {_mm256_xor_pd(a.value, b.value)}; }
+Lanes multiply_add(Lanes a, Lanes b, Lanes c) { return {_mm256_fmadd_pd(a.value, b.value, c.value)}; }
+
+// Loading x twice saves the copy of a register that a compiler makes, and the loop is short of issue slots.
+GPUCRYPT_ALWAYS_INLINE void add_split_product(Lanes& high, Lanes& low, const LaneWord* x, Lanes y) {
+#ifdef NOASM
+  const Lanes sum = multiply_add(Lanes::load(x), y, high);
+  low = low + multiply_add(Lanes::load(x), y, high - sum);
+  high = sum;
+#else
+  __m256d sum;
+  asm("vmovapd %[x], %[sum]\n\t"
+      "vfmadd213pd %[high], %[y], %[sum]\n\t"
+      "vsubpd %[sum], %[high], %[high]\n\t"
+      "vfmadd231pd %[x], %[y], %[high]"
+      : [sum] "=&x"(sum), [high] "+&x"(high.value)
+      : [x] "m"(*reinterpret_cast<const __m256d*>(x)), [y] "x"(y.value));
+  low = low + high;
+  high.value = sum;
+#endif
+}
+
+Lanes mask_where_equal(Lanes words, LaneWord word) {
+  const __m256i mask =
+      _mm256_cmpeq_epi64(_mm256_castpd_si256(words.value), _mm256_set1_epi64x(static_cast<long long>(word)));
+  return {_mm256_castsi256_pd(mask)};
+}
+Lanes or_masked(Lanes a, Lanes b, Lanes mask) { return {_mm256_or_pd(a.value, _mm256_and_pd(b.value, mask.value))}; }
+
+}  // namespace
+
+constinit const LaneKernel kAvx2Kernel = fp64::Montgomery<Lanes>::kernel("avx2");
+
+}  // namespace gpucrypt

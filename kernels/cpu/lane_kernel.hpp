@@ -1,0 +1,59 @@
+// The contract of a SIMD Montgomery kernel, which holds one item in each lane, each with its own modulus.
+//
+// Every number and digit is secret: a kernel's branches and addresses depend on its LaneShape alone.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The kernels' loops over a strip must vanish, so that their arrays become registers.
+#define GPUCRYPT_UNROLL _Pragma("GCC unroll 32")
+#define GPUCRYPT_ALWAYS_INLINE [[gnu::always_inline]] inline
+
+namespace gpucrypt {
+
+/// One lane of one limb. A number is an array [register group][limb][lane] of them, aligned to 64 bytes.
+using LaneWord = std::uint64_t;
+
+struct LaneShape {
+  std::size_t limbs;
+  /// R = 2^(limbs * limb_bits) is at least 4 times any modulus or input, so nothing is subtracted between products.
+  unsigned limb_bits;
+  std::size_t groups = 1;
+};
+
+struct LaneContext {
+  LaneShape shape;
+  const LaneWord* modulus;  ///< encoded
+  const LaneWord* inverse;  ///< -1/m mod 2^limb_bits, encoded as a number of one limb
+  /// LaneKernel::scratch_numbers numbers, which prepare() has seen.
+  LaneWord* scratch;
+};
+
+/// The floating-point environment must be the default one. An output may be one of the inputs.
+struct LaneKernel {
+  const char* name;
+  std::size_t lanes;  ///< in a register
+  std::size_t max_groups;
+  std::size_t scratch_numbers;
+
+  LaneShape (*shape_for)(std::size_t modulus_bits);
+  void (*prepare)(const LaneContext& context);
+  /// From plain digits of limb_bits bits to the kernel's own form, modulo R.
+  void (*encode)(const LaneShape& shape, LaneWord* x);
+  /// From a product with 1 to plain digits, whose value is below 2m.
+  void (*decode)(const LaneContext& context, LaneWord* x);
+
+  /// out = a * b / R mod m
+  void (*multiply)(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b);
+  void (*square)(const LaneContext& context, LaneWord* out, const LaneWord* a);
+  /// Each lane of `out` gets the entry that its digit names. All `entries` numbers of the table are read whole.
+  void (*select)(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t entries,
+                 const LaneWord* digits);
+};
+
+/// Defined on x86-64 only.
+extern const LaneKernel kAvx2Kernel;
+extern const LaneKernel kIfmaKernel;
+
+}  // namespace gpucrypt

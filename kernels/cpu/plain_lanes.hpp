@@ -1,0 +1,95 @@
+// Plain C++ twins of the SIMD lane types. They define what the kernels ask of a lane type, and let the tests run the
+// kernels' logic on any processor and under valgrind. Every operand may be secret.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstring>
+
+#include "kernels/cpu/lane_kernel.hpp"
+
+namespace gpucrypt {
+
+template <class T, std::size_t Width>
+struct PlainLanes {
+  static constexpr std::size_t kWidth = Width;
+  std::array<T, Width> lanes;
+
+  // Not inlined, or the unrolled kernels would take minutes to compile.
+  template <class Function>
+  [[gnu::noinline]] static PlainLanes make(Function lane_value) {
+    PlainLanes result{};
+    for (std::size_t i = 0; i < Width; ++i) result.lanes[i] = lane_value(i);
+    return result;
+  }
+  T operator[](std::size_t i) const { return lanes[i]; }
+  [[nodiscard]] LaneWord bits(std::size_t i) const { return std::bit_cast<LaneWord>(lanes[i]); }
+
+  static PlainLanes all(T x) {
+    return make([&](std::size_t) { return x; });
+  }
+  static PlainLanes load(const LaneWord* words) {
+    return make([&](std::size_t i) { return std::bit_cast<T>(words[i]); });
+  }
+  void store(LaneWord* words) const { std::memcpy(words, lanes.data(), sizeof lanes); }
+
+  friend PlainLanes operator+(const PlainLanes& a, const PlainLanes& b) {
+    return make([&](std::size_t i) { return a[i] + b[i]; });
+  }
+  friend PlainLanes operator-(const PlainLanes& a, const PlainLanes& b) {
+    return make([&](std::size_t i) { return a[i] - b[i]; });
+  }
+  friend PlainLanes operator*(const PlainLanes& a, const PlainLanes& b) {
+    return make([&](std::size_t i) { return a[i] * b[i]; });
+  }
+  friend PlainLanes operator^(const PlainLanes& a, const PlainLanes& b) {
+    return make([&](std::size_t i) { return std::bit_cast<T>(a.bits(i) ^ b.bits(i)); });
+  }
+  /// All ones in the lanes whose bits equal `word`. Both are below 2^63.
+  friend PlainLanes mask_where_equal(const PlainLanes& words, LaneWord word) {
+    return make([&](std::size_t i) { return std::bit_cast<T>(0 - (((words.bits(i) ^ word) - 1) >> 63)); });
+  }
+  friend PlainLanes or_masked(const PlainLanes& a, const PlainLanes& b, const PlainLanes& mask) {
+    return make([&](std::size_t i) { return std::bit_cast<T>(a.bits(i) | (b.bits(i) & mask.bits(i))); });
+  }
+};
+
+/// For fp64_montgomery.hpp.
+using PlainDoubles = PlainLanes<double, 4>;
+
+/// a * b + c, rounded once.
+inline PlainDoubles multiply_add(const PlainDoubles& a, const PlainDoubles& b, const PlainDoubles& c) {
+  return PlainDoubles::make([&](std::size_t i) { return std::fma(a[i], b[i], c[i]); });
+}
+
+/// Adds x * y to `high`, and to `low` the error that rounding `high` made.
+[[gnu::noinline]] inline void add_split_product(PlainDoubles& high, PlainDoubles& low, const LaneWord* x,
+                                                const PlainDoubles& y) {
+  const PlainDoubles sum = multiply_add(PlainDoubles::load(x), y, high);
+  low = low + multiply_add(PlainDoubles::load(x), y, high - sum);
+  high = sum;
+}
+
+/// For radix52_montgomery.hpp.
+using PlainWords = PlainLanes<LaneWord, 8>;
+
+/// The bits above the low 52.
+inline PlainWords carry_of(const PlainWords& x) {
+  return PlainWords::make([&](std::size_t i) { return x[i] >> 52; });
+}
+
+/// Multiplies the low 52 bits of a and b, and adds bits [from, from + 52) of the product.
+[[gnu::noinline]] inline void add_product_bits(PlainWords& sum, const PlainWords& a, const PlainWords& b,
+                                               unsigned from) {
+  __extension__ using Product = unsigned __int128;
+  constexpr LaneWord kLow52 = (LaneWord{1} << 52) - 1;
+  for (std::size_t i = 0; i < PlainWords::kWidth; ++i) {
+    sum.lanes[i] += static_cast<LaneWord>(Product{a[i] & kLow52} * (b[i] & kLow52) >> from) & kLow52;
+  }
+}
+inline void add_low(PlainWords& sum, const PlainWords& a, const PlainWords& b) { add_product_bits(sum, a, b, 0); }
+inline void add_high(PlainWords& sum, const PlainWords& a, const PlainWords& b) { add_product_bits(sum, a, b, 52); }
+
+}  // namespace gpucrypt

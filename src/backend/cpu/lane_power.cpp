@@ -1,0 +1,131 @@
+#include "backend/cpu/lane_power.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <random>
+#include <vector>
+
+#include "backend/cpu/lane_numbers.hpp"
+#include "backend/reference/scalar_power.hpp"
+#include "plan/window.hpp"
+
+namespace gpucrypt {
+namespace {
+
+template <class Item>
+std::vector<const OddModulus*> moduli_of(std::span<Item> items) {
+  std::vector<const OddModulus*> moduli(items.size());
+  std::ranges::transform(items, moduli.begin(), &Item::modulus);
+  return moduli;
+}
+
+template <class Item>
+void load_bases(LaneNumbers& numbers, std::size_t slot, std::span<Item> items) {
+  numbers.load(slot, [&](std::size_t lane, std::span<Limb> limbs) { load_limbs(limbs, items[lane].base); });
+}
+
+template <class Item>
+void store_results(LaneNumbers& numbers, std::size_t slot, std::span<Item> items) {
+  numbers.read(slot, [&](std::size_t lane, LimbView limbs) { store_limbs(items[lane].output(), limbs); });
+}
+
+void invert(LaneNumbers& numbers, const Step& step, std::span<PlanItem> items) {
+  std::vector<Limbs> values(items.size());
+  numbers.read(step.left, [&](std::size_t lane, LimbView limbs) {
+    values[lane].assign(limbs.begin(), limbs.end());
+    items[lane].no_inverse |= !invert_public(values[lane], *items[lane].modulus);
+  });
+  numbers.load(step.target,
+               [&](std::size_t lane, std::span<Limb> limbs) { std::ranges::copy(values[lane], limbs.begin()); });
+}
+
+}  // namespace
+
+void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> items) {
+  std::size_t exponent_bytes = 0;
+  for (const PowerItem& item : items) exponent_bytes = std::max(exponent_bytes, item.exponent.size());
+  const Windows windows(exponent_bytes, items.front().modulus->bytes());
+
+  // Slot k of the table holds base^k.
+  const std::size_t x = windows.table_size();
+  const std::size_t factor = x + 1;
+  const std::vector<const OddModulus*> moduli = moduli_of(items);
+  LaneNumbers numbers(kernel, moduli, factor + 1);
+  numbers.load_one(0);
+  load_bases(numbers, 1, items);
+  for (std::size_t k = 2; k < windows.table_size(); k += 2) {
+    numbers.square(k, k / 2);
+    numbers.multiply(k + 1, k, 1);
+  }
+
+  const auto look_up = [&](std::size_t target, std::size_t index) {
+    for (std::size_t lane = 0; lane < items.size(); ++lane)
+      numbers.set_digit(lane, windows.digit(items[lane].exponent, index));
+    numbers.select(target, windows.table_size());
+  };
+  look_up(x, 0);
+  for (std::size_t index = 1; index < windows.count(); ++index) {
+    for (unsigned bit = 0; bit < windows.bits(); ++bit) numbers.square(x, x);
+    look_up(factor, index);
+    numbers.multiply(x, x, factor);
+  }
+  store_results(numbers, x, items);
+}
+
+void lane_run_plan(const LaneKernel& kernel, std::span<PlanItem> items) {
+  const Plan& plan = *items.front().plan;
+  const std::vector<const OddModulus*> moduli = moduli_of(items);
+  LaneNumbers numbers(kernel, moduli, plan.slots);
+  if (plan.reads_one()) numbers.load_one(kOneSlot);
+  load_bases(numbers, kBaseSlot, items);
+
+  for (PlanItem& item : items) item.no_inverse = false;
+  for (const Step& step : plan.steps) {
+    switch (step.operation) {
+      case Operation::square:
+        numbers.square(step.target, step.left);
+        break;
+      case Operation::multiply:
+        numbers.multiply(step.target, step.left, step.right);
+        break;
+      case Operation::invert:
+        invert(numbers, step, items);
+        break;
+    }
+  }
+  store_results(numbers, plan.result, items);
+}
+
+bool passes_known_answer_test(const LaneKernel& kernel) {
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): the test is the same every time
+  std::deque<Bytes> numbers;
+  const auto odd_number = [&](std::size_t bytes) -> Bytes& {
+    Bytes& number = numbers.emplace_back(bytes);
+    std::ranges::generate(number, [&] { return static_cast<std::uint8_t>(random()); });
+    number.back() |= 1;
+    return number;
+  };
+
+  // These lengths reach every strip and tile of both kernels.
+  for (const std::size_t bytes : {96, 128}) {
+    for (std::size_t groups = 1; groups <= kernel.max_groups; ++groups) {
+      std::deque<OddModulus> moduli;
+      std::vector<PowerItem> items(groups * kernel.lanes);
+      for (PowerItem& item : items) {
+        item = {.base = odd_number(bytes),
+                .exponent = odd_number(1),
+                .modulus = &moduli.emplace_back(odd_number(bytes)),
+                .result = odd_number(bytes).data()};
+      }
+      lane_fixed_window(kernel, items);
+      for (const PowerItem& item : items) {
+        const Bytes from_lanes(item.output().begin(), item.output().end());
+        scalar_fixed_window(item);
+        if (!std::ranges::equal(from_lanes, item.output())) return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace gpucrypt

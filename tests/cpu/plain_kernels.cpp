@@ -1,0 +1,12 @@
+#include "cpu/plain_kernels.hpp"
+
+#include "kernels/cpu/fp64_montgomery.hpp"
+#include "kernels/cpu/plain_lanes.hpp"
+#include "kernels/cpu/radix52_montgomery.hpp"
+
+namespace gpucrypt::test {
+
+constinit const LaneKernel kPlainFp64Kernel = fp64::Montgomery<PlainDoubles>::kernel("plain_fp64");
+constinit const LaneKernel kPlainRadix52Kernel = radix52::Montgomery<PlainWords>::kernel("plain_radix52");
+
+}  // namespace gpucrypt::test

@@ -1,0 +1,11 @@
+// The SIMD kernels over their plain lane twins, which run on any processor.
+#pragma once
+
+#include "kernels/cpu/lane_kernel.hpp"
+
+namespace gpucrypt::test {
+
+extern const LaneKernel kPlainFp64Kernel;
+extern const LaneKernel kPlainRadix52Kernel;
+
+}  // namespace gpucrypt::test
