@@ -22,23 +22,18 @@ Lanes operator*(Lanes a, Lanes b) { return {_mm256_mul_pd(a.value, b.value)}; }
 Lanes operator^(Lanes a, Lanes b) { return {_mm256_xor_pd(a.value, b.value)}; }
 Lanes multiply_add(Lanes a, Lanes b, Lanes c) { return {_mm256_fmadd_pd(a.value, b.value, c.value)}; }
 
-// Loading x twice saves the copy of a register that a compiler makes, and the loop is short of issue slots.
+// Given intrinsics, g++ moves the sums from register to register and spills them, and the loops are short of issue
+// slots. This way each sum stays where it is.
 GPUCRYPT_ALWAYS_INLINE void add_split_product(Lanes& high, Lanes& low, const LaneWord* x, Lanes y) {
-#ifdef NOASM
-  const Lanes sum = multiply_add(Lanes::load(x), y, high);
-  low = low + multiply_add(Lanes::load(x), y, high - sum);
-  high = sum;
-#else
-  __m256d sum;
-  asm("vmovapd %[x], %[sum]\n\t"
-      "vfmadd213pd %[high], %[y], %[sum]\n\t"
-      "vsubpd %[sum], %[high], %[high]\n\t"
-      "vfmadd231pd %[x], %[y], %[high]"
-      : [sum] "=&x"(sum), [high] "+&x"(high.value)
+  __m256d error;
+  asm volatile(
+      "vmovapd %[high], %[error]\n\t"
+      "vfmadd231pd %[x], %[y], %[high]\n\t"
+      "vsubpd %[high], %[error], %[error]\n\t"
+      "vfmadd231pd %[x], %[y], %[error]\n\t"
+      "vaddpd %[error], %[low], %[low]"
+      : [error] "=&x"(error), [high] "+&x"(high.value), [low] "+x"(low.value)
       : [x] "m"(*reinterpret_cast<const __m256d*>(x)), [y] "x"(y.value));
-  low = low + high;
-  high.value = sum;
-#endif
 }
 
 Lanes mask_where_equal(Lanes words, LaneWord word) {

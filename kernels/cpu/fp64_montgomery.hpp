@@ -1,16 +1,16 @@
 // Montgomery multiplication in double precision (fp64_columns.hpp), for any number of limbs N.
 //
-// Products go into 2N columns in scratch memory, a strip of 5 or 6 rows at a time, with the columns under the strip
-// in registers. Finding a row's quotient is a long chain of latencies, so that step alternates between groups.
+// The product and the multiple of m that clears its lower half are summed together, in blocks of 5 or 6 columns.
+// Finding a column's quotient is a long chain of latencies, so that step alternates between register groups.
 // Numbers are signed: for inputs of at most R/4 in size, a result is at most R/16 + m/2 and a little.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 #include "kernels/cpu/fp64_columns.hpp"
+#include "kernels/cpu/fp64_products.hpp"
 #include "kernels/cpu/lane_kernel.hpp"
 #include "kernels/cpu/select.hpp"
 
@@ -25,7 +25,6 @@ class Montgomery {
             .max_groups = kMaxGroups,
             .scratch_numbers = kScratchNumbers,
             .shape_for = shape_for,
-            .prepare = prepare,
             .encode = encode,
             .decode = decode,
             .multiply = multiply,
@@ -34,48 +33,32 @@ class Montgomery {
   }
 
  private:
-  using Sum = Column<Lanes>;
-
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
-  static constexpr std::size_t kColumn = 2 * kLimb;    // and in a column
-  static constexpr std::size_t kWide = 6;              // rows whose columns still fit 16 registers
+  static constexpr std::size_t kWide = 6;              // columns that still fit 16 registers
   static constexpr std::size_t kNarrow = 5;
-  static constexpr std::size_t kMaxGroups = 3;
-  // A group's scratch: 2N columns, which are empty between calls, then N limbs for a strip's own factors.
-  static constexpr std::size_t kScratchNumbers = 5;
+  static constexpr std::size_t kMaxGroups = 2;
+  // The quotients, a doubled copy, and the blocks that wait for their quotients.
+  static constexpr std::size_t kScratchNumbers = 4;
 
-  static constexpr std::size_t narrow_strips(std::size_t limbs) { return (kWide - limbs % kWide) % kWide; }
+  static constexpr std::size_t narrow_blocks(std::size_t limbs) { return (kWide - limbs % kWide) % kWide; }
 
   // A column takes up to 2N products, so W is the widest with 2N < 2^(53-W).
   static LaneShape shape_for(std::size_t modulus_bits) {
     for (unsigned bits = 49;; --bits) {
       std::size_t limbs = (modulus_bits + 2 + bits - 1) / bits;
-      while (narrow_strips(limbs) * kNarrow > limbs) ++limbs;
+      while (narrow_blocks(limbs) * kNarrow > limbs) ++limbs;
       if (2 * limbs < std::size_t{1} << (53 - bits)) return {.limbs = limbs, .limb_bits = bits};
     }
   }
 
-  // Calls strip(rows as a constant, first row).
-  template <class Strip>
-  GPUCRYPT_ALWAYS_INLINE static void for_each_strip(std::size_t limbs, const Strip& strip) {
-    std::size_t row = 0;
-    for (; row < narrow_strips(limbs) * kNarrow; row += kNarrow)
-      strip(std::integral_constant<std::size_t, kNarrow>{}, row);
-    for (; row < limbs; row += kWide) strip(std::integral_constant<std::size_t, kWide>{}, row);
-  }
-
-  static LaneWord* columns_of(const LaneContext& context, std::size_t group) {
-    return context.scratch + group * kScratchNumbers * context.shape.limbs * kLimb;
-  }
-  static LaneWord* factors_of(const LaneContext& context, std::size_t group) {
-    return columns_of(context, group) + 2 * context.shape.limbs * kColumn;
-  }
-
-  static void prepare(const LaneContext& context) {
-    const Sum empty = Radix<Lanes>(context.shape.limb_bits).empty_column();
-    for (std::size_t group = 0; group < context.shape.groups; ++group) {
-      for (std::size_t k = 0; k < 2 * context.shape.limbs; ++k) empty.store(columns_of(context, group) + k * kColumn);
+  // Cuts N columns into blocks, and calls visit(width as a constant, first column).
+  template <class Visit>
+  GPUCRYPT_ALWAYS_INLINE static void for_each_block(std::size_t limbs, const Visit& visit) {
+    std::size_t first = 0;
+    for (const std::size_t end = limbs - narrow_blocks(limbs) * kNarrow; first < end; first += kWide) {
+      visit(std::integral_constant<std::size_t, kWide>{}, first);
     }
+    for (; first < limbs; first += kNarrow) visit(std::integral_constant<std::size_t, kNarrow>{}, first);
   }
 
   static void encode(const LaneShape& shape, LaneWord* x) {
@@ -108,166 +91,120 @@ class Montgomery {
     }
   }
 
-  // The columns under a strip of x[0..Rows), as the strip slides along the other factor.
-  template <std::size_t Rows>
-  class Window {
+  // One multiplication's way through its columns.
+  class Reduction {
    public:
-    GPUCRYPT_ALWAYS_INLINE explicit Window(LaneWord* first_column) : first_(first_column) {
-      GPUCRYPT_UNROLL
-      for (std::size_t r = 0; r + 1 < Rows; ++r) sums_[r] = Sum::load(first_ + r * kColumn);
-    }
+    explicit Reduction(const LaneContext& context)
+        : radix_(context.shape.limb_bits),
+          limbs_(context.shape.limbs),
+          groups_(context.shape.groups),
+          modulus_(context.modulus),
+          inverse_(context.inverse),
+          quotients_(context.scratch),
+          waiting_(context.scratch + 2 * groups_ * limbs_ * kLimb) {}
 
-    GPUCRYPT_ALWAYS_INLINE Sum& operator[](std::size_t column) { return sums_[column]; }
-
-    // Adds x * y[0..count), and writes all columns back.
-    GPUCRYPT_ALWAYS_INLINE void slide(const LaneWord* x, const LaneWord* y, std::size_t count) {
-      for (const LaneWord* end = y + count * kLimb; y != end; y += kLimb, first_ += kColumn) {
-        const Lanes factor = Lanes::load(y);
-        sums_[Rows - 1] = Sum::load(first_ + (Rows - 1) * kColumn);
-        sums_[0].add_product(x, factor);
-        sums_[0].store(first_);
-        GPUCRYPT_UNROLL
-        for (std::size_t r = 1; r < Rows; ++r) {
-          sums_[r].add_product(x + r * kLimb, factor);
-          sums_[r - 1] = sums_[r];
-        }
+    // `source` is a Product or a Square. It may read from `out`: no block reads a limb that an earlier one wrote.
+    template <class Source>
+    GPUCRYPT_ALWAYS_INLINE void run(const Source& source, LaneWord* out) {
+      for_each_block(limbs_, [&](auto width, std::size_t first) {
+        for (std::size_t group = 0; group < groups_; ++group) sum_lower_block<width>(source, group, first);
+        groups_ == 1 ? find_quotients<width, 1>(first) : find_quotients<width, kMaxGroups>(first);
+      });
+      for (std::size_t group = 0; group < groups_; ++group) {
+        Lanes limb_carry = Lanes::all(0);
+        for_each_block(limbs_, [&](auto width, std::size_t first) {
+          finish_upper_block<width>(source, out, group, first, limb_carry);
+        });
       }
-      GPUCRYPT_UNROLL
-      for (std::size_t r = 0; r + 1 < Rows; ++r) sums_[r].store(first_ + r * kColumn);
     }
 
    private:
-    LaneWord* first_;
-    Sum sums_[Rows];
+    [[nodiscard]] std::size_t offset_of(std::size_t group) const { return group * limbs_ * kLimb; }
+
+    // All but the products with the block's own quotients.
+    template <std::size_t Width, class Source>
+    GPUCRYPT_ALWAYS_INLINE void sum_lower_block(const Source& source, std::size_t group, std::size_t first) {
+      const std::size_t offset = offset_of(group);
+      Block<Lanes, Width> block(radix_.empty_column());
+      source.add_lower(block, offset, first);
+      block.add_rows(quotients_ + offset, modulus_ + offset + first * kLimb, first);
+      LaneWord* words = waiting_ + 2 * group * Width * kLimb;
+      GPUCRYPT_UNROLL
+      for (std::size_t c = 0; c < Width; ++c) block[c].store(words + 2 * c * kLimb);
+    }
+
+    // Only the products with the newest quotient wait for it: the rest of a column is cut down to a limb meanwhile.
+    template <std::size_t Width, std::size_t Groups>
+    [[gnu::noinline]] void find_quotients(std::size_t first) {
+      const Reduction self = *this;  // a copy, which the compiler need not reload after each store
+      const Radix<Lanes>& radix = self.radix_;
+      Lanes newest[Groups];
+      Lanes early_carry[Groups];
+      Lanes late_carry[Groups];
+      GPUCRYPT_UNROLL
+      for (std::size_t c = 0; c < Width; ++c) {
+        GPUCRYPT_UNROLL
+        for (std::size_t g = 0; g < Groups; ++g) {
+          const LaneWord* m = self.modulus_ + self.offset_of(g);
+          LaneWord* q = self.quotients_ + self.offset_of(g) + first * kLimb;
+          auto column = Column<Lanes>::load(self.waiting_ + 2 * (g * Width + c) * kLimb);
+          GPUCRYPT_UNROLL
+          for (std::size_t r = 0; r + 1 < c; ++r) column.add_product(m + (c - r) * kLimb, Lanes::load(q + r * kLimb));
+          const auto early = radix.split(column.low + (c == 0 ? carries_[g] : early_carry[g]));
+          column.low = early.limb;
+          if (c > 0) {
+            column.low = column.low + late_carry[g];
+            column.add_product(m + kLimb, newest[g]);
+          }
+          newest[g] = radix.low_product(column.low, Lanes::load(self.inverse_ + g * kLimb));  // |low| < 2^(W+1)
+          newest[g].store(q + c * kLimb);
+          late_carry[g] = radix.exact_carry(newest[g], Lanes::load(m), column.low);
+          early_carry[g] = early.carry + radix.overflow(column);
+          if (c + 1 == Width) carries_[g] = early_carry[g] + late_carry[g];
+        }
+      }
+    }
+
+    // A limb's carry goes to the next limb and no further, so the limbs do not wait for each other. The result is
+    // below R/4, so the last one has no carry.
+    template <std::size_t Width, class Source>
+    GPUCRYPT_ALWAYS_INLINE void finish_upper_block(const Source& source, LaneWord* out, std::size_t group,
+                                                   std::size_t first, Lanes& limb_carry) {
+      const std::size_t offset = offset_of(group);
+      Block<Lanes, Width> block(radix_.empty_column());
+      source.add_upper(block, offset, limbs_, first);
+      block.add_upper_product(quotients_ + offset, modulus_ + offset, limbs_, first, limbs_);
+      out += offset + first * kLimb;
+      Lanes overflow = carries_[group];
+      GPUCRYPT_UNROLL
+      for (std::size_t c = 0; c < Width; ++c) {
+        const auto parts = radix_.split(block[c].low + overflow);
+        (parts.limb + limb_carry).store(out + c * kLimb);
+        limb_carry = parts.carry;
+        overflow = radix_.overflow(block[c]);
+      }
+      carries_[group] = overflow;
+    }
+
+    Radix<Lanes> radix_;
+    Lanes carries_[kMaxGroups] = {};  // into each group's next block
+    std::size_t limbs_;
+    std::size_t groups_;
+    const LaneWord* modulus_;
+    const LaneWord* inverse_;
+    LaneWord* quotients_;
+    LaneWord* waiting_;
   };
 
-  // Adds the products of a[0..Rows) with themselves and with the `above` limbs that follow.
-  template <std::size_t Rows>
-  static void add_square_strip(LaneWord* columns, const LaneWord* a, std::size_t above, LaneWord* doubled) {
-    GPUCRYPT_UNROLL
-    for (std::size_t r = 0; r < Rows; ++r)
-      (Lanes::load(a + r * kLimb) + Lanes::load(a + r * kLimb)).store(doubled + r * kLimb);
-    const auto add_own_products = [&](Sum& sum, std::size_t column) {
-      GPUCRYPT_UNROLL
-      for (std::size_t r = 0; r < Rows; ++r) {
-        if (2 * r > column || column - r >= Rows) continue;
-        sum.add_product((2 * r == column ? a : doubled) + r * kLimb, Lanes::load(a + (column - r) * kLimb));
-      }
-    };
-    GPUCRYPT_UNROLL
-    for (std::size_t column = 0; column < Rows; ++column) {
-      Sum sum = Sum::load(columns + column * kColumn);
-      add_own_products(sum, column);
-      sum.store(columns + column * kColumn);
-    }
-    Window<Rows> window(columns + Rows * kColumn);
-    GPUCRYPT_UNROLL
-    for (std::size_t column = 0; column + 1 < Rows; ++column) add_own_products(window[column], Rows + column);
-    window.slide(doubled, a + Rows * kLimb, above);
-  }
-
-  // Finds the quotients that clear the next Rows columns. `carries` passes from one strip to the next.
-  // Only the products with the newest quotient wait for it: the rest of a column is cut down to a limb meanwhile.
-  template <std::size_t Rows, std::size_t Groups>
-  static void find_quotients(const LaneContext& context, const Radix<Lanes>& radix, std::size_t row, Lanes* carries) {
-    Lanes newest[Groups];
-    Lanes late_carry[Groups];
-    GPUCRYPT_UNROLL
-    for (std::size_t c = 0; c < Rows; ++c) {
-      GPUCRYPT_UNROLL
-      for (std::size_t g = 0; g < Groups; ++g) {
-        const LaneWord* m = context.modulus + g * context.shape.limbs * kLimb;
-        LaneWord* column = columns_of(context, g) + (row + c) * kColumn;
-        LaneWord* q = factors_of(context, g);
-        Sum sum = Sum::load(column);
-        radix.empty_column().store(column);
-        GPUCRYPT_UNROLL
-        for (std::size_t r = 0; r + 1 < c; ++r) sum.add_product(m + (c - r) * kLimb, Lanes::load(q + r * kLimb));
-        const auto early = radix.split(sum.low + carries[g]);
-        sum.low = early.limb;
-        if (c > 0) {
-          sum.low = sum.low + late_carry[g];
-          sum.add_product(m + kLimb, newest[g]);
-        }
-        newest[g] = radix.low_product(sum.low, Lanes::load(context.inverse + g * kLimb));  // |low| < 2^(W+1)
-        newest[g].store(q + c * kLimb);
-        late_carry[g] = radix.exact_carry(newest[g], Lanes::load(m), sum.low);
-        carries[g] = early.carry + radix.overflow(sum);
-        if (c + 1 == Rows) carries[g] = carries[g] + late_carry[g];
-      }
-    }
-  }
-
-  // Adds what q[0..Rows) * m has above the columns that it clears.
-  template <std::size_t Rows>
-  static void add_quotient_strip(LaneWord* columns, const LaneWord* q, const LaneWord* m, std::size_t limbs) {
-    Window<Rows> window(columns + Rows * kColumn);
-    GPUCRYPT_UNROLL
-    for (std::size_t r = 1; r < Rows; ++r) {
-      const Lanes quotient = Lanes::load(q + r * kLimb);
-      GPUCRYPT_UNROLL
-      for (std::size_t j = Rows - r; j < Rows; ++j) window[r + j - Rows].add_product(m + j * kLimb, quotient);
-    }
-    window.slide(q, m + Rows * kLimb, limbs - Rows);
-  }
-
-  // Turns the upper N columns into limbs. A carry goes one limb up and no further, so the limbs are independent.
-  // The result is below R/4, so the top limb is small without a split.
-  static void collect(const Radix<Lanes>& radix, LaneWord* out, LaneWord* columns, std::size_t limbs, Lanes overflow) {
-    Lanes carry = Lanes::all(0);
-    for (std::size_t k = 0; k + 1 < limbs; ++k, out += kLimb, columns += kColumn) {
-      const Sum sum = Sum::load(columns);
-      radix.empty_column().store(columns);
-      const auto parts = radix.split(sum.low + overflow);
-      (parts.limb + carry).store(out);
-      carry = parts.carry;
-      overflow = radix.overflow(sum);
-    }
-    (overflow + carry).store(out);
-  }
-
-  template <std::size_t Groups>
-  static void reduce_groups(const LaneContext& context, LaneWord* out) {
-    const std::size_t limbs = context.shape.limbs;
-    const Radix<Lanes> radix(context.shape.limb_bits);
-    Lanes carries[Groups] = {};
-    for_each_strip(limbs, [&](auto rows, std::size_t row) {
-      find_quotients<rows, Groups>(context, radix, row, carries);
-      for (std::size_t g = 0; g < Groups; ++g) {
-        add_quotient_strip<rows>(columns_of(context, g) + row * kColumn, factors_of(context, g),
-                                 context.modulus + g * limbs * kLimb, limbs);
-      }
-    });
-    for (std::size_t g = 0; g < Groups; ++g) {
-      collect(radix, out + g * limbs * kLimb, columns_of(context, g) + limbs * kColumn, limbs, carries[g]);
-    }
-  }
-
-  static void reduce(const LaneContext& context, LaneWord* out) {
-    constexpr void (*kByGroups[kMaxGroups])(const LaneContext&, LaneWord*) = {reduce_groups<1>, reduce_groups<2>,
-                                                                              reduce_groups<3>};
-    kByGroups[context.shape.groups - 1](context, out);
-  }
-
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
-    const std::size_t limbs = context.shape.limbs;
-    for (std::size_t g = 0; g < context.shape.groups; ++g, a += limbs * kLimb, b += limbs * kLimb) {
-      for_each_strip(limbs, [&](auto rows, std::size_t row) {
-        Window<rows>(columns_of(context, g) + row * kColumn).slide(a + row * kLimb, b, limbs);
-      });
-    }
-    reduce(context, out);
+    Reduction(context).run(Product{a, b}, out);
   }
 
   static void square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
-    const std::size_t limbs = context.shape.limbs;
-    for (std::size_t g = 0; g < context.shape.groups; ++g, a += limbs * kLimb) {
-      for_each_strip(limbs, [&](auto rows, std::size_t row) {
-        add_square_strip<rows>(columns_of(context, g) + 2 * row * kColumn, a + row * kLimb, limbs - row - rows,
-                               factors_of(context, g));
-      });
-    }
-    reduce(context, out);
+    const std::size_t words = context.shape.groups * context.shape.limbs * kLimb;
+    LaneWord* doubled = context.scratch + words;
+    for (std::size_t k = 0; k < words; k += kLimb) (Lanes::load(a + k) + Lanes::load(a + k)).store(doubled + k);
+    Reduction(context).run(Square{a, doubled}, out);
   }
 };
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// The kernels' loops over a strip must vanish, so that their arrays become registers.
+// The kernels' loops over a block or tile must vanish, so that their arrays become registers.
 #define GPUCRYPT_UNROLL _Pragma("GCC unroll 32")
 #define GPUCRYPT_ALWAYS_INLINE [[gnu::always_inline]] inline
 
@@ -26,7 +26,7 @@ struct LaneContext {
   LaneShape shape;
   const LaneWord* modulus;  ///< encoded
   const LaneWord* inverse;  ///< -1/m mod 2^limb_bits, encoded as a number of one limb
-  /// LaneKernel::scratch_numbers numbers, which prepare() has seen.
+  /// LaneKernel::scratch_numbers numbers, zero at first and then left to the kernel.
   LaneWord* scratch;
 };
 
@@ -38,7 +38,6 @@ struct LaneKernel {
   std::size_t scratch_numbers;
 
   LaneShape (*shape_for)(std::size_t modulus_bits);
-  void (*prepare)(const LaneContext& context);
   /// From plain digits of limb_bits bits to the kernel's own form, modulo R.
   void (*encode)(const LaneShape& shape, LaneWord* x);
   /// From a product with 1 to plain digits, whose value is below 2m.

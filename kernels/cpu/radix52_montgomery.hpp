@@ -181,7 +181,6 @@ class Montgomery {
             .max_groups = 1,
             .scratch_numbers = 2,
             .shape_for = shape_for,
-            .prepare = prepare,
             .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},
             .decode = decode,
             .multiply = multiply,
@@ -201,10 +200,6 @@ class Montgomery {
     const std::size_t limbs = (modulus_bits + 2 + kLimbBits - 1) / kLimbBits;
     const std::size_t rows = limbs <= kLongestNarrow ? kNarrow : kWide;
     return {.limbs = (limbs + rows - 1) / rows * rows, .limb_bits = kLimbBits};
-  }
-
-  static void prepare(const LaneContext& context) {
-    for (std::size_t k = 0; k < 2 * context.shape.limbs; ++k) Lanes::all(0).store(context.scratch + k * Lanes::kWidth);
   }
 
   static void decode(const LaneContext& context, LaneWord* x) {

@@ -13,9 +13,8 @@ namespace gpucrypt::cli {
 namespace {
 
 // Batches start small, so that answers come soon, and double while one takes under kQuickBatch.
-// Multiples of 24 fill groups of 8 and of 12 SIMD lanes.
-constexpr std::size_t kFirstRowsPerProcessor = 96;
-constexpr std::size_t kMostRows = 24 << 13;
+constexpr std::size_t kFirstRowsPerProcessor = 64;
+constexpr std::size_t kMostRows = 1 << 18;
 constexpr std::size_t kMostText = std::size_t{128} << 20;
 constexpr std::chrono::seconds kQuickBatch{1};
 

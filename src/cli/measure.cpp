@@ -9,7 +9,7 @@
 namespace gpucrypt::cli {
 namespace {
 
-constexpr std::size_t kItemsPerThread = 24;  // fills groups of 8 and of 12 SIMD lanes
+constexpr std::size_t kItemsPerThread = 8;  // fills the SIMD lanes
 constexpr std::size_t kLargestBatch = 1 << 20;
 constexpr double kCpuRoundSeconds = 0.02;
 constexpr double kGpuRoundSeconds = 0.15;

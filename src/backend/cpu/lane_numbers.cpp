@@ -43,7 +43,6 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
 
   std::fegetenv(&callers_environment_);
   std::fesetenv(FE_DFL_ENV);
-  kernel.prepare(context_);
   kernel.encode({.limbs = 1, .limb_bits = shape.limb_bits, .groups = shape.groups}, inverse);
   for (LaneWord* number : {modulus, r_squared_, unit_}) kernel.encode(shape, number);
 }

@@ -106,7 +106,7 @@ bool passes_known_answer_test(const LaneKernel& kernel) {
     return number;
   };
 
-  // These lengths reach every strip and tile of both kernels.
+  // These lengths reach every block and tile of both kernels.
   for (const std::size_t bytes : {96, 128}) {
     for (std::size_t groups = 1; groups <= kernel.max_groups; ++groups) {
       std::deque<OddModulus> moduli;
