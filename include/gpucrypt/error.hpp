@@ -17,6 +17,9 @@ enum class ErrorCode : std::uint8_t {
   device_failure,       ///< A device failed during the call, or failed its known-answer test.
   io,                   ///< A file could not be read or written.
   bad_key,              ///< A key is malformed, or its numbers do not agree.
+  unsuitable_key,       ///< A key is of another kind or size than the call needs, or is restricted to another use.
+  wrong_password,       ///< A key is encrypted, and its password is missing or wrong.
+  crypto_failure,       ///< libcrypto could not give random bytes or make a key.
 };
 
 /// The library's one exception type. what() names the cause.
@@ -40,6 +43,7 @@ enum class Status : std::uint8_t {
   bad_signature,
   decryption_failed,
   fault,
+  unsuitable_key,
 };
 
 /// A short sentence, such as "the modulus is 0".

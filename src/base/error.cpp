@@ -22,6 +22,8 @@ std::string_view describe(Status status) noexcept {
       return "decryption failed";
     case Status::fault:
       return "the result failed its check and was withheld";
+    case Status::unsuitable_key:
+      return "the key does not suit the scheme";
   }
   return "unknown status";
 }

@@ -1,0 +1,154 @@
+// libcrypto's SHA*_Init functions are deprecated in favour of EVP, but EVP allocates for every digest and depends on
+// the providers that the process has loaded. A PSS signature takes eight digests.
+#define OPENSSL_SUPPRESS_DEPRECATED
+
+#include "rsa/hash.hpp"
+
+#include <openssl/obj_mac.h>
+#include <openssl/sha.h>
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+
+#include "gpucrypt/error.hpp"
+
+namespace gpucrypt::rsa {
+namespace {
+
+using namespace std::string_view_literals;
+
+// In the order of the enumerators.
+constexpr std::array<HashInfo, 7> kHashes = {{
+    {"sha1", 20, NID_sha1, "\x30\x21\x30\x09\x06\x05\x2b\x0e\x03\x02\x1a\x05\x00\x04\x14"sv},
+    {"sha224", 28, NID_sha224, "\x30\x2d\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x04\x05\x00\x04\x1c"sv},
+    {"sha256", 32, NID_sha256, "\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x01\x05\x00\x04\x20"sv},
+    {"sha384", 48, NID_sha384, "\x30\x41\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x02\x05\x00\x04\x30"sv},
+    {"sha512", 64, NID_sha512, "\x30\x51\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x03\x05\x00\x04\x40"sv},
+    {"sha512-224", 28, NID_sha512_224,
+     "\x30\x2d\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x05\x05\x00\x04\x1c"sv},
+    {"sha512-256", 32, NID_sha512_256,
+     "\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x06\x05\x00\x04\x20"sv},
+}};
+
+template <class Matches>
+std::optional<Hash> find_hash(const Matches& matches) {
+  const auto found = std::ranges::find_if(kHashes, matches);
+  if (found == kHashes.end()) return std::nullopt;
+  return static_cast<Hash>(found - kHashes.begin());
+}
+
+// libcrypto exports no SHA512_256_Init. SHA-512/t is SHA-512 cut short, from an initial value that is itself a hash of
+// its name (FIPS 180-4, section 5.3.6).
+template <int kBits>
+int truncated_sha512_init(SHA512_CTX* context) {
+  static const SHA512_CTX initial = [] {
+    const std::string name = "SHA-512/" + std::to_string(kBits);
+    SHA512_CTX generator;
+    SHA512_Init(&generator);
+    for (auto& word : generator.h) word ^= 0xa5a5a5a5a5a5a5a5;
+    SHA512_Update(&generator, name.data(), name.size());
+    std::array<std::uint8_t, SHA512_DIGEST_LENGTH> value{};
+    SHA512_Final(value.data(), &generator);
+
+    SHA512_CTX start;
+    SHA512_Init(&start);
+    for (std::size_t i = 0; i < value.size(); ++i) start.h[i / 8] = start.h[i / 8] << 8 | value[i];
+    return start;
+  }();
+  *context = initial;
+  return 1;
+}
+
+template <class Context>
+void compute(int (*init)(Context*), int (*update)(Context*, const void*, std::size_t),
+             int (*finish)(std::uint8_t*, Context*), std::initializer_list<ByteView> parts, std::uint8_t* digest) {
+  Context context;
+  init(&context);
+  for (const ByteView part : parts) update(&context, part.data(), part.size());
+  finish(digest, &context);
+  wipe(&context, sizeof context);
+}
+
+std::string letters_and_digits(std::string_view name) {
+  std::string kept;
+  for (const unsigned char c : name) {
+    if (std::isalnum(c) != 0) kept += static_cast<char>(std::tolower(c));
+  }
+  return kept;
+}
+
+}  // namespace
+
+const HashInfo& info(Hash hash) {
+  const auto index = static_cast<std::size_t>(hash);
+  if (index >= kHashes.size()) throw Error(ErrorCode::invalid_argument, "there is no such rsa::Hash");
+  return kHashes[index];
+}
+
+std::optional<Hash> hash_with_nid(int nid) {
+  return find_hash([&](const HashInfo& hash) { return hash.nid == nid; });
+}
+
+Hash hash_named(std::string_view name) {
+  const std::string wanted = letters_and_digits(name);
+  if (const auto hash = find_hash([&](const HashInfo& known) { return letters_and_digits(known.name) == wanted; })) {
+    return *hash;
+  }
+  std::string message = "unknown hash '" + std::string(name) + "'; choose from";
+  for (const HashInfo& known : kHashes) message.append(" ").append(known.name);
+  throw Error(ErrorCode::invalid_argument, message);
+}
+
+std::string_view hash_name(Hash hash) { return info(hash).name; }
+
+Digest::Digest(Hash hash, std::initializer_list<ByteView> parts) : size_(info(hash).bytes) {
+  switch (hash) {
+    case Hash::sha1:
+      compute(SHA1_Init, SHA1_Update, SHA1_Final, parts, bytes_.data());
+      break;
+    case Hash::sha224:
+      compute(SHA224_Init, SHA224_Update, SHA224_Final, parts, bytes_.data());
+      break;
+    case Hash::sha256:
+      compute(SHA256_Init, SHA256_Update, SHA256_Final, parts, bytes_.data());
+      break;
+    case Hash::sha384:
+      compute(SHA384_Init, SHA384_Update, SHA384_Final, parts, bytes_.data());
+      break;
+    case Hash::sha512:
+      compute(SHA512_Init, SHA512_Update, SHA512_Final, parts, bytes_.data());
+      break;
+    case Hash::sha512_224:
+      compute(truncated_sha512_init<224>, SHA512_Update, SHA512_Final, parts, bytes_.data());
+      break;
+    case Hash::sha512_256:
+      compute(truncated_sha512_init<256>, SHA512_Update, SHA512_Final, parts, bytes_.data());
+      break;
+  }
+}
+
+void apply_mgf1(Hash hash, ByteView seed, ByteSpan data) {
+  // Big-endian. The longest mask takes 2,048 / 20 digests, so only the last byte moves.
+  std::array<std::uint8_t, 4> counter{};
+  for (; !data.empty(); ++counter.back()) {
+    const Digest mask(hash, {seed, counter});
+    const ByteSpan covered = data.first(std::min(data.size(), mask.size()));
+    std::ranges::transform(covered, mask, covered.begin(), std::bit_xor<std::uint8_t>());
+    data = data.subspan(covered.size());
+  }
+}
+
+Digest hmac_sha256(ByteView key, ByteView message) {
+  const auto keyed_digest = [&](std::uint8_t pad, ByteView text) {
+    std::array<std::uint8_t, SHA256_CBLOCK> block{};
+    std::ranges::copy(key, block.begin());
+    for (std::uint8_t& byte : block) byte ^= pad;
+    const Digest digest(Hash::sha256, {block, text});
+    wipe(block.data(), block.size());
+    return digest;
+  };
+  return keyed_digest(0x5c, keyed_digest(0x36, message));
+}
+
+}  // namespace gpucrypt::rsa

@@ -1,0 +1,143 @@
+#include "rsa/pipeline.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "base/results_writer.hpp"
+#include "engine/engine_core.hpp"
+#include "rsa/primitives.hpp"
+
+namespace gpucrypt::rsa {
+namespace {
+
+using detail::Access;
+
+// A batch goes through in slices, which bounds the memory for blocks. A slice fills an H100 four times.
+constexpr std::size_t kSliceItems = std::size_t{1} << 18;
+// Enough host work to be worth a thread's while.
+constexpr std::size_t kGrain = 256;
+
+class Pipeline {
+ public:
+  using KeyOf = std::function<Power(std::size_t item)>;
+
+  Pipeline(EngineCore& engine, const Job& job, const KeyOf& key_of, std::size_t count, Results& results)
+      : engine_(engine),
+        job_(job),
+        key_of_(key_of),
+        results_(results, count, [&](std::size_t item) { return key_of(item).key->n.size(); }) {}
+
+  void run_slice(std::size_t first, std::size_t count, const Options& options) {
+    lay_out(first, count);
+    engine_.pool().for_pieces(count, kGrain, [&](std::size_t begin, std::size_t end) {
+      RandomBytes random(end - begin);
+      for (std::size_t i = begin; i < end; ++i) encode(first + i, powers_[i], random);
+    });
+    compute_powers(engine_, powers_, options);
+    engine_.pool().for_each(count, kGrain, [&](std::size_t i) { decode(first + i, powers_[i]); });
+  }
+
+ private:
+  // Inputs lie as the results do, in a buffer of their own.
+  void lay_out(std::size_t first, std::size_t count) {
+    const std::uint8_t* start = results_[first].data();
+    const ByteSpan last = results_[first + count - 1];
+    inputs_.resize(static_cast<std::size_t>(last.data() - start) + last.size());
+    powers_.clear();
+    powers_.reserve(count);
+    for (std::size_t item = first; item < first + count; ++item) {
+      Power& power = powers_.emplace_back(key_of_(item));
+      power.result = results_[item].data();
+      power.input = inputs_.data() + (power.result - start);
+    }
+  }
+
+  void encode(std::size_t item, Power& power, RandomBytes& random) {
+    Verdict verdict{.status = Status::unsuitable_key, .detail = job_.objection(*power.key)};
+    if (verdict.detail.empty()) verdict = job_.encode({item, *power.key, {power.input, power.key->n.size()}}, random);
+    if (verdict.status == Status::ok) return;
+    power.input = nullptr;
+    results_.fail(item, verdict.status, std::move(verdict.detail));
+  }
+
+  void decode(std::size_t item, const Power& power) {
+    if (power.input == nullptr) return;
+    std::size_t length = power.key->n.size();
+    const Status status = power.faulty ? Status::fault : job_.decode({item, *power.key, results_[item]}, length);
+    if (status == Status::ok) {
+      results_.shorten(item, length);
+    } else {
+      results_.fail(item, status);
+    }
+  }
+
+  EngineCore& engine_;
+  const Job& job_;
+  const KeyOf& key_of_;
+  ResultsWriter results_;
+  SecretBytes inputs_;
+  std::vector<Power> powers_;
+};
+
+Power power_by(const PublicKey& key) { return {.key = &Access::public_half(key)}; }
+Power power_by(const PrivateKey& key) { return {.key = &Access::public_half(key), .secrets = &Access::secrets(key)}; }
+
+template <class Key>
+void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, const Job& job, Results& results,
+         const Options& options) {
+  EngineCore& core = EngineCore::enter(engine);
+  if (keys.shared()) {
+    const std::string objection = job.objection(Access::public_half(keys[0]));
+    if (!objection.empty()) throw Error(ErrorCode::unsuitable_key, objection);
+  } else if (keys.size() != count) {
+    throw Error(ErrorCode::invalid_argument,
+                "there are " + std::to_string(keys.size()) + " keys for " + std::to_string(count) + " items");
+  }
+  const Pipeline::KeyOf key_of = [&](std::size_t item) { return power_by(keys[item]); };
+  Pipeline pipeline(core, job, key_of, count, results);
+  for (std::size_t first = 0; first < count; first += kSliceItems) {
+    pipeline.run_slice(first, std::min(kSliceItems, count - first), options);
+  }
+}
+
+// The strings are big-endian and equally long.
+Mask mask_if_below(ByteView a, ByteView b) {
+  std::uint64_t borrow = 0;
+  for (std::size_t i = a.size(); i-- > 0;) borrow = (std::uint64_t{a[i]} - b[i] - borrow) >> 63;
+  return mask_from_bit(borrow);
+}
+
+}  // namespace
+
+void run_job(const Engine& engine, const PublicKeys& keys, std::size_t count, const Job& job, Results& results) {
+  run(engine, keys, count, job, results, {});
+}
+
+void run_job(const Engine& engine, const PrivateKeys& keys, std::size_t count, const Job& job, Results& results,
+             const Options& options) {
+  run(engine, keys, count, job, results, options);
+}
+
+Verdict copy_number(const Block& block, ByteView number, std::string_view name) {
+  if (number.size() != block.bytes.size()) return wrong_length(name, number.size(), block.bytes.size());
+  std::ranges::copy(number, block.bytes.begin());
+  if (declassify(mask_if_below(block.bytes, block.key.n)) != 0) return {};
+  return {Status::out_of_range, "the " + std::string(name) + " is not below the modulus"};
+}
+
+Verdict wrong_length(std::string_view name, std::size_t length, std::size_t expected) {
+  return {Status::wrong_length, "the " + std::string(name) + " has " + std::to_string(length) +
+                                    (length == 1 ? " byte, not " : " bytes, not ") + std::to_string(expected)};
+}
+
+std::string too_short_for(const PublicState& key, std::string_view scheme, Hash hash) {
+  return "a key of " + std::to_string(key.bits) + " bits is too short for " + std::string(scheme) + " with " +
+         std::string(info(hash).name);
+}
+
+std::string unless_unrestricted(const PublicState& key) {
+  return key.restriction.pss_only ? "this is an RSA-PSS key, which is for PSS signatures only" : std::string();
+}
+
+}  // namespace gpucrypt::rsa

@@ -1,0 +1,75 @@
+#include "rsa/primitives.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "engine/powers.hpp"
+
+namespace gpucrypt::rsa {
+namespace {
+
+ByteView input_of(const Power& power) { return {power.input, power.key->n.size()}; }
+
+PlanItem public_power(const detail::PublicState& key, ByteView base, std::uint8_t* result) {
+  return {.base = base, .plan = key.plan.get(), .modulus = key.modulus.get(), .result = result};
+}
+
+// Returns those whose result failed its check.
+std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Power*>& powers) {
+  std::size_t bytes = 0;
+  for (const Power* power : powers) bytes += power->key->n.size();
+  SecretBytes raised_again(bytes);
+
+  std::vector<PowerItem> items;
+  std::vector<PlanItem> checks;
+  std::uint8_t* next = raised_again.data();
+  for (const Power* power : powers) {
+    const PowerItem& item = items.emplace_back(PowerItem{.base = input_of(*power),
+                                                         .exponent = power->secrets->d,
+                                                         .modulus = power->key->modulus.get(),
+                                                         .result = power->result});
+    checks.push_back(public_power(*power->key, item.output(), next));
+    next += item.base.size();
+  }
+  run_fixed_window(engine, items);
+  run_plans(engine, checks, Attempt::repeat);
+
+  std::vector<Power*> faulty;
+  next = raised_again.data();
+  for (Power* power : powers) {
+    const ByteView input = input_of(*power);
+    if (declassify(mask_if_same(input, {next, input.size()})) == 0) faulty.push_back(power);
+    next += input.size();
+  }
+  engine.count_faults(faulty.size());
+  return faulty;
+}
+
+}  // namespace
+
+void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options) {
+  std::vector<PlanItem> public_items;
+  std::vector<CrtItem> crt_items;
+  std::vector<Power*> without_crt;
+  for (Power& power : powers) {
+    if (power.input == nullptr) continue;
+    if (power.secrets == nullptr) {
+      public_items.reserve(powers.size());
+      public_items.push_back(public_power(*power.key, input_of(power), power.result));
+    } else if (options.crt && power.secrets->crt) {
+      crt_items.reserve(powers.size());
+      crt_items.push_back({.input = input_of(power), .key = power.secrets->crt.get(), .result = power.result});
+    } else {
+      without_crt.push_back(&power);
+    }
+  }
+
+  run_plans(engine, public_items);
+  run_crt(engine, crt_items);
+  for (const CrtItem& item : crt_items) {  // which the engine has reordered
+    if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
+  }
+  for (Power* power : attempt_without_crt(engine, attempt_without_crt(engine, without_crt))) power->faulty = true;
+}
+
+}  // namespace gpucrypt::rsa
