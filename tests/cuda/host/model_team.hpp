@@ -1,0 +1,57 @@
+// A team of GPU lanes, played by host threads.
+#pragma once
+
+#include <array>
+#include <barrier>
+#include <thread>
+#include <vector>
+
+#include "kernels/cuda/modular.hpp"
+
+namespace gpucrypt::test {
+
+class ModelTeam {
+ public:
+  /// Calls body(team) on each of `size` lanes, and waits.
+  template <class Body>
+  static void run(int size, const Body& body) {
+    Meeting meeting{std::barrier<>(size)};
+    std::vector<std::jthread> lanes;
+    lanes.reserve(size);
+    for (int rank = 0; rank < size; ++rank) lanes.emplace_back([&, rank] { body(ModelTeam(meeting, size, rank)); });
+  }
+
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] cuda::u32 broadcast(cuda::u32 value, int owner) const { return exchange(value)[owner % size_]; }
+  [[nodiscard]] bool any_in_warp(bool condition) const { return ballot(condition) != 0; }
+
+  [[nodiscard]] cuda::u32 ballot(bool condition) const {
+    cuda::u32 bits = 0;
+    for (const cuda::u32 bit : exchange(cuda::u32{condition} << rank_)) bits |= bit;
+    return bits;
+  }
+
+ private:
+  using Values = std::array<cuda::u32, cuda::kWarpSize>;
+  struct Meeting {
+    std::barrier<> barrier;
+    std::array<Values, 2> values{};  // used in turn, as a lane may be one exchange ahead of another
+  };
+
+  ModelTeam(Meeting& meeting, int size, int rank) : meeting_(meeting), size_(size), rank_(rank) {}
+
+  [[nodiscard]] const Values& exchange(cuda::u32 value) const {
+    Values& values = meeting_.values[exchanges_++ % 2];
+    values[rank_] = value;
+    meeting_.barrier.arrive_and_wait();
+    return values;
+  }
+
+  Meeting& meeting_;
+  int size_;
+  int rank_;
+  mutable unsigned exchanges_ = 0;
+};
+
+}  // namespace gpucrypt::test
