@@ -1,15 +1,89 @@
+// ArithmeticBackend on the GPU: each call chooses its kernels, and runs a job on devices where those are proven.
+#include <algorithm>
+#include <vector>
+
+#include "backend/cuda/crt_job.hpp"
 #include "backend/cuda/cuda_backend.hpp"
-#include "gpucrypt/error.hpp"
+#include "backend/cuda/known_answers.hpp"
+#include "backend/cuda/modexp_job.hpp"
+#include "backend/cuda/tuning.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
 
-[[noreturn]] void refuse() { throw Error(ErrorCode::device_failure, "this build has no kernels for modular powers"); }
+template <class Base, class Kernels, class Size>
+class Proven final : public Base {
+ public:
+  template <class... Arguments>
+  Proven(const Kernels& kernels, const Size& size, const Arguments&... arguments)
+      : Base(arguments...), kernels_(kernels), size_(size) {}
+
+  void prepare(Device& device, ThreadPool& pool) override {
+    prove(kernels_, size_, device, pool);
+    Base::prepare(device, pool);
+  }
+
+ private:
+  Kernels kernels_;
+  Size size_;
+};
+
+// A job's kernels are the same on all devices, and are chosen for the first.
+const DeviceInfo& typical(const DeviceSet& devices) { return devices.devices().front()->info(); }
+
+// Calls run(selection, kernel) for the items with busy moduli, if the tensor kernel gains on them, and for the rest.
+template <class Item, class Run>
+void sort_to_kernels(DeviceSet& devices, std::span<Item> items, int limbs, std::size_t powers_per_item,
+                     const Run& run) {
+  const auto run_plainly = [&](Selection<Item> selection) {
+    run(selection, choose_power_kernel(typical(devices), limbs, powers_per_item * selection.size()));
+  };
+  const Selection all(items);
+  std::size_t busy = 0;
+  all.for_each_run(all.all(), [&](Range shared) { busy += shared.size() >= kBusyRun ? shared.size() : 0; });
+  const PowerKernel tensor = tensor_power_kernel(limbs);
+  const bool use_tensor = std::ranges::all_of(devices.devices(), [&](Device* device) {
+    return tensor_kernel_gains(*device, limbs, powers_per_item * busy) &&
+           is_proven(tensor, limbs, *device, devices.pool());
+  });
+  if (!use_tensor) return run_plainly(all);
+  if (busy == items.size()) return run(all, tensor);
+
+  std::vector<std::size_t> positions(items.size());
+  std::size_t next_busy = 0;
+  std::size_t next_other = busy;
+  all.for_each_run(all.all(), [&](Range shared) {
+    std::size_t& next = shared.size() >= kBusyRun ? next_busy : next_other;
+    for (std::size_t i = shared.begin; i < shared.end; ++i) positions[next++] = i;
+  });
+  run(Selection(items, std::span(positions).first(busy)), tensor);
+  run_plainly({items, std::span(positions).subspan(busy)});
+}
 
 }  // namespace
 
-void CudaBackend::fixed_window(std::span<const PowerItem> /*items*/) { refuse(); }
-void CudaBackend::run_plans(std::span<PlanItem> /*items*/) { refuse(); }
-void CudaBackend::crt(std::span<CrtItem> /*items*/) { refuse(); }
+void CudaBackend::fixed_window(std::span<const PowerItem> items) {
+  const int limbs = kernel_limbs(items.front().modulus->bytes());
+  sort_to_kernels(devices_, items, limbs, 1, [&](Selection<const PowerItem> selection, const PowerKernel& kernel) {
+    Proven<PowerJob, PowerKernel, int> job(kernel, limbs, selection, kernel, limbs);
+    devices_.run(job);
+  });
+}
+
+void CudaBackend::run_plans(std::span<PlanItem> items) {
+  const int limbs = kernel_limbs(items.front().modulus->bytes());
+  const PlanKernel kernel = choose_plan_kernel(typical(devices_), limbs, items.size());
+  Proven<PlanJob, PlanKernel, int> job(kernel, limbs, Selection(items), kernel, limbs);
+  devices_.run(job);
+}
+
+void CudaBackend::crt(std::span<CrtItem> items) {
+  const KeyLayout layout(*items.front().key);
+  sort_to_kernels(devices_, items, layout.prime_limbs, 2, [&](Selection<CrtItem> selection, const PowerKernel& kernel) {
+    const CrtKernels kernels{kernel, choose_plan_kernel(typical(devices_), layout.limbs, selection.size())};
+    Proven<CrtJob, CrtKernels, KeyLayout> job(kernels, layout, selection, kernels);
+    devices_.run(job);
+  });
+}
 
 }  // namespace gpucrypt::cuda

@@ -34,6 +34,13 @@ cudaError_t Buffer::wipe(cudaStream_t stream) noexcept {
   return status;
 }
 
+void Buffer::wipe(ThreadPool& pool) {
+  constexpr std::size_t kGrain = std::size_t{1} << 20;
+  pool.for_pieces(used_, kGrain,
+                  [&](std::size_t begin, std::size_t end) { gpucrypt::wipe(&storage_[begin], end - begin); });
+  used_ = 0;
+}
+
 // This touches no memory: at process exit the runtime may have unmapped it already.
 void Buffer::release() noexcept {
   if (!storage_.empty()) tolerate(place_ == Place::device ? cudaFree(storage_.data()) : cudaFreeHost(storage_.data()));

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "backend/cuda/runtime.hpp"
+#include "base/thread_pool.hpp"
 
 namespace gpucrypt::cuda {
 
@@ -29,6 +30,9 @@ class Buffer {
 
   /// Clears what use() handed out: device memory in the order of `stream`, and pinned memory at once.
   cudaError_t wipe(cudaStream_t stream) noexcept;
+
+  /// For pinned memory, on many threads.
+  void wipe(ThreadPool& pool);
 
   /// All the memory, used or not.
   [[nodiscard]] std::span<std::uint8_t> storage() const { return storage_; }

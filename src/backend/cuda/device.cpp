@@ -51,9 +51,9 @@ KernelLimits Device::limits_of(const void* entry) const {
   return limits_[entry] = {.threads = attributes.maxThreadsPerBlock, .dynamic_shared_bytes = shared_bytes};
 }
 
-bool Device::verdict_on(const void* entry, const std::function<bool()>& test) {
+bool Device::verdict_on(const Subject& subject, const std::function<bool()>& test) {
   std::unique_lock lock(mutex_);
-  Verdict& verdict = verdicts_[entry];
+  Verdict& verdict = verdicts_[subject];
   lock.unlock();
   const std::scoped_lock testing(verdict.mutex);
   if (!verdict.known) verdict.passed = test();

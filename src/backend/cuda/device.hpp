@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 #include "backend/cuda/buffer.hpp"
 #include "backend/cuda/runtime.hpp"
@@ -56,15 +57,16 @@ class Device {
   }
 
   /// Whether the kernel gives the right answers here. The first caller runs `test`, and the others wait for it.
-  /// The verdict is kept, unless `test` throws. A test may in turn ask about another kernel.
+  /// The verdict is kept, unless `test` throws. A test may in turn ask about another kernel. A kernel that serves
+  /// several sizes can have a verdict for each `variant`.
   template <class Arguments>
-  bool passes(const Kernel<Arguments>& kernel, const std::function<bool()>& test) {
-    return verdict_on(kernel.entry, test);
+  bool passes(const Kernel<Arguments>& kernel, const std::function<bool()>& test, int variant = 0) {
+    return verdict_on({kernel.entry, variant}, test);
   }
   /// The same, but throws ErrorCode::device_failure if not.
   template <class Arguments>
-  void require(const Kernel<Arguments>& kernel, const std::function<bool()>& test) {
-    if (!passes(kernel, test)) reject(kernel.name);
+  void require(const Kernel<Arguments>& kernel, const std::function<bool()>& test, int variant = 0) {
+    if (!passes(kernel, test, variant)) reject(kernel.name);
   }
 
   /// Null if all are taken and `wait` is false. Only a caller that holds no workspace may wait.
@@ -77,6 +79,7 @@ class Device {
   [[nodiscard]] double kernel_seconds() const;
 
  private:
+  using Subject = std::pair<const void*, int>;
   struct Verdict {
     std::mutex mutex;
     bool known = false;
@@ -84,7 +87,7 @@ class Device {
   };
 
   KernelLimits limits_of(const void* entry) const;
-  bool verdict_on(const void* entry, const std::function<bool()>& test);
+  bool verdict_on(const Subject& subject, const std::function<bool()>& test);
   [[noreturn]] void reject(const char* kernel_name) const;
 
   DeviceInfo info_;
@@ -95,7 +98,7 @@ class Device {
   std::array<std::unique_ptr<Workspace>, kWorkspaces> workspaces_;
   std::array<bool, kWorkspaces> taken_{};
   mutable std::map<const void*, KernelLimits> limits_;
-  std::map<const void*, Verdict> verdicts_;
+  std::map<Subject, Verdict> verdicts_;
   Event latest_kernel_end_;
   double kernel_seconds_ = 0;
 };

@@ -46,8 +46,8 @@ class Flight {
     device_.give_back(workspace_);
   }
 
-  // Returns where the next piece begins.
-  std::size_t start(Job& job, std::size_t begin, ThreadPool& pool) {
+  // Its kernels follow those of `ahead`, if that is still under way. Returns where the next piece begins.
+  std::size_t start(Job& job, std::size_t begin, ThreadPool& pool, const std::optional<Flight>& ahead) {
     const CurrentDevice current(device_.info().index);
     const auto [items, footprint] = next_piece(job, device_, begin);
     const std::span<std::uint8_t> host = workspace_.pinned.use(pinned_bytes(footprint), device_.workspace_bytes());
@@ -64,14 +64,12 @@ class Flight {
               .stream = stream()};
 
     job.pack(piece_);
-    check(cudaMemcpyAsync(piece_.device_input, piece_.input.data(), footprint.input, cudaMemcpyHostToDevice, stream()),
-          "copy to the device");
+    copy(piece_.device_input, piece_.input.data(), footprint.input, cudaMemcpyHostToDevice);
+    if (ahead) check(cudaStreamWaitEvent(stream(), ahead->workspace_.kernels_ended.get()), "order two streams");
     record(workspace_.kernels_started);
     job.launch(piece_);
     record(workspace_.kernels_ended);
-    check(
-        cudaMemcpyAsync(piece_.output.data(), piece_.device_output, footprint.output, cudaMemcpyDeviceToHost, stream()),
-        "copy from the device");
+    copy(piece_.output.data(), piece_.device_output, footprint.output, cudaMemcpyDeviceToHost);
     check(workspace_.device.wipe(stream()), "wipe device memory");
     record(workspace_.finished);
     return items.end;
@@ -83,10 +81,14 @@ class Flight {
     landed_ = true;
     device_.count_kernel_time(workspace_);
     job.unpack(piece_);
+    workspace_.pinned.wipe(*piece_.pool);
   }
 
  private:
   [[nodiscard]] cudaStream_t stream() const { return workspace_.stream.get(); }
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
+    if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, kind, stream()), "copy to or from the device");
+  }
   void record(const Event& event) const { check(cudaEventRecord(event.get(), stream()), "record an event"); }
 
   Device& device_;
@@ -128,7 +130,10 @@ void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool) {
     Device& device = *chosen[started % chosen.size()];
     const bool may_start = begin < job.size() && started - finished < flights.size();
     if (Workspace* workspace = may_start ? device.take_workspace(/*wait=*/finished == started) : nullptr) {
-      begin = flights[started++ % flights.size()].emplace(device, *workspace).start(job, begin, pool);
+      // Two pieces compute at once on a device, so that one fills the other's gaps. With more, all would end together
+      // and leave the device idle while the host packs the next.
+      const std::optional<Flight>& ahead = flights[(started + flights.size() - 2 * chosen.size()) % flights.size()];
+      begin = flights[started++ % flights.size()].emplace(device, *workspace).start(job, begin, pool, ahead);
     } else {
       std::optional<Flight>& oldest = flights[finished++ % flights.size()];
       if (oldest) oldest->finish(job);

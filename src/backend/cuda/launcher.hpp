@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "backend/cuda/job.hpp"
+#include "base/limbs.hpp"
+#include "kernels/cuda/modular.hpp"
+
+namespace gpucrypt::cuda {
+
+/// How a kernel for modular arithmetic is launched on one device, for numbers of one size.
+class Launcher {
+ public:
+  template <class Arguments>
+  Launcher(const Device& device, const ModularKernel<Arguments>& kernel, int limbs)
+      : multiprocessors_(static_cast<std::size_t>(device.info().multiprocessors)),
+        tasks_per_warp_(static_cast<std::size_t>(kWarpSize * kernel.lane_limbs / limbs)),
+        shared_per_block_(kernel.shared_per_block),
+        shared_per_warp_(kernel.shared_per_warp),
+        scratch_per_warp_(kernel.scratch_per_warp) {
+    const KernelLimits limits = device.limits(kernel);
+    const std::size_t room = limits.dynamic_shared_bytes - std::min(limits.dynamic_shared_bytes, shared_per_block_);
+    max_warps_ = std::min(static_cast<std::size_t>(std::min(kernel.max_warps, limits.threads / kWarpSize)),
+                          room / std::max<std::size_t>(shared_per_warp_, 1));
+    // A multiprocessor has four schedulers, and a block ends with the busiest.
+    if (max_warps_ > 4) max_warps_ -= max_warps_ % 4;
+  }
+
+  /// The most warps that the device lets a block have.
+  [[nodiscard]] std::size_t max_warps() const { return max_warps_; }
+  /// The tasks that fill the device once.
+  [[nodiscard]] std::size_t wave() const { return multiprocessors_ * max_warps_ * tasks_per_warp_; }
+
+  /// Blocks are as small as still leaves one to a multiprocessor, so that a small batch spreads over the device.
+  [[nodiscard]] LaunchShape shape(std::size_t tasks) const {
+    const std::size_t warps = ceil_div(tasks, tasks_per_warp_);
+    const std::size_t block = std::max<std::size_t>(std::min(ceil_div(warps, multiprocessors_), max_warps_), 1);
+    return {.blocks = static_cast<int>(ceil_div(warps, block)),
+            .threads = static_cast<int>(block) * kWarpSize,
+            .dynamic_shared_bytes = shared_per_block_ + block * shared_per_warp_};
+  }
+
+  [[nodiscard]] std::size_t scratch_bytes(const LaunchShape& shape) const {
+    return static_cast<std::size_t>(shape.blocks) * static_cast<std::size_t>(shape.threads / kWarpSize) *
+           scratch_per_warp_;
+  }
+
+ private:
+  std::size_t multiprocessors_;
+  std::size_t tasks_per_warp_;
+  std::size_t shared_per_block_;
+  std::size_t shared_per_warp_;
+  std::size_t scratch_per_warp_;
+  std::size_t max_warps_ = 0;
+};
+
+inline bool uses_tiles(const PowerKernel& kernel) { return kernel.shared_per_block != 0; }
+
+/// Cuts tasks that share a record into even tiles, each at most a block of `shape`, and calls emit(tile).
+template <class Emit>
+void cut_into_tiles(Range tasks, u64 record, const LaunchShape& shape, const Emit& emit) {
+  const std::size_t tiles = ceil_div(tasks.size(), static_cast<std::size_t>(shape.threads));
+  const std::size_t length = round_up(ceil_div(tasks.size(), tiles), kWarpSize);
+  for (std::size_t first = tasks.begin; first < tasks.end; first += length) {
+    emit(Tile{record, static_cast<int>(first), static_cast<int>(std::min(length, tasks.end - first))});
+  }
+}
+
+/// Lays the parts of a buffer end to end.
+class Parts {
+ public:
+  /// Returns where the part starts.
+  std::size_t add(std::size_t bytes) { return std::exchange(size_, size_ + round_up(bytes, kAlignment)); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  std::size_t size_ = 0;
+};
+
+template <class T = u32>
+T* at(std::uint8_t* memory, std::size_t offset) {
+  return reinterpret_cast<T*>(memory + offset);
+}
+
+/// Items that a host thread packs or unpacks at a time: about 50 microseconds' work.
+inline constexpr std::size_t kHostGrain = 512;
+
+}  // namespace gpucrypt::cuda

@@ -1,0 +1,203 @@
+#include "backend/cuda/modexp_job.hpp"
+
+#include <algorithm>
+
+#include "backend/cuda/launcher.hpp"
+#include "backend/cuda/records.hpp"
+
+namespace gpucrypt::cuda {
+namespace {
+
+// A piece's input: its bases, its tasks, and then the records and operands that the tasks point to.
+template <class Item>
+class Input {
+ public:
+  Input(const Selection<Item>& items, Range range, int limbs, bool with_matrix = false, std::size_t exponent_bytes = 0)
+      : items_(items), range_(range), limbs_(limbs), with_matrix_(with_matrix), exponent_bytes_(exponent_bytes) {}
+
+  [[nodiscard]] std::size_t tasks_offset() const { return range_.size() * bytes_of(limbs_); }
+  [[nodiscard]] std::size_t size() const {
+    return place([](std::size_t /*index*/, Task /*offsets*/) {});
+  }
+
+  void write(const Piece& piece) const {
+    Task* tasks = at<Task>(piece.input.data(), tasks_offset());
+    const u64 origin = address_of(piece.device_input);
+    place([&](std::size_t index, Task offsets) { tasks[index] = {origin + offsets.record, origin + offsets.operand}; });
+
+    // A modulus that is new to the device has its constants worked out here, which takes microseconds.
+    const std::size_t grain = has_new_record(range_.end - 1) ? 16 : kHostGrain;
+    piece.pool->for_each(range_.size(), grain, [&](std::size_t index) {
+      const std::size_t i = range_.begin + index;
+      const Item& item = items_[i];
+      write_number(piece.input.subspan(index * bytes_of(limbs_), bytes_of(limbs_)), item.base);
+      if (has_new_record(i)) {
+        const ByteSpan record = piece.input.subspan(tasks[index].record - origin, record_room());
+        (with_matrix_ ? write_record_with_matrix : write_record)(record, *item.modulus, limbs_);
+      }
+      if (has_new_operand(i))
+        write_operand(piece.input.subspan(tasks[index].operand - origin, operand_room(item)), item);
+    });
+  }
+
+ private:
+  // Calls visit(index, where its record and operand lie), and returns where the last one ends.
+  template <class Visit>
+  std::size_t place(const Visit& visit) const {  // NOLINT(modernize-use-nodiscard)
+    std::size_t end = tasks_offset() + range_.size() * sizeof(Task);
+    Task offsets{};
+    for (std::size_t i = range_.begin; i < range_.end; ++i) {
+      if (has_new_record(i)) offsets.record = std::exchange(end, end + record_room());
+      if (has_new_operand(i)) offsets.operand = std::exchange(end, end + operand_room(items_[i]));
+      visit(i - range_.begin, offsets);
+    }
+    return end;
+  }
+
+  [[nodiscard]] bool has_new_record(std::size_t i) const {
+    return i == range_.begin || items_[i].modulus != items_[i - 1].modulus;
+  }
+  [[nodiscard]] bool has_new_operand(std::size_t i) const {
+    return i == range_.begin || !same_operand(items_[i], items_[i - 1]);
+  }
+  [[nodiscard]] std::size_t record_room() const {
+    return bytes_of(with_matrix_ ? Record{limbs_}.size_with_matrix() : Record{limbs_}.size());
+  }
+
+  static bool same_operand(const PowerItem& a, const PowerItem& b) {
+    return a.exponent.data() == b.exponent.data() && a.exponent.size() == b.exponent.size();
+  }
+  [[nodiscard]] std::size_t operand_room(const PowerItem& /*item*/) const { return exponent_room(exponent_bytes_); }
+  static void write_operand(ByteSpan out, const PowerItem& item) { write_number(out, item.exponent); }
+
+  static bool same_operand(const PlanItem& a, const PlanItem& b) { return a.plan == b.plan; }
+  static std::size_t operand_room(const PlanItem& item) { return plan_room(*item.plan); }
+  static void write_operand(ByteSpan out, const PlanItem& item) { write_plan(out, *item.plan); }
+
+  const Selection<Item>& items_;
+  Range range_;
+  int limbs_;
+  bool with_matrix_;
+  std::size_t exponent_bytes_;
+};
+
+// A piece's output starts with its results.
+template <class Item>
+void read_results(const Piece& piece, const Selection<Item>& items, int limbs) {
+  piece.pool->for_each(piece.items.size(), kHostGrain, [&](std::size_t index) {
+    store_limbs(items[piece.items.begin + index].output(),
+                as_array<Limb>(piece.output.subspan(index * bytes_of(limbs), bytes_of(limbs))));
+  });
+}
+
+}  // namespace
+
+struct PowerJob::Layout {
+  Input<const PowerItem> input;
+  LaunchShape shape;
+  std::size_t tiles_offset;
+  Footprint footprint;
+};
+
+PowerJob::PowerJob(Selection<const PowerItem> items, const PowerKernel& kernel, int limbs)
+    : items_(items), kernel_(kernel), limbs_(limbs) {
+  for (std::size_t i = 0; i < items.size(); ++i) exponent_bytes_ = std::max(exponent_bytes_, items[i].exponent.size());
+}
+
+PowerJob::Layout PowerJob::lay_out(const Device& device, Range items) const {
+  const Launcher launcher(device, kernel_, limbs_);
+  const Input input(items_, items, limbs_, uses_tiles(kernel_), exponent_bytes_);
+  LaunchShape shape = launcher.shape(items.size());
+  std::size_t tiles = 0;
+  if (uses_tiles(kernel_)) {
+    items_.for_each_run(items, [&](Range run) { cut_into_tiles(run, 0, shape, [&](const Tile&) { ++tiles; }); });
+    shape.blocks = static_cast<int>(tiles);
+  }
+  const std::size_t tiles_offset = input.size();
+  return {input,
+          shape,
+          tiles_offset,
+          {.input = tiles_offset + tiles * sizeof(Tile),
+           .output = items.size() * bytes_of(limbs_),
+           .scratch = launcher.scratch_bytes(shape)}};
+}
+
+std::size_t PowerJob::piece_size(const Device& device, std::size_t /*begin*/) const {
+  return Launcher(device, kernel_, limbs_).wave();
+}
+
+Footprint PowerJob::footprint(const Device& device, Range items) const { return lay_out(device, items).footprint; }
+
+void PowerJob::pack(const Piece& piece) {
+  const Layout layout = lay_out(*piece.device, piece.items);
+  layout.input.write(piece);
+  if (!uses_tiles(kernel_)) return;
+  const Task* tasks = at<Task>(piece.input.data(), layout.input.tasks_offset());
+  Tile* next = at<Tile>(piece.input.data(), layout.tiles_offset);
+  items_.for_each_run(piece.items, [&](Range run) {
+    const Range indices{run.begin - piece.items.begin, run.end - piece.items.begin};
+    cut_into_tiles(indices, tasks[indices.begin].record, layout.shape, [&](const Tile& tile) { *next++ = tile; });
+  });
+}
+
+void PowerJob::launch(const Piece& piece) {
+  const Layout layout = lay_out(*piece.device, piece.items);
+  piece.launch<PowerArguments>(kernel_, layout.shape,
+                               {.tasks = at<Task>(piece.device_input, layout.input.tasks_offset()),
+                                .tiles = at<Tile>(piece.device_input, layout.tiles_offset),
+                                .bases = at(piece.device_input, 0),
+                                .results = at(piece.device_output, 0),
+                                .tables = piece.device_scratch,
+                                .count = static_cast<int>(piece.items.size()),
+                                .limbs = limbs_,
+                                .exponent_bits = static_cast<int>(8 * exponent_bytes_)});
+}
+
+void PowerJob::unpack(const Piece& piece) { read_results(piece, items_, limbs_); }
+
+struct PlanJob::Layout {
+  LaunchShape shape;
+  std::size_t slots;
+  std::size_t scratch_bytes;
+};
+
+PlanJob::Layout PlanJob::lay_out(const Device& device, Range items) const {
+  std::size_t slots = 0;
+  for (std::size_t i = items.begin; i < items.end; ++i) slots = std::max(slots, items_[i].plan->slots + kSpareSlots);
+  const Launcher launcher(device, kernel_, limbs_);
+  const LaunchShape shape = launcher.shape(items.size());
+  return {shape, slots, slots * launcher.scratch_bytes(shape)};
+}
+
+std::size_t PlanJob::piece_size(const Device& device, std::size_t /*begin*/) const {
+  return Launcher(device, kernel_, limbs_).wave();
+}
+
+Footprint PlanJob::footprint(const Device& device, Range items) const {
+  return {.input = Input(items_, items, limbs_).size(),
+          .output = items.size() * bytes_of(limbs_ + 1),
+          .scratch = lay_out(device, items).scratch_bytes};
+}
+
+void PlanJob::pack(const Piece& piece) { Input(items_, piece.items, limbs_).write(piece); }
+
+void PlanJob::launch(const Piece& piece) {
+  const Layout layout = lay_out(*piece.device, piece.items);
+  piece.launch<PlanArguments>(kernel_, layout.shape,
+                              {.tasks = at<Task>(piece.device_input, Input(items_, piece.items, limbs_).tasks_offset()),
+                               .bases = at(piece.device_input, 0),
+                               .results = at(piece.device_output, 0),
+                               .no_inverse = at(piece.device_output, piece.items.size() * bytes_of(limbs_)),
+                               .slots = piece.device_scratch,
+                               .count = static_cast<int>(piece.items.size()),
+                               .limbs = limbs_,
+                               .slots_per_task = static_cast<int>(layout.slots)});
+}
+
+void PlanJob::unpack(const Piece& piece) {
+  read_results(piece, items_, limbs_);
+  const u32* no_inverse = at(piece.output.data(), piece.items.size() * bytes_of(limbs_));
+  for (std::size_t i = piece.items.begin; i < piece.items.end; ++i) items_[i].no_inverse = *no_inverse++ != 0;
+}
+
+}  // namespace gpucrypt::cuda
