@@ -68,28 +68,25 @@ class Tiles {
       next_tile();
     }
 
-    // Clears Rows columns by adding multiples of m[0..Rows), and takes the multipliers as its new factors.
-    // A row's quotient waits for about 10 cycles of the row before, which has as many cycles of other work.
-    GPUCRYPT_ALWAYS_INLINE void find_quotients(const LaneWord* m, Lanes inverse) {
-      Lanes quotients[Rows];
+    // Clears Rows columns by adding multiples of the factors, which are the lowest limbs of m, and stores the
+    // multipliers. A row's quotient waits about 10 cycles for the row before, which has as many cycles of other work.
+    GPUCRYPT_ALWAYS_INLINE void find_quotients(LaneWord* quotients, Lanes inverse) {
       GPUCRYPT_UNROLL
       for (std::size_t j = 0; j < Rows; ++j) {
         enter_column(j);
         Lanes::all(0).store(columns_ + j * kLimb);
-        quotients[j] = Lanes::all(0);
-        add_low(quotients[j], sums_[j], inverse);
+        Lanes q = Lanes::all(0);
+        add_low(q, sums_[j], inverse);
+        q.store(quotients + j * kLimb);
         // q * m[0] rounds the column up to a multiple of 2^52, so its carry is known without waiting for q.
         Lanes carry = carry_of(sums_[j] + Lanes::all((LaneWord{1} << kLimbBits) - 1));
-        add_high(carry, quotients[j], Lanes::load(m));
-        add_low(sums_[j + 1], quotients[j], Lanes::load(m + kLimb));
+        add_high(carry, q, factors_[0]);
+        GPUCRYPT_UNROLL
+        for (std::size_t r = 1; r < Rows; ++r) add_low(sums_[j + r], q, factors_[r]);
         sums_[j + 1] = sums_[j + 1] + carry;
         GPUCRYPT_UNROLL
-        for (std::size_t r = 1; r < Rows; ++r) add_high(sums_[j + r + 1], quotients[j], Lanes::load(m + r * kLimb));
-        GPUCRYPT_UNROLL
-        for (std::size_t r = 2; r < Rows; ++r) add_low(sums_[j + r], quotients[j], Lanes::load(m + r * kLimb));
+        for (std::size_t r = 1; r < Rows; ++r) add_high(sums_[j + r + 1], q, factors_[r]);
       }
-      GPUCRYPT_UNROLL
-      for (std::size_t r = 0; r < Rows; ++r) factors_[r] = quotients[r];
       next_tile();
     }
 
@@ -154,9 +151,12 @@ class Tiles {
     const std::size_t words = context.shape.limbs * kLimb;
     const LaneWord* m = context.modulus;
     LaneWord* columns = context.scratch;
+    LaneWord* quotients = columns + 2 * words;
     for (std::size_t row = 0; row < words; row += kTile, columns += kTile) {
       Window window(columns);
-      window.find_quotients(m, Lanes::load(context.inverse));
+      window.load_factors(m);
+      window.find_quotients(quotients, Lanes::load(context.inverse));
+      window.load_factors(quotients);
       window.slide(m + kTile, m + words);
     }
     Lanes carry = Lanes::all(0);
@@ -179,7 +179,7 @@ class Montgomery {
     return {.name = name,
             .lanes = Lanes::kWidth,
             .max_groups = 1,
-            .scratch_numbers = 2,
+            .scratch_numbers = 3,  // 2N columns, and a tile's quotients
             .shape_for = shape_for,
             .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},
             .decode = decode,

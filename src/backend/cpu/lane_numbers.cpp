@@ -6,6 +6,15 @@
 #include <utility>
 
 namespace gpucrypt {
+namespace {
+
+// The kernels spill registers into their frames, which lay where this one does and are under 2 KB when optimised.
+[[gnu::noinline]] void wipe_stack() {
+  std::array<std::uint8_t, 4096> frames;
+  wipe(frames.data(), frames.size());
+}
+
+}  // namespace
 
 LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* const> moduli, std::size_t slots)
     : kernel_(kernel), moduli_(moduli) {
@@ -45,6 +54,11 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
   std::fesetenv(FE_DFL_ENV);
   kernel.encode({.limbs = 1, .limb_bits = shape.limb_bits, .groups = shape.groups}, inverse);
   for (LaneWord* number : {modulus, r_squared_, unit_}) kernel.encode(shape, number);
+}
+
+LaneNumbers::~LaneNumbers() {
+  std::fesetenv(&callers_environment_);
+  wipe_stack();
 }
 
 void LaneNumbers::load(std::size_t slot, const std::function<void(std::size_t, std::span<Limb>)>& fill) {

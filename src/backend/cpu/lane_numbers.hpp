@@ -20,7 +20,7 @@ class LaneNumbers {
   LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* const> moduli, std::size_t slots);
   LaneNumbers(const LaneNumbers&) = delete;
   LaneNumbers& operator=(const LaneNumbers&) = delete;
-  ~LaneNumbers() { std::fesetenv(&callers_environment_); }
+  ~LaneNumbers();
 
   /// `fill` writes a lane's number, which has no more bytes than its modulus, into all of `limbs`.
   void load(std::size_t slot, const std::function<void(std::size_t lane, std::span<Limb> limbs)>& fill);
