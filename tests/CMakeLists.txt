@@ -25,3 +25,6 @@ foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+add_test(NAME Example.Powers COMMAND example_powers)
+set_tests_properties(Example.Powers PROPERTIES PASS_REGULAR_EXPRESSION "^50429\n50429\n$")  # 17^(0x1234 * 0xabcd) mod 65521

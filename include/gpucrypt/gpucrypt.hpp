@@ -7,3 +7,4 @@
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/results.hpp"
+#include "gpucrypt/rsa.hpp"

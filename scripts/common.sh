@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# Functions that the other scripts source. They print to standard error only, and leave standard input alone.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=${GPUCRYPT_BUILD_DIR:-$root/build}
+tools_dir=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gpucrypt
+
+# install_packages NAME...: Debian packages. On other systems CMake will name what is missing.
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local package missing=() sudo=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '<${db:Status-Status}>' "$package" 2>/dev/null) == *'<installed>'* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || sudo=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  {
+    "${sudo[@]}" apt-get update -qq &&
+      "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
+  } </dev/null >/dev/null || echo "Could not install ${missing[*]}. Trying without." >&2
+}
+
+# install_python_tools NAME REQUIREMENT...: makes the virtual environment $tools_dir/NAME, outside the system's.
+install_python_tools() {
+  local environment=$tools_dir/$1
+  shift
+  [[ $(cat "$environment/requirements" 2>/dev/null) != "$*" ]] || return 0
+  python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+  echo "Installing $*" >&2
+  python3 -m venv --clear "$environment" &&
+    "$environment/bin/pip" install --quiet --disable-pip-version-check "$@" </dev/null >&2 &&
+    echo "$*" >"$environment/requirements"
+}
+
+# install_conda_tools NAME PACKAGE...: makes $tools_dir/NAME from conda-forge.
+install_conda_tools() {
+  local environment=$tools_dir/$1
+  shift
+  [[ $(cat "$environment/requirements" 2>/dev/null) != "$*" ]] || return 0
+  command -v micromamba >/dev/null || {
+    echo "micromamba is needed to install $*" >&2
+    return 1
+  }
+  echo "Installing $*" >&2
+  rm -rf "$environment"
+  micromamba create --quiet -y -p "$environment" -c conda-forge "$@" </dev/null >&2 &&
+    echo "$*" >"$environment/requirements"
+}
+
+# build TARGET...: into $build_dir, with progress on a terminal and otherwise only errors.
+# The CUDA runtime is the shared one, so that an emulator can take its place.
+build() {
+  install_packages g++ cmake ninja-build libgmp-dev libssl-dev libcli11-dev libgtest-dev libbenchmark-dev \
+    nlohmann-json3-dev valgrind
+  mkdir -p "$build_dir"
+  (
+    flock 9
+    log=$build_dir/build.log
+    quietly() { "$@" >"$log" 2>&1 || { cat "$log" >&2 && exit 2; }; }
+    compile=(cmake --build "$build_dir" -j "$(nproc)" --target "$@")
+    if [[ ! -f $build_dir/build.ninja && ! -f $build_dir/Makefile ]]; then
+      echo "Building in $build_dir. The first time takes a few minutes." >&2
+      generator=()
+      [[ -f $build_dir/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
+      quietly cmake -S "$root" -B "$build_dir" "${generator[@]}" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared
+      [[ ! -t 2 ]] || "${compile[@]}" >&2 || exit 2
+    fi
+    quietly "${compile[@]}"
+  ) 9>"$build_dir/lock" </dev/null
+}
