@@ -24,6 +24,7 @@ class Montgomery {
             .lanes = kLimb,
             .max_groups = kMaxGroups,
             .scratch_numbers = kScratchNumbers,
+            .fewest_items = 3,
             .shape_for = shape_for,
             .encode = encode,
             .decode = decode,

@@ -36,6 +36,8 @@ struct LaneKernel {
   std::size_t lanes;  ///< in a register
   std::size_t max_groups;
   std::size_t scratch_numbers;
+  /// Fewer items than this are faster one by one, in scalar code.
+  std::size_t fewest_items;
 
   LaneShape (*shape_for)(std::size_t modulus_bits);
   /// From plain digits of limb_bits bits to the kernel's own form, modulo R.

@@ -180,6 +180,7 @@ class Montgomery {
             .lanes = Lanes::kWidth,
             .max_groups = 1,
             .scratch_numbers = 3,  // 2N columns, and a tile's quotients
+            .fewest_items = 2,
             .shape_for = shape_for,
             .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},
             .decode = decode,

@@ -42,8 +42,8 @@ SpeedCase power_case(std::size_t bits) {
           }};
 }
 
-[[maybe_unused]] const std::array kCases = {power_case(1024), power_case(1536), power_case(2048), power_case(3072),
-                                            power_case(4096)};
+[[maybe_unused]] const std::array kCases = {power_case(512),  power_case(1024), power_case(1536), power_case(2048),
+                                            power_case(3072), power_case(4096), power_case(8192)};
 
 }  // namespace
 }  // namespace gpucrypt::cli

@@ -1,6 +1,7 @@
 #include "cli/speed.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <iomanip>
 #include <map>
 #include <sstream>
@@ -13,7 +14,11 @@
 namespace gpucrypt::cli {
 namespace {
 
-using Cases = std::map<std::string, SpeedCase::MakeTrial>;
+// So that 512 comes before 1024.
+struct NaturalOrder {
+  bool operator()(const std::string& a, const std::string& b) const { return strverscmp(a.c_str(), b.c_str()) < 0; }
+};
+using Cases = std::map<std::string, SpeedCase::MakeTrial, NaturalOrder>;
 
 Cases& cases() {
   static Cases by_name;
@@ -34,6 +39,14 @@ std::vector<const Cases::value_type*> select(const std::vector<std::string>& nam
   }
   return selected;
 }
+
+std::string with_decimals(double value, int decimals) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << value;
+  return text.str();
+}
+
+std::string rate_text(double rate) { return rate < 100 ? with_decimals(rate, 1) : with_commas(rate); }
 
 struct Row {
   std::string operation{};
@@ -56,17 +69,15 @@ void print(const Row& row, std::size_t name_width) {
 
 void print(const std::string& name, const Measurement& measured, std::size_t name_width) {
   Row row{name, measured.backend, with_commas(static_cast<double>(measured.batch)),
-          measured.right ? with_commas(measured.rate) : "WRONG"};
+          measured.right ? rate_text(measured.rate) : "WRONG"};
   if (measured.peers.empty()) print(row, name_width);
   for (const PeerRate& peer : measured.peers) {
-    std::ostringstream ratio;
-    ratio << std::fixed << std::setprecision(2) << peer.ratio;
     row.peer = peer.name;
-    row.peer_rate = with_commas(peer.rate);
-    row.ratio = ratio.str();
+    row.peer_rate = rate_text(peer.rate);
+    row.ratio = with_decimals(peer.ratio, 2);
     print(std::exchange(row, {}), name_width);
   }
-  if (measured.kernel_rate > 0) print({.backend = "kernels", .rate = with_commas(measured.kernel_rate)}, name_width);
+  if (measured.kernel_rate > 0) print({.backend = "kernels", .rate = rate_text(measured.kernel_rate)}, name_width);
 }
 
 }  // namespace

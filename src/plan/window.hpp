@@ -16,7 +16,7 @@ class Windows {
     // linear in the modulus's length and multiplying is quadratic; the ratio was fitted on the AVX2 path.
     const auto cost = [&](unsigned bits) {
       const std::size_t entries = std::size_t{1} << bits;
-      return entries + digits(bits) + digits(bits) * entries / std::max<std::size_t>(modulus_bytes, 16);
+      return entries + digits(bits) + digits(bits) * entries * 2 / std::max<std::size_t>(modulus_bytes, 32);
     };
     while (bits_ < kMaxBits && cost(bits_ + 1) < cost(bits_)) ++bits_;
     count_ = digits(bits_);

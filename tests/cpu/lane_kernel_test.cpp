@@ -13,6 +13,12 @@
 #include "plan/planners.hpp"
 #include "support/numbers.hpp"
 
+namespace gpucrypt {
+
+void PrintTo(const CpuCandidate& candidate, std::ostream* out) { *out << candidate.kernel->name; }
+
+}  // namespace gpucrypt
+
 namespace gpucrypt::test {
 namespace {
 

@@ -17,16 +17,21 @@ std::size_t piece_length(const LaneKernel* kernel, std::size_t items, unsigned t
   return kernel->lanes * std::min(kernel->max_groups, ceil_div(items, kernel->lanes * threads));
 }
 
-// A lone item is faster in GMP's scalar code than in one lane.
-bool suits_lanes(std::size_t items) { return items > 1; }
+bool suits_lanes(const LaneKernel* kernel, std::size_t items) {
+  return kernel != nullptr && items >= kernel->fewest_items;
+}
+
+const LimbRoutines& routines_beside(const LaneKernel* kernel) {
+  return kernel != nullptr ? fastest_limb_routines() : kGmpRoutines;
+}
 
 void spread_fixed_window(ThreadPool& pool, const LaneKernel* kernel, std::span<const PowerItem> items) {
   pool.for_pieces(items.size(), piece_length(kernel, items.size(), pool.threads()),
                   [&](std::size_t begin, std::size_t end) {
-                    if (suits_lanes(end - begin)) {
+                    if (suits_lanes(kernel, end - begin)) {
                       lane_fixed_window(*kernel, items.subspan(begin, end - begin));
                     } else {
-                      scalar_fixed_window(items[begin]);
+                      for (std::size_t i = begin; i < end; ++i) scalar_fixed_window(items[i], routines_beside(kernel));
                     }
                   });
 }
@@ -39,10 +44,10 @@ void spread_plans(ThreadPool& pool, const LaneKernel* kernel, std::span<PlanItem
     pieces.push_back(items.subspan(begin, end - begin));
   }
   pool.for_each(pieces.size(), 1, [&](std::size_t i) {
-    if (suits_lanes(pieces[i].size())) {
+    if (suits_lanes(kernel, pieces[i].size())) {
       lane_run_plan(*kernel, pieces[i]);
     } else {
-      scalar_run_plan(pieces[i].front());
+      for (PlanItem& item : pieces[i]) scalar_run_plan(item, routines_beside(kernel));
     }
   });
 }

@@ -1,10 +1,60 @@
 #include "backend/cpu/cpu_path.hpp"
 
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include <algorithm>
 #include <array>
+#include <deque>
+#include <functional>
+#include <random>
+#include <vector>
 
 #include "backend/cpu/lane_power.hpp"
+#include "backend/reference/scalar_power.hpp"
 
 namespace gpucrypt {
+namespace {
+
+// Whether `compute` agrees with GMP's routines on `count` fixed powers of `bytes` bytes.
+bool knows_answers(std::size_t count, std::size_t bytes,
+                   const std::function<void(std::span<const PowerItem>)>& compute) {
+  std::minstd_rand random(bytes);
+  std::deque<Bytes> numbers;
+  const auto odd_number = [&](std::size_t length) -> Bytes& {
+    Bytes& number = numbers.emplace_back(length);
+    std::ranges::generate(number, [&] { return static_cast<std::uint8_t>(random()); });
+    number.back() |= 1;
+    return number;
+  };
+  std::deque<OddModulus> moduli;
+  std::vector<PowerItem> items(count);
+  for (PowerItem& item : items) {
+    item = {.base = odd_number(bytes),
+            .exponent = odd_number(1),
+            .modulus = &moduli.emplace_back(odd_number(bytes)),
+            .result = odd_number(bytes).data()};
+  }
+  compute(items);
+  return std::ranges::all_of(items, [](const PowerItem& item) {
+    const Bytes computed(item.output().begin(), item.output().end());
+    scalar_fixed_window(item, kGmpRoutines);
+    return std::ranges::equal(computed, item.output());
+  });
+}
+
+// Every lane and number of groups, at lengths that reach every block and tile of both kernels.
+bool passes_known_answer_test(const LaneKernel& kernel) {
+  const auto compute = [&](std::span<const PowerItem> items) { lane_fixed_window(kernel, items); };
+  for (std::size_t groups = 1; groups <= kernel.max_groups; ++groups) {
+    if (!knows_answers(groups * kernel.lanes, 96, compute) || !knows_answers(groups * kernel.lanes, 128, compute))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 std::span<const CpuCandidate> cpu_candidates() {
 #ifdef __x86_64__
@@ -29,5 +79,24 @@ CpuPath choose_cpu_path(std::span<const CpuCandidate> candidates, SimdLevel leve
   }
   return {.note = note};
 }
+
+#ifdef __x86_64__
+bool supports_adx() {
+  std::array<unsigned, 4> registers{};
+  auto& [eax, ebx, ecx, edx] = registers;
+  return __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ebx & bit_ADX) != 0;
+}
+
+const LimbRoutines& fastest_limb_routines() {
+  constexpr std::size_t kBytesOfEveryStrip = 8 * (8 + 8 + 4 + 2 + 1);
+  const auto compute = [](std::span<const PowerItem> items) { scalar_fixed_window(items.front(), kAdxRoutines); };
+  static const bool usable =
+      supports_adx() && knows_answers(1, 64, compute) && knows_answers(1, kBytesOfEveryStrip, compute);
+  return usable ? kAdxRoutines : kGmpRoutines;
+}
+#else
+bool supports_adx() { return false; }
+const LimbRoutines& fastest_limb_routines() { return kGmpRoutines; }
+#endif
 
 }  // namespace gpucrypt

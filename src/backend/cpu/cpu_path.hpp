@@ -5,6 +5,7 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "base/processor.hpp"
 #include "kernels/cpu/lane_kernel.hpp"
+#include "kernels/cpu/limb_routines.hpp"
 
 namespace gpucrypt {
 
@@ -18,5 +19,12 @@ std::span<const CpuCandidate> cpu_candidates();
 
 /// The first candidate that `level` allows and that passes its known-answer test.
 CpuPath choose_cpu_path(std::span<const CpuCandidate> candidates, SimdLevel level);
+
+/// Whether the processor has what kAdxRoutines need beyond AVX2.
+bool supports_adx();
+
+/// For items that do not go into lanes: kAdxRoutines if they can run and pass a known-answer test, else GMP's.
+/// Call it only where AVX2 is allowed.
+const LimbRoutines& fastest_limb_routines();
 
 }  // namespace gpucrypt

@@ -1,8 +1,6 @@
 #include "backend/cpu/lane_power.hpp"
 
 #include <algorithm>
-#include <deque>
-#include <random>
 #include <vector>
 
 #include "backend/cpu/lane_numbers.hpp"
@@ -94,38 +92,6 @@ void lane_run_plan(const LaneKernel& kernel, std::span<PlanItem> items) {
     }
   }
   store_results(numbers, plan.result, items);
-}
-
-bool passes_known_answer_test(const LaneKernel& kernel) {
-  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): the test is the same every time
-  std::deque<Bytes> numbers;
-  const auto odd_number = [&](std::size_t bytes) -> Bytes& {
-    Bytes& number = numbers.emplace_back(bytes);
-    std::ranges::generate(number, [&] { return static_cast<std::uint8_t>(random()); });
-    number.back() |= 1;
-    return number;
-  };
-
-  // These lengths reach every block and tile of both kernels.
-  for (const std::size_t bytes : {96, 128}) {
-    for (std::size_t groups = 1; groups <= kernel.max_groups; ++groups) {
-      std::deque<OddModulus> moduli;
-      std::vector<PowerItem> items(groups * kernel.lanes);
-      for (PowerItem& item : items) {
-        item = {.base = odd_number(bytes),
-                .exponent = odd_number(1),
-                .modulus = &moduli.emplace_back(odd_number(bytes)),
-                .result = odd_number(bytes).data()};
-      }
-      lane_fixed_window(kernel, items);
-      for (const PowerItem& item : items) {
-        const Bytes from_lanes(item.output().begin(), item.output().end());
-        scalar_fixed_window(item);
-        if (!std::ranges::equal(from_lanes, item.output())) return false;
-      }
-    }
-  }
-  return true;
 }
 
 }  // namespace gpucrypt

@@ -14,7 +14,4 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
 /// The items have equal plans. Their bases may be secret if that does not invert.
 void lane_run_plan(const LaneKernel& kernel, std::span<PlanItem> items);
 
-/// Whether the kernel agrees with the scalar code, in every lane and at every kind of size.
-bool passes_known_answer_test(const LaneKernel& kernel);
-
 }  // namespace gpucrypt

@@ -4,23 +4,18 @@
 
 #include <algorithm>
 
-#include "montgomery/scalar_montgomery.hpp"
+#include "backend/reference/scalar_montgomery.hpp"
 #include "plan/window.hpp"
 
 namespace gpucrypt {
 namespace {
 
-// Numbers of one size, end to end, as mpn_sec_tabselect wants them.
+// Numbers of one size, end to end.
 class Table {
  public:
   Table(std::size_t entries, std::size_t size) : size_(size), limbs_(entries * size) {}
 
   std::span<Limb> operator[](std::size_t entry) { return std::span(limbs_).subspan(entry * size_, size_); }
-
-  /// Reads every entry, so `entry` may be secret.
-  void select(std::span<Limb> out, unsigned entry) const {
-    mpn_sec_tabselect(out.data(), limbs_.data(), std::ssize(out), std::ssize(limbs_) / std::ssize(out), entry);
-  }
 
  private:
   std::size_t size_;
@@ -36,8 +31,8 @@ void load_one_and_base(ScalarMontgomery& arithmetic, std::span<Limb> one, std::s
 
 }  // namespace
 
-void scalar_fixed_window(const PowerItem& item) {
-  ScalarMontgomery arithmetic(*item.modulus);
+void scalar_fixed_window(const PowerItem& item, const LimbRoutines& routines) {
+  ScalarMontgomery arithmetic(*item.modulus, routines);
   const Windows windows(item.exponent.size(), item.modulus->bytes());
 
   Table powers(windows.table_size(), arithmetic.size());
@@ -46,18 +41,22 @@ void scalar_fixed_window(const PowerItem& item) {
 
   Limbs x(arithmetic.size());
   Limbs factor(arithmetic.size());
-  powers.select(x, windows.digit(item.exponent, 0));
+  const auto look_up = [&](Limbs& out, std::size_t index) {
+    routines.select(out.data(), powers[0].data(), out.size(), windows.table_size(),
+                    windows.digit(item.exponent, index));
+  };
+  look_up(x, 0);
   for (std::size_t i = 1; i < windows.count(); ++i) {
     for (unsigned bit = 0; bit < windows.bits(); ++bit) arithmetic.square(x, x);
-    powers.select(factor, windows.digit(item.exponent, i));
+    look_up(factor, i);
     arithmetic.multiply(x, x, factor);
   }
   arithmetic.leave(x);
   store_limbs(item.output(), x);
 }
 
-void scalar_run_plan(PlanItem& item) {
-  ScalarMontgomery arithmetic(*item.modulus);
+void scalar_run_plan(PlanItem& item, const LimbRoutines& routines) {
+  ScalarMontgomery arithmetic(*item.modulus, routines);
   Table slots(item.plan->slots, arithmetic.size());
   load_one_and_base(arithmetic, slots[kOneSlot], slots[kBaseSlot], item.base);
 

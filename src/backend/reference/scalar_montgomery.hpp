@@ -4,16 +4,18 @@
 #include <span>
 
 #include "base/limbs.hpp"
+#include "kernels/cpu/limb_routines.hpp"
 #include "montgomery/odd_modulus.hpp"
 
 namespace gpucrypt {
 
-/// Montgomery arithmetic on one item, on GMP's constant-time routines. Operands and the modulus are secret.
+/// Montgomery arithmetic on one item, in 64-bit limbs. Operands and the modulus are secret.
 /// Numbers have size() limbs and stay below R = 2^(64 size()), not below m. An output may be one of the inputs.
 /// It holds scratch space, so each thread needs its own.
 class ScalarMontgomery {
  public:
-  explicit ScalarMontgomery(const OddModulus& modulus);
+  ScalarMontgomery(const OddModulus& modulus, const LimbRoutines& routines)
+      : modulus_(modulus), routines_(routines), product_(2 * size()) {}
 
   [[nodiscard]] std::size_t size() const { return modulus_.limbs().size(); }
 
@@ -30,8 +32,8 @@ class ScalarMontgomery {
   void reduce_product(std::span<Limb> out);
 
   const OddModulus& modulus_;
+  const LimbRoutines& routines_;
   Limbs product_;
-  Limbs scratch_;
 };
 
 }  // namespace gpucrypt

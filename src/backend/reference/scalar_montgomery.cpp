@@ -1,0 +1,34 @@
+#include "backend/reference/scalar_montgomery.hpp"
+
+#include <gmp.h>
+
+#include <algorithm>
+
+namespace gpucrypt {
+
+void ScalarMontgomery::multiply(std::span<Limb> out, LimbView a, LimbView b) {
+  routines_.multiply(product_.data(), a.data(), b.data(), size());
+  reduce_product(out);
+}
+
+void ScalarMontgomery::square(std::span<Limb> out, LimbView a) {
+  routines_.square(product_.data(), a.data(), size());
+  reduce_product(out);
+}
+
+void ScalarMontgomery::enter(std::span<Limb> x) { multiply(x, x, modulus_.r_squared(size() * kLimbBits)); }
+
+void ScalarMontgomery::leave(std::span<Limb> x) {
+  std::ranges::fill(product_, 0);
+  std::ranges::copy(x, product_.begin());
+  reduce_product(x);  // at most m, since x < R
+  const Limb* m = modulus_.limbs().data();
+  const Limb borrow = mpn_cnd_sub_n(1, x.data(), x.data(), m, std::ssize(x));
+  mpn_cnd_add_n(borrow, x.data(), x.data(), m, std::ssize(x));
+}
+
+void ScalarMontgomery::reduce_product(std::span<Limb> out) {
+  routines_.reduce(out.data(), product_.data(), modulus_.limbs().data(), size(), modulus_.negated_inverse());
+}
+
+}  // namespace gpucrypt
