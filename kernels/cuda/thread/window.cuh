@@ -18,7 +18,8 @@ class Schedule {
       : last_(exponent_bits > 0 ? (exponent_bits - 1) / Window * (Window + 1) + 1 : 1) {}
 
   DEVICE int last() const { return last_; }
-  DEVICE bool squares(int step) const { return step > 0 && step < last_ && step % (Window + 1) != 0; }
+  // With && the compiler keeps the answer in half of a register, which scripts/sass-report cannot follow.
+  DEVICE bool squares(int step) const { return (step > 0) & (step < last_) & (step % (Window + 1) != 0); }
 
   /// The table entry to multiply by, which is secret.
   DEVICE u32 digit(int step, const u32* exponent) const {
