@@ -25,12 +25,22 @@ Bytes pattern(std::size_t bytes, std::size_t seed) {
   return number;
 }
 
+bool has_inverse(ByteView number, const OddModulus& modulus) {
+  Limbs limbs = to_limbs(number);
+  return invert_public(limbs, modulus);
+}
+
 // A warp's worth of items. The modulus is just below R, so that sums overflow and carries run far.
 class Samples {
  public:
   Samples(int limbs, int lane_limbs) : modulus_(modulus_of(bytes_of(limbs))) {
     const auto count = static_cast<std::size_t>(kWarpSize * lane_limbs / limbs);
-    for (std::size_t i = 0; i < count; ++i) bases_.push_back(i == 1 ? Bytes(bytes(), 0xff) : pattern(bytes(), i + 1));
+    for (std::size_t seed = 1; bases_.size() < count; ++seed) {
+      const Bytes base = pattern(bytes(), seed);
+      if (has_inverse(base, modulus_)) bases_.push_back(base);
+    }
+    if (count > 1) std::ranges::fill(bases_[1], 0xff);
+    if (count > 2) std::ranges::fill(bases_[2], 0);
     results_.resize(count * bytes());
   }
 
@@ -91,8 +101,7 @@ bool gives_known_answers(const PlanKernel& kernel, int limbs, Device& device, Th
   PlanJob job(std::span{items}, kernel, limbs);
   run_job(job, device, pool);
   return std::ranges::all_of(items, [](const PlanItem& item) {
-    Limbs base = to_limbs(item.base);
-    return invert_public(base, *item.modulus) ? !item.no_inverse && Samples::has_its_power(item) : item.no_inverse;
+    return has_inverse(item.base, *item.modulus) ? !item.no_inverse && Samples::has_its_power(item) : item.no_inverse;
   });
 }
 
