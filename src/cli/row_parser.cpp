@@ -15,6 +15,14 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 bool is_separator(char c) { return c == ' ' || c == '\t' || c == ',' || c == ';'; }
 bool ends_field(char c) { return is_separator(c) || c == '#'; }
 
+// What a spreadsheet writes for a failed cell is no comment: skipping its row would shift all later answers.
+bool starts_comment(std::string_view text) {
+  for (const std::string_view error : {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?", "#NULL!"}) {
+    if (text.starts_with(error)) throw BadText("a field holds the spreadsheet error " + std::string(error));
+  }
+  return text.starts_with('#');
+}
+
 std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t") + 1);
@@ -22,7 +30,7 @@ std::string_view trimmed(std::string_view text) {
 
 Fields split(std::string_view line) {
   Fields fields;
-  while (!line.empty() && line.front() != '#') {
+  while (!line.empty() && !starts_comment(line)) {
     std::size_t length = 1;
     if (line.front() == '"' || line.front() == '\'') {
       const std::size_t closing = line.find(line.front(), 1);
@@ -54,7 +62,7 @@ std::optional<std::vector<SecretBytes>> RowParser::parse(std::string_view line) 
   if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());    // any line, as after `cat a b`
   if (line.size() == 5 && same_word(line.substr(0, 4), "sep=")) return std::nullopt;  // Excel's hint
   Fields fields = split(line);
-  if (!fields.empty() && fields.front().starts_with('#')) return std::nullopt;
+  if (!fields.empty() && starts_comment(fields.front())) return std::nullopt;
   if (fields_in_a_row_ > 1) {
     if (fields.size() == 1) fields = split(fields.front());  // a whole row in one spreadsheet cell
     if (std::ranges::all_of(fields, &std::string_view::empty)) return std::nullopt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <charconv>
 
 #include "gpucrypt/gmp.hpp"
 #include "gpucrypt/modexp.hpp"
@@ -61,12 +62,27 @@ SecretBytes bytes_of_hex(std::string_view digits) {
   return bytes;
 }
 
+// 1.998327E+06, as a spreadsheet writes it, has all its digits. 1.23457E+20 has been rounded, and is left as it is.
+SecretText without_exact_power_of_ten(std::string_view text) {
+  const std::size_t e = text.find_first_of("eE");
+  if (e == std::string_view::npos || e == 0 || (e > 1 && text[1] != '.') || !text.substr(e + 1).starts_with('+'))
+    return SecretText(text);
+  const std::string_view fraction = e > 1 ? text.substr(2, e - 2) : "";
+  std::size_t power = 0;
+  const char* const end = text.data() + text.size();
+  const auto [parsed_to, error] = std::from_chars(text.data() + e + 2, end, power);
+  if (error != std::errc() || parsed_to != end || power != fraction.size()) return SecretText(text);
+  return SecretText(text.substr(0, 1)).append(fraction);
+}
+
 }  // namespace
 
 SecretBytes parse_number(std::string_view text, Radix radix) {
   if (text.size() > 1 && text.front() == '-') throw BadText("is negative");
   if (text.starts_with('+')) text.remove_prefix(1);
   if (remove_hex_prefix(text)) radix = Radix::hex;
+  const SecretText digits = radix == Radix::decimal ? without_exact_power_of_ten(text) : SecretText(text);
+  text = digits;
   require_digits(text, radix);
   text.remove_prefix(std::min(text.find_first_not_of('0'), text.size() - 1));
   if (radix == Radix::hex) return bytes_of_hex(text);

@@ -56,6 +56,7 @@ TEST(ModexpCommand, ReadsLinesAsPeopleWriteThem) {
            "Base,Exponent,Modulus\r\n2,10,1000\r\n\r\n,,\r\n3,4,5,\r\n"s,
            "# powers\r  2;\t10 ; 1000  # first\r3 4 5\r"s,
            "sep=;\n\"2\";'10';\" 1000 \"\n\"\";\"\";\"\"\n\"3 4 5\"\n"s,
+           "2E+00 1.0E+01 1.000e+3\n3 4 5\n"s,
            "0X2 0xA 0x3E8\n+3 004 5\n"s,
            "id modulus base exponent\nfirst 1000 2 10\nsecond 5 3 4\n"s,
            "\xff\xfe"
@@ -109,6 +110,13 @@ TEST(ModexpCommand, NamesTheCauseOfEachBadLineAndGoesOn) {
             "line 11: the base has more than 16384 bits\n"
             "line 12: the modulus has no digits\n"
             "line 13: the base holds the byte 0xc2, which is not a digit\n");
+}
+
+TEST(ModexpCommand, TakesNoSpreadsheetErrorForAComment) {
+  const ToolRun run = run_tool("modexp", "#VALUE!,3,5\n\"#N/A\",3,5\n#2,3,7\n2,3,5\n");
+  EXPECT_EQ(run.out, "error\nerror\n3\n");
+  EXPECT_EQ(run.err,
+            "line 1: a field holds the spreadsheet error #VALUE!\nline 2: a field holds the spreadsheet error #N/A\n");
 }
 
 TEST(ModexpCommand, SkipsALineThatIsTooLong) {
