@@ -80,7 +80,7 @@ void CudaBackend::run_plans(std::span<PlanItem> items) {
 void CudaBackend::crt(std::span<CrtItem> items) {
   const KeyLayout layout(*items.front().key);
   sort_to_kernels(devices_, items, layout.prime_limbs, 2, [&](Selection<CrtItem> selection, const PowerKernel& kernel) {
-    const CrtKernels kernels{kernel, choose_plan_kernel(typical(devices_), layout.limbs, selection.size())};
+    const CrtKernels kernels{kernel, choose_team_plan_kernel(typical(devices_), layout.limbs, selection.size())};
     Proven<CrtJob, CrtKernels, KeyLayout> job(kernels, layout, selection, kernels);
     devices_.run(job);
   });

@@ -1,4 +1,5 @@
-// The thresholds come from timings of the kernels' prototypes on an H100, and count for each multiprocessor.
+// The thresholds count for each multiprocessor. Those for powers come from timings of the kernels' prototypes on an
+// H100, and those for plans are estimates.
 #include "backend/cuda/tuning.hpp"
 
 #include <array>
@@ -52,6 +53,10 @@ PlanKernel choose_plan_kernel(const DeviceInfo& device, int limbs, std::size_t t
   if (limbs <= kLargestThreadLimbs && per_multiprocessor(device, tasks) >= kTasksForThreadPlans) {
     return thread_plan_kernel(limbs);
   }
+  return choose_team_plan_kernel(device, limbs, tasks);
+}
+
+PlanKernel choose_team_plan_kernel(const DeviceInfo& device, int limbs, std::size_t tasks) {
   return team_plan_kernel(choose_lane_limbs(kPlanTeams, device, limbs, tasks));
 }
 

@@ -11,6 +11,8 @@ namespace gpucrypt::cuda {
 /// For powers whose moduli may all differ: one thread an item if they fill the device, or else a team.
 PowerKernel choose_power_kernel(const DeviceInfo& device, int limbs, std::size_t tasks);
 PlanKernel choose_plan_kernel(const DeviceInfo& device, int limbs, std::size_t tasks);
+/// For the check of private results. Their pieces are cut to suit the powers, and only teams divide those evenly.
+PlanKernel choose_team_plan_kernel(const DeviceInfo& device, int limbs, std::size_t tasks);
 
 /// Whether the tensor kernel gains on this many powers whose moduli are each shared by kBusyRun or more.
 bool tensor_kernel_gains(const Device& device, int limbs, std::size_t tasks);

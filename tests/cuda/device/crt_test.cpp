@@ -93,7 +93,7 @@ TEST_F(CudaCrt, SignsOnTheTensorCores) {
   const TestKey key = rsa_key(600, 590, random_);
   Signatures signatures;
   signatures.add_random(key, 19, random_);
-  CrtJob job(signatures.items(), {tensor_power_kernel(32), thread_plan_kernel(48)});
+  CrtJob job(signatures.items(), {tensor_power_kernel(32), team_plan_kernel(12)});
   run(job);
   EXPECT_EQ(signatures.withheld(), 0);
 }

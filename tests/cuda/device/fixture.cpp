@@ -139,7 +139,7 @@ std::size_t Signatures::withheld() const {
 cuda::CrtKernels kernels_for_one(const cuda::Device& device, const TestKey& key) {
   const cuda::KeyLayout layout(*key.crt);
   return {cuda::choose_power_kernel(device.info(), layout.prime_limbs, 2),
-          cuda::choose_plan_kernel(device.info(), layout.limbs, 1)};
+          cuda::choose_team_plan_kernel(device.info(), layout.limbs, 1)};
 }
 
 Bytes read_device(const void* memory, std::size_t bytes) {
