@@ -3,12 +3,13 @@
 #include <span>
 
 #include "backend/items.hpp"
+#include "kernels/ntru/work.hpp"
 
 namespace gpucrypt {
 
 /// Where schemes and hardware meet. Any number of threads may call a back end at once.
 ///
-/// Each call gets one group from the engine: at least one item, with all moduli of one size_class(). A call that
+/// Each call gets one group from the engine: at least one item, with any moduli of one size_class(). A call that
 /// throws may leave any of its results unfinished.
 class ArithmeticBackend {
  public:
@@ -27,6 +28,14 @@ class ArithmeticBackend {
   /// No branch or address depends on an input or a key's secrets. The size classes of n and of the longer prime are
   /// each the same for all items, and items with the same key are neighbours.
   virtual void crt(std::span<CrtItem> items) = 0;
+
+  /// No branch or address depends on a coefficient, except on those of r under the sparse method.
+  virtual void convolve(const Convolution& shape, std::span<const ConvolutionItem> items) = 0;
+
+  /// NTRU's KEM. No branch or address depends on a key, an input or an outcome. The inputs of an encapsulation may all
+  /// be null, and the back end then draws them, where it needs them, from libcrypto's private generator.
+  virtual void encapsulate(const KemSet& set, std::span<const KemItem> items) = 0;
+  virtual void decapsulate(const KemSet& set, std::span<const KemItem> items) = 0;
 };
 
 }  // namespace gpucrypt

@@ -26,6 +26,9 @@ class CpuBackend final : public ArithmeticBackend {
   void fixed_window(std::span<const PowerItem> items) override;
   void run_plans(std::span<PlanItem> items) override;
   void crt(std::span<CrtItem> items) override;
+  void convolve(const Convolution& shape, std::span<const ConvolutionItem> items) override;
+  void encapsulate(const KemSet& set, std::span<const KemItem> items) override;
+  void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 
   /// The fastest path that the level allows and that passes its known-answer test, which the first call runs.
   const CpuPath& path();

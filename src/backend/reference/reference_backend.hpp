@@ -10,6 +10,9 @@ class ReferenceBackend final : public ArithmeticBackend {
   void fixed_window(std::span<const PowerItem> items) override;
   void run_plans(std::span<PlanItem> items) override;
   void crt(std::span<CrtItem> items) override;
+  void convolve(const Convolution& shape, std::span<const ConvolutionItem> items) override;
+  void encapsulate(const KemSet& set, std::span<const KemItem> items) override;
+  void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 };
 
 }  // namespace gpucrypt
