@@ -1,9 +1,11 @@
 #include "cli/rsa_job.hpp"
 
+#include <cerrno>
+#include <fstream>
 #include <stdexcept>
+#include <system_error>
 
 #include "cli/key_pair_files.hpp"
-#include "cli/line_reader.hpp"
 #include "gpucrypt/rsa.hpp"
 
 namespace gpucrypt::cli {
@@ -11,13 +13,20 @@ namespace {
 
 Column message_column() { return {{"message", "messages", "msg", "plaintext", "data", "m"}}; }
 
-// The file's first line, as in `openssl -passin file:`.
-std::optional<SecretBytes> read_password(const RsaArguments& arguments) {
+// The file's first line, as in `openssl -passin file:`. LineReader will not do, as it turns UTF-16 into ASCII.
+std::optional<SecretText> read_password(const RsaArguments& arguments) {
   if (!arguments.password_file) return std::nullopt;
-  if (arguments.password_file->empty()) throw std::invalid_argument("--password-file needs a file's name");
-  LineReader reader(*arguments.password_file);
-  const std::optional<LineReader::Line> line = reader.next();
-  return line ? SecretBytes(line->text.begin(), line->text.end()) : SecretBytes();
+  const std::string& path = *arguments.password_file;
+  std::ifstream file;
+  file.rdbuf()->pubsetbuf(nullptr, 0);  // a buffer would not be wiped
+  file.open(path == "-" ? "/dev/stdin" : path);
+  SecretText line;
+  for (char c = 0; file.get(c) && c != '\n' && c != '\r'; line += c) {
+    if (c == 0) throw std::invalid_argument(path + " holds a zero byte; save the password as UTF-8, not UTF-16");
+  }
+  if (!file && !file.eof()) throw std::system_error(errno, std::generic_category(), "cannot read " + path);
+  if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+  return line;
 }
 
 bool is_standard_input(const std::string& path) { return path.empty() || path == "-" || path == "/dev/stdin"; }
@@ -27,7 +36,7 @@ Key load_key(const RsaArguments& arguments) {
   if (arguments.password_file && is_standard_input(*arguments.password_file) && is_standard_input(arguments.input)) {
     throw std::invalid_argument("the password and the items cannot both come from standard input");
   }
-  const std::optional<SecretBytes> password = read_password(arguments);
+  const std::optional<SecretText> password = read_password(arguments);
   try {
     return Key::load(arguments.key, {.password = password});
   } catch (const Error& error) {
@@ -126,7 +135,7 @@ LineJob rsa_decrypt_job(const RsaArguments& arguments) {
 
 void rsa_keygen(const RsaArguments& arguments) {
   const KeyPairFiles files(arguments.key, arguments.force);
-  const std::optional<SecretBytes> password = read_password(arguments);
+  const std::optional<SecretText> password = read_password(arguments);
   const SecretBytes pem = rsa::generate_private_pem(arguments.bits, {.password = password});
   files.write(pem, rsa::PrivateKey::parse(pem, {.password = password}).public_key().pem());
 }

@@ -9,9 +9,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <string>
 
 #include "gpucrypt/error.hpp"
+#include "gpucrypt/rsa_keys.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -60,14 +62,43 @@ int truncated_sha512_init(SHA512_CTX* context) {
   return 1;
 }
 
-template <class Context>
-void compute(int (*init)(Context*), int (*update)(Context*, const void*, std::size_t),
-             int (*finish)(std::uint8_t*, Context*), std::initializer_list<ByteView> parts, std::uint8_t* digest) {
-  Context context;
-  init(&context);
-  for (const ByteView part : parts) update(&context, part.data(), part.size());
-  finish(digest, &context);
-  wipe(&context, sizeof context);
+// One hash function's state. Each digest starts it anew, so it is wiped only once.
+template <class Context, auto kInit, auto kUpdate, auto kFinish>
+class Hasher {
+ public:
+  Hasher() = default;
+  Hasher(const Hasher&) = delete;
+  Hasher& operator=(const Hasher&) = delete;
+  ~Hasher() { wipe(&context_, sizeof context_); }
+
+  void digest(std::initializer_list<ByteView> parts, std::uint8_t* out) {
+    kInit(&context_);
+    for (const ByteView part : parts) kUpdate(&context_, part.data(), part.size());
+    kFinish(out, &context_);
+  }
+
+ private:
+  Context context_;
+};
+
+template <class Use>
+void with_hasher(Hash hash, const Use& use) {
+  switch (hash) {
+    case Hash::sha1:
+      return use(Hasher<SHA_CTX, SHA1_Init, SHA1_Update, SHA1_Final>());
+    case Hash::sha224:
+      return use(Hasher<SHA256_CTX, SHA224_Init, SHA224_Update, SHA224_Final>());
+    case Hash::sha256:
+      return use(Hasher<SHA256_CTX, SHA256_Init, SHA256_Update, SHA256_Final>());
+    case Hash::sha384:
+      return use(Hasher<SHA512_CTX, SHA384_Init, SHA384_Update, SHA384_Final>());
+    case Hash::sha512:
+      return use(Hasher<SHA512_CTX, SHA512_Init, SHA512_Update, SHA512_Final>());
+    case Hash::sha512_224:
+      return use(Hasher<SHA512_CTX, truncated_sha512_init<224>, SHA512_Update, SHA512_Final>());
+    case Hash::sha512_256:
+      return use(Hasher<SHA512_CTX, truncated_sha512_init<256>, SHA512_Update, SHA512_Final>());
+  }
 }
 
 std::string letters_and_digits(std::string_view name) {
@@ -103,40 +134,21 @@ Hash hash_named(std::string_view name) {
 std::string_view hash_name(Hash hash) { return info(hash).name; }
 
 Digest::Digest(Hash hash, std::initializer_list<ByteView> parts) : size_(info(hash).bytes) {
-  switch (hash) {
-    case Hash::sha1:
-      compute(SHA1_Init, SHA1_Update, SHA1_Final, parts, bytes_.data());
-      break;
-    case Hash::sha224:
-      compute(SHA224_Init, SHA224_Update, SHA224_Final, parts, bytes_.data());
-      break;
-    case Hash::sha256:
-      compute(SHA256_Init, SHA256_Update, SHA256_Final, parts, bytes_.data());
-      break;
-    case Hash::sha384:
-      compute(SHA384_Init, SHA384_Update, SHA384_Final, parts, bytes_.data());
-      break;
-    case Hash::sha512:
-      compute(SHA512_Init, SHA512_Update, SHA512_Final, parts, bytes_.data());
-      break;
-    case Hash::sha512_224:
-      compute(truncated_sha512_init<224>, SHA512_Update, SHA512_Final, parts, bytes_.data());
-      break;
-    case Hash::sha512_256:
-      compute(truncated_sha512_init<256>, SHA512_Update, SHA512_Final, parts, bytes_.data());
-      break;
-  }
+  with_hasher(hash, [&](auto&& hasher) { hasher.digest(parts, bytes_.data()); });
 }
 
 void apply_mgf1(Hash hash, ByteView seed, ByteSpan data) {
-  // Big-endian. The longest mask takes 2,048 / 20 digests, so only the last byte moves.
-  std::array<std::uint8_t, 4> counter{};
-  for (; !data.empty(); ++counter.back()) {
-    const Digest mask(hash, {seed, counter});
-    const ByteSpan covered = data.first(std::min(data.size(), mask.size()));
-    std::ranges::transform(covered, mask, covered.begin(), std::bit_xor<std::uint8_t>());
-    data = data.subspan(covered.size());
-  }
+  const std::size_t digest_bytes = info(hash).bytes;
+  std::array<std::uint8_t, kMaxKeyBits / 8 + SHA512_DIGEST_LENGTH> mask;
+  std::size_t made = 0;
+  with_hasher(hash, [&](auto&& hasher) {
+    // The counter is big-endian. The longest mask takes 2,048 / 20 digests, so only its last byte moves.
+    for (std::array<std::uint8_t, 4> counter{}; made < data.size(); made += digest_bytes, ++counter.back()) {
+      hasher.digest({seed, counter}, &mask[made]);
+    }
+  });
+  std::ranges::transform(data, mask, data.begin(), std::bit_xor<std::uint8_t>());
+  wipe(mask.data(), made);
 }
 
 Digest hmac_sha256(ByteView key, ByteView message) {

@@ -45,7 +45,7 @@ class Digest {
   std::size_t size_;
 };
 
-/// data ^= MGF1(seed). The two do not overlap.
+/// data ^= MGF1(seed). The data is no longer than the largest modulus.
 void apply_mgf1(Hash hash, ByteView seed, ByteSpan data);
 
 /// HMAC-SHA-256 (RFC 2104) with a key of at most 64 bytes.

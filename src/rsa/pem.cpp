@@ -58,10 +58,12 @@ std::optional<std::string_view> take_until(std::string_view& text, std::string_v
 
 // `text` runs from after "-----BEGIN " to the next of those, or to the end.
 PemBlock read_block(std::string_view text) {
-  // Only a label that is short and ends as it should is copied, so that no secret lands in an unwiped string.
+  // Labels appear in messages, so what a damaged line has in place of one is not kept: it may be part of the key.
   constexpr std::size_t kLongestLabel = 40;
-  const std::string_view label = text.find(kDashes) <= kLongestLabel ? take_until(text, kDashes).value_or("") : "";
-  PemBlock block{.label = std::string(label)};
+  const std::string_view label = take_until(text, kDashes).value_or("");
+  const bool is_label =
+      label.size() <= kLongestLabel && label.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 .#") == kNotFound;
+  PemBlock block{.label = std::string(is_label ? label : "")};
 
   std::optional<std::string_view> body = take_until(text, kEnd);
   if (!body) {

@@ -11,7 +11,7 @@
 namespace gpucrypt::rsa {
 
 struct PemBlock {
-  std::string label;  ///< "RSA PRIVATE KEY", say
+  std::string label;  ///< "RSA PRIVATE KEY", say. Empty if the BEGIN line is damaged.
   /// If the block is encrypted as in RFC 1421: the cipher's name, a comma and the initial vector.
   std::string dek_info{};
   SecretBytes der{};

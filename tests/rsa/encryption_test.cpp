@@ -106,8 +106,8 @@ TEST_F(RsaEncryption, OaepNeedsRoomForTwoDigests) {
   const rsa::PrivateKey key = SeededKey(528).key();
   const Results ciphertext = rsa::encrypt(engine_, key.public_key(), rsa::Oaep{}, {""});
   EXPECT_TRUE(rsa::decrypt(engine_, key, rsa::Oaep{}, ciphertext).all_ok());
-  EXPECT_TRUE(throws(ErrorCode::unsuitable_key, "520 bits is too short for OAEP with sha256",
-                     [&] { (void)rsa::decrypt(engine_, SeededKey(520).key(), rsa::Oaep{}, {}); }));
+  EXPECT_TRUE(throws([&] { (void)rsa::decrypt(engine_, SeededKey(520).key(), rsa::Oaep{}, {}); },
+                     ErrorCode::unsuitable_key, "520 bits is too short for OAEP with sha256"));
 }
 
 // Each way that the padding can be wrong, the good cases beside them, and ciphertexts that were never encrypted.

@@ -4,12 +4,12 @@
 #include <gtest/gtest.h>
 
 #include <array>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "gpucrypt/rsa.hpp"
 #include "support/backends.hpp"
+#include "support/errors.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"
 
@@ -33,18 +33,6 @@ inline std::vector<std::string> all_hex(const Batch& items) {
   std::vector<std::string> all(items.size());
   for (std::size_t i = 0; i < all.size(); ++i) all[i] = to_hex(items[i]);
   return all;
-}
-
-inline testing::AssertionResult throws(ErrorCode code, const std::string& words, const std::function<void()>& call) {
-  try {
-    call();
-  } catch (const Error& error) {
-    if (error.code() == code && std::string(error.what()).find(words) != std::string::npos) {
-      return testing::AssertionSuccess();
-    }
-    return testing::AssertionFailure() << "it threw code " << static_cast<int>(error.code()) << ": " << error.what();
-  }
-  return testing::AssertionFailure() << "it did not throw";
 }
 
 }  // namespace gpucrypt::test

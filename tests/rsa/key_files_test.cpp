@@ -96,7 +96,7 @@ class RsaKeyFiles : public testing::Test {
 
   static testing::AssertionResult refused(const std::string& contents, ErrorCode code, const std::string& words,
                                           const rsa::LoadOptions& options = {}) {
-    return throws(code, words, [&] { PrivateKey::parse(contents, options); });
+    return throws([&] { PrivateKey::parse(contents, options); }, code, words);
   }
 
   Engine engine_ = host_engine();
@@ -205,15 +205,21 @@ TEST_F(RsaKeyFiles, NamesAFileThatIsCutOffAnywhere) {
   EXPECT_TRUE(refused(armour("PRIVATE KEY", der.substr(0, 480)), ErrorCode::bad_key, "cut off"));
 }
 
+TEST_F(RsaKeyFiles, NeverQuotesADamagedLabel) {
+  for (const char* label : {"I\x7f", "MIIEvQIBADANBgkq"}) {
+    EXPECT_TRUE(refused(armour(label, "abc"), ErrorCode::bad_key, "a BEGIN line is cut off or damaged"));
+  }
+}
+
 TEST_F(RsaKeyFiles, LoadsAFileOfUpTo1MB) {
-  EXPECT_TRUE(throws(ErrorCode::io, file_.string() + ": No such file", [&] { PrivateKey::load(file_); }));
-  EXPECT_TRUE(throws(ErrorCode::io, "Is a directory", [] { PublicKey::load(testing::TempDir()); }));
+  EXPECT_TRUE(throws([&] { PrivateKey::load(file_); }, ErrorCode::io, file_.string() + ": No such file"));
+  EXPECT_TRUE(throws([] { PublicKey::load(testing::TempDir()); }, ErrorCode::io, "Is a directory"));
   std::ofstream(file_) << std::string(1'000'000 - pem_.size(), '#') << pem_;
   EXPECT_EQ(PrivateKey::load(file_).public_key().pem(), public_pem_);
   std::ofstream(file_, std::ios::app) << '\n';
-  EXPECT_TRUE(throws(ErrorCode::bad_key, "larger than 1 MB", [&] { PrivateKey::load(file_); }));
-  EXPECT_TRUE(throws(ErrorCode::bad_key, "larger than 1 MB", [] { PublicKey::load("/dev/zero"); }));
-  EXPECT_TRUE(throws(ErrorCode::invalid_argument, "in place of its file's name", [&] { PrivateKey::load(pem_); }));
+  EXPECT_TRUE(throws([&] { PrivateKey::load(file_); }, ErrorCode::bad_key, "larger than 1 MB"));
+  EXPECT_TRUE(throws([] { PublicKey::load("/dev/zero"); }, ErrorCode::bad_key, "larger than 1 MB"));
+  EXPECT_TRUE(throws([&] { PrivateKey::load(pem_); }, ErrorCode::invalid_argument, "in place of its file's name"));
 }
 
 TEST_F(RsaKeyFiles, LeavesTheErrorQueueAsItWas) {
@@ -246,16 +252,16 @@ TEST_F(RsaKeyFiles, AnRsaPssKeyKeepsToItsRestrictions) {
     const Results signature = rsa::sign(engine_, key, half.pss_parameters().value_or(prescribed), {"a"});
     EXPECT_TRUE(cli::OpensslSignatures(theirs, prescribed).verify("a", signature.at(0)));
     EXPECT_TRUE(
-        throws(unsuitable, "PSS signatures only", [&] { (void)rsa::sign(engine_, key, rsa::Pkcs1Signature{}, {}); }));
-    EXPECT_TRUE(throws(unsuitable, "PSS signatures only", [&] { (void)rsa::encrypt(engine_, half, rsa::Oaep{}, {}); }));
-    EXPECT_TRUE(throws(unsuitable, "PSS signatures only", [&] { (void)rsa::decrypt(engine_, key, rsa::Raw{}, {}); }));
+        throws([&] { (void)rsa::sign(engine_, key, rsa::Pkcs1Signature{}, {}); }, unsuitable, "PSS signatures only"));
+    EXPECT_TRUE(throws([&] { (void)rsa::encrypt(engine_, half, rsa::Oaep{}, {}); }, unsuitable, "PSS signatures only"));
+    EXPECT_TRUE(throws([&] { (void)rsa::decrypt(engine_, key, rsa::Raw{}, {}); }, unsuitable, "PSS signatures only"));
   }
 
   const std::string der = encode(restricted, "DER", "PrivateKeyInfo");
   const PrivateKey key = PrivateKey::parse(der);
   for (const rsa::Pss& other : {rsa::Pss{}, rsa::Pss{Hash::sha384}, rsa::Pss{Hash::sha384, Hash::sha224, 23}}) {
-    EXPECT_TRUE(throws(unsuitable, "only sha384, MGF1 with sha224 and a salt of at least 24",
-                       [&] { (void)rsa::sign(engine_, key, other, {}); }));
+    EXPECT_TRUE(throws([&] { (void)rsa::sign(engine_, key, other, {}); }, unsuitable,
+                       "only sha384, MGF1 with sha224 and a salt of at least 24"));
   }
   // The same numbers without their restriction can sign with a salt that is too short.
   const PrivateKey bare = PrivateKey::parse(der.substr(der.find("\x30\x82", 4)));

@@ -57,14 +57,14 @@ TEST(RsaKeyNumbers, EachDisagreementIsNamed) {
   for (const auto& [words, change] : changes) {
     SeededKey seed = good;
     change(seed);
-    EXPECT_TRUE(throws(ErrorCode::bad_key, words, [&] { (void)seed.key(); })) << words;
+    EXPECT_TRUE(throws([&] { (void)seed.key(); }, ErrorCode::bad_key, words)) << words;
   }
 }
 
 TEST(RsaKeyNumbers, AThirdPrimeIsCheckedToo) {
   SeededKey seed({seeded_prime(200, 0), seeded_prime(200, 1), seeded_prime(200, 2)});
   seed.d += (seed.primes[0] - 1) * (seed.primes[1] - 1);
-  EXPECT_TRUE(throws(ErrorCode::bad_key, "d does not undo e", [&] { (void)seed.key(); }));
+  EXPECT_TRUE(throws([&] { (void)seed.key(); }, ErrorCode::bad_key, "d does not undo e"));
 }
 
 TEST(RsaKeyNumbers, SizesRunFrom512To16384Bits) {
@@ -73,8 +73,8 @@ TEST(RsaKeyNumbers, SizesRunFrom512To16384Bits) {
   };
   EXPECT_EQ(load(512), 512);
   EXPECT_EQ(load(16384), 16384);
-  EXPECT_TRUE(throws(ErrorCode::unsuitable_key, "511 bits", [&] { load(511); }));
-  EXPECT_TRUE(throws(ErrorCode::unsuitable_key, "16385 bits", [&] { load(16385); }));
+  EXPECT_TRUE(throws([&] { load(511); }, ErrorCode::unsuitable_key, "511 bits"));
+  EXPECT_TRUE(throws([&] { load(16385); }, ErrorCode::unsuitable_key, "16385 bits"));
 }
 
 TEST(RsaKeyNumbers, AGeneratedKeyIsSoundByOpenssl) {
@@ -86,10 +86,10 @@ TEST(RsaKeyNumbers, AGeneratedKeyIsSoundByOpenssl) {
 
   const SecretBytes encrypted = rsa::generate_private_pem(512, {.password = "secret"});
   EXPECT_EQ(rsa::PrivateKey::parse(encrypted, {.password = "secret"}).public_key().bits(), 512);
-  EXPECT_TRUE(throws(ErrorCode::wrong_password, "needs a password", [&] { rsa::PrivateKey::parse(encrypted); }));
+  EXPECT_TRUE(throws([&] { rsa::PrivateKey::parse(encrypted); }, ErrorCode::wrong_password, "needs a password"));
   for (const std::size_t bits : {510, 2049, 16386}) {
     EXPECT_TRUE(
-        throws(ErrorCode::invalid_argument, "even number of bits", [&] { (void)rsa::generate_private_pem(bits); }));
+        throws([&] { (void)rsa::generate_private_pem(bits); }, ErrorCode::invalid_argument, "even number of bits"));
   }
 }
 

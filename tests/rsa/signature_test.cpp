@@ -131,8 +131,8 @@ TEST_F(RsaSignatures, AKeyThatIsTooShortFailsTheCallOrItsOwnItems) {
   const std::vector keys = {SeededKey(512).key(), key_};
   for (const rsa::SignatureScheme& scheme : std::vector<rsa::SignatureScheme>{
            rsa::Pkcs1Signature{Hash::sha384}, rsa::Pss{Hash::sha512}, rsa::Pss{.salt_length = 31}}) {
-    EXPECT_TRUE(throws(ErrorCode::unsuitable_key, "512 bits is too short",
-                       [&] { (void)rsa::sign(engine_, keys[0], scheme, {}); }));
+    EXPECT_TRUE(throws([&] { (void)rsa::sign(engine_, keys[0], scheme, {}); }, ErrorCode::unsuitable_key,
+                       "512 bits is too short"));
     EXPECT_EQ(statuses(rsa::sign(engine_, keys, scheme, {"a", "b"})),
               (std::vector{Status::unsuitable_key, Status::ok}));
   }
@@ -142,12 +142,12 @@ TEST_F(RsaSignatures, RefusesCallsThatMakeNoSense) {
   const auto invalid = ErrorCode::invalid_argument;
   Results results = rsa::sign(engine_, key_, rsa::Pss{}, {"a"});
   EXPECT_TRUE(
-      throws(invalid, "2 keys for 1", [&] { (void)rsa::sign(engine_, std::vector(2, key_), rsa::Pss{}, {"a"}); }));
-  EXPECT_TRUE(throws(invalid, "1 signatures for 2",
-                     [&] { (void)rsa::verify(engine_, key_.public_key(), rsa::Pss{}, {"a", "b"}, results); }));
-  EXPECT_TRUE(throws(invalid, "also the call's input",
-                     [&] { rsa::verify(engine_, key_.public_key(), rsa::Pss{}, {"a"}, results, results); }));
-  EXPECT_TRUE(throws(invalid, "unknown hash 'md5'", [] { rsa::hash_named("md5"); }));
+      throws([&] { (void)rsa::sign(engine_, std::vector(2, key_), rsa::Pss{}, {"a"}); }, invalid, "2 keys for 1"));
+  EXPECT_TRUE(throws([&] { (void)rsa::verify(engine_, key_.public_key(), rsa::Pss{}, {"a", "b"}, results); }, invalid,
+                     "1 signatures for 2"));
+  EXPECT_TRUE(throws([&] { rsa::verify(engine_, key_.public_key(), rsa::Pss{}, {"a"}, results, results); }, invalid,
+                     "also the call's input"));
+  EXPECT_TRUE(throws([] { rsa::hash_named("md5"); }, invalid, "unknown hash 'md5'"));
   EXPECT_EQ(rsa::hash_named("SHA-512/256"), Hash::sha512_256);
 }
 

@@ -14,14 +14,15 @@ using Group = std::vector<Vector>;
 
 class RsaVectors : public BackendTest {
  protected:
-  // The cases, grouped by the fields that a call shares. On an emulator, the first case of each size of key.
+  // The cases, grouped by the fields that a call shares. On an emulator, the first case of each scheme and size.
   [[nodiscard]] std::map<std::string, Group> groups(const std::string& file,
                                                     const std::vector<std::string>& shared) const {
     std::map<std::string, Group> by_fields;
-    std::set<std::size_t> sizes;
+    std::set<std::pair<std::size_t, std::string>> sampled;
     const bool sample = emulated();
     for (const Vector& vector : read_vectors(file)) {
-      if (sample && !sizes.insert(mpz_sizeinbase(to_mpz(vector.bytes("n")).get_mpz_t(), 2)).second) continue;
+      const std::size_t bits = mpz_sizeinbase(to_mpz(vector.bytes("n")).get_mpz_t(), 2);
+      if (sample && !sampled.emplace(bits, vector.text("scheme")).second) continue;
       std::string fields;
       for (const std::string& name : shared) fields += vector.text(name) + " ";
       by_fields[fields].push_back(vector);
