@@ -1,0 +1,191 @@
+// Times the real CPU code on two classes of secrets, and asks whether their times differ: the method of Reparaz,
+// Balasch and Verbauwhede, "Dude, is my code constant time?" (2017), with the samples taken in pairs.
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "gpucrypt/modexp.hpp"
+#include "gpucrypt/rsa.hpp"
+#include "support/numbers.hpp"
+#include "support/seeded_rsa.hpp"
+
+namespace gpucrypt::test {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Call = std::function<void()>;
+
+// Chance alone exceeds this about once in 150,000 experiments.
+constexpr double kThreshold = 4.5;
+constexpr std::size_t kBits = 1024;
+
+struct Experiment {
+  std::string name;
+  /// Prepares inputs of the special class or the ordinary one, and returns the call to be timed.
+  std::function<Call(bool special)> prepare;
+  bool leaks = false;
+};
+
+struct Outcome {
+  std::size_t pairs;
+  double t;
+  double resolution_ns;  ///< the smallest difference that would have reached the threshold
+};
+
+// Interrupts give a few huge differences. Clamping both sides alike keeps the mean at zero if nothing leaks.
+Outcome t_test(const std::vector<double>& differences) {
+  std::vector<double> sizes(differences.size());
+  std::ranges::transform(differences, sizes.begin(), [](double x) { return std::abs(x); });
+  std::ranges::sort(sizes);
+  const double limit = sizes[sizes.size() / 2];
+  double sum = 0;
+  double squares = 0;
+  for (const double difference : differences) {
+    const double clamped = std::clamp(difference, -limit, limit);
+    sum += clamped;
+    squares += clamped * clamped;
+  }
+  const auto count = static_cast<double>(differences.size());
+  const double mean = sum / count;
+  const double error = std::sqrt((squares / count - mean * mean) / (count - 1));
+  // A shift moves only the half that is not clamped.
+  return {differences.size(), mean / error, 2 * kThreshold * error};
+}
+
+class Experiments {
+ public:
+  Experiments() {
+    for (unsigned variant = 1; variant <= 16; ++variant) ordinary_keys_.emplace_back(kBits, variant);
+  }
+
+  [[nodiscard]] const Engine& engine() const { return engine_; }
+
+  std::vector<Experiment> all(std::size_t items) {
+    items_ = items;
+    const auto number = [this] { return random_.odd_number(kBits); };
+    const mpz_class sparse = power_of_two(kBits - 1) + 1;
+    return {
+        {"modexp, sparse exponent", [=, this](bool s) { return power(number(), s ? sparse : number(), number()); }},
+        {"modexp, base 0", [=, this](bool s) { return power(s ? 0 : number(), number(), number()); }},
+        {"modexp, sparse modulus", [=, this](bool s) { return power(number(), number(), s ? sparse : number()); }},
+        {"RSA, sparse primes", [this](bool s) { return sign(s ? sparse_key_ : ordinary_keys_[random_.index(16)]); }},
+        {"RSA, plaintext 1", [this](bool s) { return decrypt(rsa::Raw{}, s ? 1 : random_.below(seed_.n)); }},
+        {"PKCS#1 v1.5, good padding",
+         [this](bool s) { return decrypt(rsa::Pkcs1Encryption{}, s ? well_padded() : random_.below(seed_.n)); }},
+        {"OAEP, first byte 0",
+         [this](bool s) { return decrypt(rsa::Oaep{}, random_.number(s ? kBits - 8 : kBits - 1)); }},
+        {"binary-rtl, sparse exponent",
+         [=, this](bool s) { return power(number(), s ? sparse : number(), number(), "binary-rtl"); }, true},
+    };
+  }
+
+  Outcome run(const Experiment& experiment, std::chrono::duration<double> duration) {
+    constexpr std::size_t kFewestPairs = 100;
+    std::vector<double> differences;
+    for (const auto start = Clock::now(); Clock::now() - start < duration || differences.size() < kFewestPairs;) {
+      // Both are prepared first, and in an order of their own, so that what preparing leaves in caches and in the
+      // allocator does not follow the class.
+      std::array<Call, 2> calls;
+      const std::size_t first_prepared = random_.index(2);
+      for (const std::size_t special : {first_prepared, 1 - first_prepared})
+        calls[special] = experiment.prepare(special != 0);
+      std::array<double, 2> times{};
+      const std::size_t first_run = random_.index(2);
+      for (const std::size_t special : {first_run, 1 - first_run}) {
+        const Call call = calls[special];  // a copy, so that both classes have their inputs at one address
+        const auto before = Clock::now();
+        call();
+        times[special] = std::chrono::duration<double, std::nano>(Clock::now() - before).count();
+      }
+      differences.push_back(times[1] - times[0]);
+    }
+    return t_test(differences);
+  }
+
+ private:
+  [[nodiscard]] std::vector<Bytes> batch_of(const mpz_class& number) const {
+    return {items_, to_bytes(number, kBits / 8)};
+  }
+
+  Call power(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus,
+             const char* method = "fixed-window") {
+    return [this, b = batch_of(base), e = batch_of(exponent), m = batch_of(modulus), by = modexp::Method(method)] {
+      modexp::power(engine_, b, e, m, results_, {.method = by});
+    };
+  }
+
+  // The time includes the checks and the precomputation on the key.
+  Call sign(const SeededKey& seed) {
+    std::vector<Bytes> x;
+    for (const mpz_class& number : {seed.n, seed.e, seed.d}) x.push_back(to_bytes(number, kBits / 8));
+    for (const mpz_class& prime : seed.primes) x.push_back(to_bytes(prime));
+    return [this, x, messages = batch_of(0)] {
+      const auto key = rsa::PrivateKey::from_numbers({x[0], x[1], x[2], x[3], x[4]});
+      rsa::sign(engine_, key, rsa::Pkcs1Signature{}, messages, results_);
+    };
+  }
+
+  Call decrypt(const rsa::EncryptionScheme& scheme, const mpz_class& block) {
+    return [this, scheme, ciphertexts = batch_of(gmp_power(block, seed_.e, seed_.n))] {
+      rsa::decrypt(engine_, key_, scheme, ciphertexts, results_);
+    };
+  }
+
+  mpz_class well_padded() {
+    const Results ciphertext = rsa::encrypt(engine_, key_.public_key(), rsa::Pkcs1Encryption{}, {random_.bytes(48)});
+    return gmp_power(to_mpz(ciphertext[0]), seed_.d, seed_.n);
+  }
+
+  static mpz_class sparse_prime(unsigned long offset) {
+    mpz_class prime = 3 * power_of_two(kBits / 2 - 2) + offset;
+    mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t());
+    return prime;
+  }
+
+  Engine engine_{{.backend = Backend::cpu, .threads = 1}};
+  Random random_{static_cast<unsigned long>(Clock::now().time_since_epoch().count())};
+  SeededKey seed_{kBits};
+  rsa::PrivateKey key_ = seed_.key();
+  SeededKey sparse_key_{{sparse_prime(0), sparse_prime(1 << 20)}};
+  std::vector<SeededKey> ordinary_keys_;
+  std::size_t items_ = 1;
+  Results results_;
+};
+
+bool check(double seconds) {
+  Experiments experiments;
+  std::printf("CPU path %s, %zu bits; |t| above %.1f is a leak\n\n%-30s%6s%8s%9s%15s\n",
+              experiments.engine().info().cpu_path.c_str(), kBits, kThreshold, "special class", "items", "pairs", "t",
+              "resolution/ns");
+  bool as_expected = true;
+  for (const std::size_t items : {1, 8}) {  // the scalar code, and the SIMD lanes
+    for (const Experiment& experiment : experiments.all(items)) {
+      const Outcome outcome =
+          experiments.run(experiment, std::chrono::duration<double>(experiment.leaks ? 0 : seconds));
+      const bool found = std::abs(outcome.t) > kThreshold;
+      const char* verdict = experiment.leaks ? (found ? "caught, as it must be" : "MISSED") : (found ? "LEAK" : "ok");
+      std::printf("%-30s%6zu%8zu%9.1f%15.0f  %s\n", experiment.name.c_str(), items, outcome.pairs, outcome.t,
+                  outcome.resolution_ns, verdict);
+      std::fflush(stdout);
+      as_expected &= found == experiment.leaks;
+    }
+  }
+  return as_expected;
+}
+
+}  // namespace
+}  // namespace gpucrypt::test
+
+int main(int argc, char** argv) {
+  try {
+    return gpucrypt::test::check(argc > 1 ? std::stod(argv[1]) : 10) ? 0 : 1;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "usage: timing_check [SECONDS]\n%s\n", error.what());
+    return 2;
+  }
+}
