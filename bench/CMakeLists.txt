@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 
 # Each NAME_bench.cpp is a program, bin/NAME_bench.
 gpucrypt_find_sources(programs *_bench.cpp)
-add_library(gpucrypt_bench_support OBJECT harness.cpp)
+add_library(gpucrypt_bench_support OBJECT harness.cpp crypto_mb.cpp)
 gpucrypt_set_defaults(gpucrypt_bench_support)
 target_include_directories(gpucrypt_bench_support PUBLIC .)
 target_link_libraries(gpucrypt_bench_support PUBLIC gpucrypt_cli benchmark::benchmark)

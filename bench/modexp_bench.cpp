@@ -2,16 +2,11 @@
 // worst exponent. The fixed window and other libraries run beside them.
 // Names are modexp/BITS/EXPONENT/METHOD/BACKEND and modexp/BITS/EXPONENT/PEER.
 #include <algorithm>
-#include <array>
 #include <string>
 #include <vector>
 
-#ifdef GPUCRYPT_HAS_CRYPTO_MB
-#include <crypto_mb/cpu_features.h>
-#include <crypto_mb/exp.h>
-#endif
-
 #include "cli/power_peers.hpp"
+#include "crypto_mb.hpp"
 #include "gpucrypt/gmp.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "harness.hpp"
@@ -64,42 +59,6 @@ void time_scalar_peer(benchmark::State& state, const Experiment& experiment, boo
   check_results(state, kCpuItems, [&](std::size_t i) { return results[i] == power(!time_gmp, i); });
 }
 
-#ifdef GPUCRYPT_HAS_CRYPTO_MB
-// It takes eight items a call, as little-endian limbs.
-void time_crypto_mb(benchmark::State& state, const Experiment& experiment) {
-  constexpr std::size_t kLanes = 8;
-  const PowerInputs inputs = experiment.inputs(kLanes);
-  const auto limbs_of = [&](ByteView number) {
-    std::vector<int64u> limbs(experiment.bits / 64);
-    mpz_export(limbs.data(), nullptr, -1, sizeof(int64u), 0, 0, to_mpz(number).get_mpz_t());
-    return limbs;
-  };
-  const std::vector<int64u> exponent = limbs_of(inputs.exponents()[0]);
-  const std::vector<int64u> modulus = limbs_of(inputs.modulus());
-  std::array<std::vector<int64u>, kLanes> bases;
-  std::array<std::vector<int64u>, kLanes> results;
-  std::array<const int64u*, kLanes> base_of{};
-  std::array<const int64u*, kLanes> exponent_of{};
-  std::array<const int64u*, kLanes> modulus_of{};
-  std::array<int64u*, kLanes> result_of{};
-  for (std::size_t i = 0; i < kLanes; ++i) {
-    bases[i] = results[i] = limbs_of(inputs.bases()[i]);
-    base_of[i] = bases[i].data();
-    exponent_of[i] = exponent.data();
-    modulus_of[i] = modulus.data();
-    result_of[i] = results[i].data();
-  }
-  const int bits = static_cast<int>(experiment.bits);
-  std::vector<int8u> scratch(static_cast<std::size_t>(mbx_exp_BufferSize(bits)));
-  time_calls(state, nullptr, kLanes, [&] {
-    mbx_exp_mb8(result_of.data(), base_of.data(), exponent_of.data(), bits, modulus_of.data(), bits, scratch.data(),
-                static_cast<int>(scratch.size()));
-  });
-  check_results(state, kLanes,
-                [&](std::size_t i) { return results[i] == limbs_of(to_bytes(cli::gmp_power(inputs, i))); });
-}
-#endif
-
 void add_experiment(const Experiment& experiment) {
   const std::string prefix = "modexp/" + std::to_string(experiment.bits) + "/" + experiment.exponent + "/";
   for (const char* method : {"binary-rtl", "cmm-sdr", "fixed-window"}) {
@@ -109,11 +68,7 @@ void add_experiment(const Experiment& experiment) {
   }
   add(prefix + "gmp", [=](benchmark::State& state) { time_scalar_peer(state, experiment, true); });
   add(prefix + "openssl", [=](benchmark::State& state) { time_scalar_peer(state, experiment, false); });
-#ifdef GPUCRYPT_HAS_CRYPTO_MB
-  if (mbx_is_crypto_mb_applicable(0) != 0) {
-    add(prefix + "crypto_mb", [=](benchmark::State& state) { time_crypto_mb(state, experiment); });
-  }
-#endif
+  add_crypto_mb(prefix.substr(0, prefix.size() - 1), crypto_mb_power(experiment.inputs(kCryptoMbLanes)));
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ Contender peer_contender(const Peer& peer, std::size_t batch, unsigned threads, 
     for (std::future<void>& other : others) other.get();
   };
   work(1);  // whatever the peer sets up on first use
-  return {work, threads, clock};
+  return {work, threads * peer.items_per_call, clock};
 }
 
 // Visits the items at ever finer strides, so that those checked in time are spread over the batch.

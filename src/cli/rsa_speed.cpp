@@ -12,6 +12,7 @@ std::vector<SpeedCase> rsa_cases() {
   for (const std::size_t bits : {1024, 2048, 3072, 4096}) {
     for (const RsaTrialKind& kind : rsa_trials(bits)) {
       if (bits != 2048 && kind.name != "sign") continue;
+      if (kind.name == "sign-key-per-item") continue;  // loading a GPU's worth of keys takes too long for this table
       cases.emplace_back("rsa" + std::to_string(bits) + "-" + kind.name, kind.make);
     }
   }

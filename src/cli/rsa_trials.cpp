@@ -44,7 +44,7 @@ class RsaTrial : public Trial {
   Results results_;
 };
 
-class SignTrial final : public RsaTrial {
+class SignTrial : public RsaTrial {
  public:
   SignTrial(const Engine& engine, std::size_t items, std::size_t bits, const rsa::SignatureScheme& scheme,
             const rsa::Options& options)
@@ -66,6 +66,23 @@ class SignTrial final : public RsaTrial {
   rsa::SignatureScheme scheme_;
   rsa::Options options_;
   mutable OpensslSignatures judge_;
+};
+
+// The keys are loaded apart, so the library cannot know that they are equal.
+class KeyPerItemTrial final : public SignTrial {
+ public:
+  KeyPerItemTrial(const Engine& engine, std::size_t items, std::size_t bits)
+      : SignTrial(engine, items, bits, rsa::Pkcs1Signature{}, {}) {
+    constexpr std::size_t kMostKeys = 20000;
+    keys_.reserve(items);
+    for (std::size_t item = 0; item < items; ++item)
+      keys_.push_back(item < kMostKeys ? rsa::PrivateKey::parse(rsa_trial_pem(bits)) : keys_[item - kMostKeys]);
+  }
+
+  void run() override { rsa::sign(engine_, keys_, rsa::Pkcs1Signature{}, messages_, results_); }
+
+ private:
+  std::vector<rsa::PrivateKey> keys_;
 };
 
 // Signing a full batch would take far longer than verifying it, so a few signatures repeat. Every eighth item is
@@ -157,6 +174,7 @@ std::vector<RsaTrialKind> rsa_trials(std::size_t bits) {
   return {{"sign", maker<SignTrial>(bits, rsa::Pkcs1Signature{}, rsa::Options{})},
           {"sign-pss", maker<SignTrial>(bits, rsa::Pss{}, rsa::Options{})},
           {"sign-no-crt", maker<SignTrial>(bits, rsa::Pkcs1Signature{}, rsa::Options{.crt = false})},
+          {"sign-key-per-item", maker<KeyPerItemTrial>(bits)},
           {"verify", maker<VerifyTrial>(bits)},
           {"encrypt", maker<EncryptTrial>(bits)},
           {"decrypt", maker<DecryptTrial>(bits)}};

@@ -1,4 +1,4 @@
-// Timed RSA batches, for `speed` and the benchmarks: one key, messages of 32 bytes, and SHA-256.
+// Timed RSA batches, for `speed` and the benchmarks: messages of 32 bytes, and SHA-256.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +15,7 @@ struct RsaTrialKind {
   SpeedCase::MakeTrial make;
 };
 
-/// sign (PKCS#1 v1.5), sign-pss, sign-no-crt, verify (PKCS#1 v1.5), encrypt and decrypt (OAEP).
+/// sign (PKCS#1 v1.5), sign-pss, sign-no-crt, sign-key-per-item, verify (PKCS#1 v1.5), encrypt and decrypt (OAEP).
 std::vector<RsaTrialKind> rsa_trials(std::size_t bits);
 
 /// The key that they use, as PEM. It is generated on first use, and guards nothing.

@@ -17,6 +17,8 @@ struct Peer {
   std::string name;
   /// Called once for each thread, outside the timing. What it returns computes one of the trial's items.
   std::function<std::function<void(std::size_t item)>()> make_worker;
+  /// More than 1 if a worker computes that many items at once, from the given one on.
+  std::size_t items_per_call = 1;
 };
 
 /// A batch of one operation, with its inputs ready.

@@ -1,0 +1,80 @@
+// One core of the CPU back end over each peer, from short alternating rounds: on a noisy machine only such a ratio
+// repeats. Names are ratio/OPERATION/BATCH, and each peer's ratio is a counter.
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/measure.hpp"
+#include "cli/power_trial.hpp"
+#include "cli/rsa_trials.hpp"
+#include "crypto_mb.hpp"
+#include "harness.hpp"
+
+namespace gpucrypt::bench {
+namespace {
+
+constexpr std::size_t kFullBatch = 16;
+
+class WithPeer final : public cli::Trial {
+ public:
+  WithPeer(std::unique_ptr<Trial> trial, std::optional<cli::Peer> peer)
+      : trial_(std::move(trial)), peer_(std::move(peer)) {}
+
+  void run() override { trial_->run(); }
+  [[nodiscard]] bool is_right(std::size_t item) const override { return trial_->is_right(item); }
+  [[nodiscard]] std::vector<cli::Peer> peers() const override {
+    std::vector<cli::Peer> all = trial_->peers();
+    if (peer_) all.push_back(*peer_);
+    return all;
+  }
+
+ private:
+  std::unique_ptr<Trial> trial_;
+  std::optional<cli::Peer> peer_;
+};
+
+void add_ratio(const std::string& name, std::size_t batch, const cli::SpeedCase::MakeTrial& make,
+               const std::optional<cli::Peer>& crypto_mb) {
+  const auto body = [=](benchmark::State& state) {
+    const auto make_with_peer = [&](const Engine& engine, std::size_t items) {
+      return std::make_unique<WithPeer>(make(engine, items), crypto_mb);
+    };
+    cli::Measurement measured;
+    for ([[maybe_unused]] const auto iteration : state) {
+      measured = cli::measure(Engine({.backend = Backend::cpu, .threads = 1}), make_with_peer,
+                              {.names = {}, .batch = batch, .seconds = 2});
+    }
+    state.counters["per_second"] = measured.rate;
+    for (const cli::PeerRate& peer : measured.peers) state.counters[peer.name] = peer.ratio;
+    check_results(state, 1, [&](std::size_t /*item*/) { return measured.right; });
+  };
+  add("ratio/" + name + "/" + std::to_string(batch), body);
+}
+
+void add_full_and_short(const std::string& name, const cli::SpeedCase::MakeTrial& make,
+                        const std::optional<cli::Peer>& crypto_mb) {
+  add_ratio(name, kFullBatch, make, crypto_mb);
+  for (const std::size_t batch : {1, 2, 3}) add_ratio(name, batch, make, {});
+}
+
+}  // namespace
+
+void register_benchmarks() {
+  for (const std::size_t bits : {1024, 2048, 3072, 4096, 8192}) {
+    for (const cli::RsaTrialKind& kind : cli::rsa_trials(bits)) {
+      const std::string name = "rsa" + std::to_string(bits) + "-" + kind.name;
+      if (kind.name == "sign") add_full_and_short(name, kind.make, crypto_mb_private(bits));
+      if (bits != 2048) continue;
+      if (kind.name == "sign-key-per-item") add_ratio(name, kFullBatch, kind.make, crypto_mb_private(bits));
+      if (kind.name == "verify") add_full_and_short(name, kind.make, crypto_mb_public(bits));
+    }
+  }
+  for (const std::size_t bits : {256, 512, 1024, 1536, 2048, 3072, 4096, 8192}) {
+    add_full_and_short("modexp" + std::to_string(bits), cli::power_trial(bits),
+                       crypto_mb_power({kCryptoMbLanes, bits}));
+  }
+}
+
+}  // namespace gpucrypt::bench
