@@ -1,4 +1,5 @@
-// libgpucrypt: public-key arithmetic in batches. This header brings in the whole API but <gpucrypt/gmp.hpp>.
+// libgpucrypt: public-key arithmetic in batches. This header brings in the whole API, but for <gpucrypt/gmp.hpp> and
+// <gpucrypt/study.hpp>, which is not for real secrets.
 #pragma once
 
 #include "gpucrypt/batch.hpp"
@@ -6,5 +7,6 @@
 #include "gpucrypt/engine.hpp"
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/modexp.hpp"
+#include "gpucrypt/ntru.hpp"
 #include "gpucrypt/results.hpp"
 #include "gpucrypt/rsa.hpp"

@@ -27,13 +27,21 @@ Bytes seeded_bytes(std::size_t count) {
   return bytes;
 }
 
-// Polynomials with `weight` non-zeros each, end to end.
+// Polynomials with `weight` non-zeros each, end to end. Shuffling all of a GPU's batch would take seconds, so later
+// ones are rotations of earlier ones.
 Bytes seeded_ternary(std::size_t items, std::size_t n, std::size_t weight) {
+  constexpr std::size_t kShuffled = 1024;
   std::minstd_rand generator(weight);
   Bytes bytes(items * n);
-  for (auto first = bytes.begin(); first != bytes.end(); first += static_cast<std::ptrdiff_t>(n)) {
-    for (std::size_t i = 0; i < weight; ++i) first[static_cast<std::ptrdiff_t>(i)] = i % 2 == 0 ? 1 : 0xff;
-    std::shuffle(first, first + static_cast<std::ptrdiff_t>(n), generator);
+  for (std::size_t item = 0; item < items; ++item) {
+    std::uint8_t* first = &bytes[item * n];
+    if (item >= kShuffled) {
+      const std::uint8_t* earlier = first - kShuffled * n;
+      std::rotate_copy(earlier, earlier + 1, earlier + n, first);
+      continue;
+    }
+    for (std::size_t i = 0; i < weight; ++i) first[i] = i % 2 == 0 ? 1 : 0xff;
+    std::shuffle(first, first + n, generator);
   }
   return bytes;
 }

@@ -146,6 +146,35 @@ TEST(NtruWideTwin, CarriesEverySetWithLanesToSpare) {
   }
 }
 
+// .ci/steps/ntru.sh runs this under valgrind, which has no AVX-512.
+TEST(NtruWideTwin, TakesSecrets) {
+  constexpr int kCount = 9;  // the fewest that share the lanes
+  const KemSet& set = kHps2048509;
+  Random random(9);
+  const plain_kem::KeyPair keys =
+      plain_kem::generate(set, random.bytes(set.sample_bytes + 32), {kNtruPortable.multiply});
+  const Bytes randomness = random.bytes(set.sample_bytes);
+  const Bytes r = random_ternary(random, 20);
+  const Bytes h = random.bytes(40);
+  const Bytes expected = gmp_convolution({20, 65536}, widened(r), h);
+  for (const ByteView secret : std::vector<ByteView>{keys.private_key, randomness, r, h}) mark_secret(secret);
+
+  Bytes ciphertext(set.packed_bytes);
+  Bytes sent(32);
+  Bytes received(32);
+  Bytes product(40);
+  const std::vector outward(kCount, KemItem{keys.public_key.data(), randomness.data(), ciphertext.data(), sent.data()});
+  const std::vector back(kCount, KemItem{keys.private_key.data(), ciphertext.data(), nullptr, received.data()});
+  const std::vector items(kCount, ConvolutionItem{.r = r.data(), .h = h.data(), .result = product.data()});
+  const NtruScratch scratch(kWideTwin, set.n);
+  kWideTwin.encapsulate(set, outward.data(), kCount, scratch.memory());
+  kWideTwin.decapsulate(set, back.data(), kCount, scratch.memory());
+  kWideTwin.convolve({.n = 20, .log_q = 16, .shared_h = true}, items.data(), kCount, scratch.memory());
+  for (const ByteView result : std::vector<ByteView>{sent, received, product}) declassify_bytes(result);
+  EXPECT_EQ(received, sent);
+  EXPECT_EQ(product, expected);
+}
+
 // The arena stops the process if a kernel takes more than ntru_scratch_vectors() promised.
 TEST(NtruKernels, TheScratchMemoryIsEnoughForEveryRing) {
   const Bytes ones(2 * kMaxRingSize, 1);

@@ -6,11 +6,14 @@
 #include <cstdio>
 #include <exception>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/rsa.hpp"
+#include "gpucrypt/study.hpp"
+#include "ntru/polynomials.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"
 
@@ -23,6 +26,8 @@ using Call = std::function<void()>;
 // Chance alone exceeds this about once in 150,000 experiments.
 constexpr double kThreshold = 4.5;
 constexpr std::size_t kBits = 1024;
+constexpr ntru::Params kNtruSet = ntru::Params::hps2048509;
+constexpr ntru::Ring kNtruRing{.n = 509, .q = 2048};
 
 struct Experiment {
   std::string name;
@@ -84,6 +89,17 @@ class Experiments {
     };
   }
 
+  std::vector<Experiment> of_ntru(std::size_t items) {
+    items_ = items;
+    return {
+        {"NTRU, sparse key", [this](bool s) { return decapsulate_with_new_key(s); }},
+        {"NTRU, genuine ciphertext", [this](bool s) { return decapsulate(s); }},
+        {"NTRU, constant randomness", [this](bool s) { return encapsulate(s); }},
+        {"NTRU product, sparse r", [this](bool s) { return convolve(s, study::Method::constant_time); }},
+        {"NTRU sparse method, sparse r", [this](bool s) { return convolve(s, study::Method::sparse); }, true},
+    };
+  }
+
   Outcome run(const Experiment& experiment, std::chrono::duration<double> duration) {
     constexpr std::size_t kFewestPairs = 100;
     std::vector<double> differences;
@@ -141,6 +157,41 @@ class Experiments {
     return gmp_power(to_mpz(ciphertext[0]), seed_.d, seed_.n);
   }
 
+  // The time includes making the key. Bytes that are multiples of 3 give zero coefficients, so f is 1 if `sparse`.
+  Call decapsulate_with_new_key(bool sparse) {
+    Bytes randomness = random_.bytes(ntru::info(kNtruSet).key_randomness);
+    if (sparse) std::fill_n(randomness.begin(), kNtruRing.n - 1, 3);
+    randomness[0] = 1;
+    return [this, randomness, ciphertexts = std::vector(items_, random_.bytes(ntru::info(kNtruSet).ciphertext))] {
+      ntru::decapsulate(engine_, ntru::PrivateKey::generate_from(kNtruSet, randomness), ciphertexts, results_);
+    };
+  }
+
+  Call decapsulate(bool genuine) {
+    Bytes ciphertext = copy_of(ntru::encapsulate(engine_, ntru_key_.public_key(), 1).ciphertexts[0]);
+    ciphertext[1] ^= genuine ? 0 : 1;
+    return [this, ciphertexts = std::vector(items_, ciphertext)] {
+      ntru::decapsulate(engine_, ntru_key_, ciphertexts, results_);
+    };
+  }
+
+  // With constant bytes, all coefficients of r are equal and the sampler's keys hardly need sorting.
+  Call encapsulate(bool constant) {
+    Bytes randomness = random_.bytes(ntru::info(kNtruSet).encapsulation_randomness);
+    if (constant) std::ranges::fill(randomness, 0x55);
+    return [this, each = std::vector(items_, randomness)] {
+      ntru::encapsulate_from(engine_, ntru_key_.public_key(), each, encapsulations_);
+    };
+  }
+
+  Call convolve(bool sparse, study::Method method) {
+    Bytes r = random_ternary(random_, kNtruRing.n);
+    if (sparse) std::fill(r.begin() + 8, r.end(), 0);
+    return [this, method, each = std::vector(items_, r), h = random_.bytes(2 * kNtruRing.n)] {
+      study::convolve(engine_, kNtruRing, each, {h}, method, results_);
+    };
+  }
+
   static mpz_class sparse_prime(unsigned long offset) {
     mpz_class prime = 3 * power_of_two(kBits / 2 - 2) + offset;
     mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t());
@@ -153,18 +204,23 @@ class Experiments {
   rsa::PrivateKey key_ = seed_.key();
   SeededKey sparse_key_{{sparse_prime(0), sparse_prime(1 << 20)}};
   std::vector<SeededKey> ordinary_keys_;
+  ntru::PrivateKey ntru_key_ = ntru::PrivateKey::generate(kNtruSet);
   std::size_t items_ = 1;
   Results results_;
+  ntru::Encapsulations encapsulations_;
 };
 
-bool check(double seconds) {
+bool check(double seconds, const std::string& prefix) {
   Experiments experiments;
   std::printf("CPU path %s, %zu bits; |t| above %.1f is a leak\n\n%-30s%6s%8s%9s%15s\n",
               experiments.engine().info().cpu_path.c_str(), kBits, kThreshold, "special class", "items", "pairs", "t",
               "resolution/ns");
   bool as_expected = true;
-  for (const std::size_t items : {1, 8}) {  // the scalar code, and the SIMD lanes
-    for (const Experiment& experiment : experiments.all(items)) {
+  std::size_t experiments_run = 0;
+  const auto run_all = [&](std::size_t items, const std::vector<Experiment>& all) {
+    for (const Experiment& experiment : all) {
+      if (!experiment.name.starts_with(prefix)) continue;
+      ++experiments_run;
       const Outcome outcome =
           experiments.run(experiment, std::chrono::duration<double>(experiment.leaks ? 0 : seconds));
       const bool found = std::abs(outcome.t) > kThreshold;
@@ -174,7 +230,11 @@ bool check(double seconds) {
       std::fflush(stdout);
       as_expected &= found == experiment.leaks;
     }
-  }
+  };
+  // The code for a lone item, and then the SIMD lanes.
+  for (const std::size_t items : {1, 8}) run_all(items, experiments.all(items));
+  for (const std::size_t items : {1, 32}) run_all(items, experiments.of_ntru(items));
+  if (experiments_run == 0) throw std::invalid_argument("no experiment's name starts with " + prefix);
   return as_expected;
 }
 
@@ -183,9 +243,9 @@ bool check(double seconds) {
 
 int main(int argc, char** argv) {
   try {
-    return gpucrypt::test::check(argc > 1 ? std::stod(argv[1]) : 10) ? 0 : 1;
+    return gpucrypt::test::check(argc > 1 ? std::stod(argv[1]) : 10, argc > 2 ? argv[2] : "") ? 0 : 1;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "usage: timing_check [SECONDS]\n%s\n", error.what());
+    std::fprintf(stderr, "usage: timing_check [SECONDS [NAME]]\n%s\n", error.what());
     return 2;
   }
 }
