@@ -62,6 +62,7 @@ SecretBytes draw_ternary(ThreadPool& pool, std::size_t count, int n, Weight weig
 
 // Fills in the private half, and writes 3/f mod q.
 void create_private_half(ClassicPrivateKey& key, std::uint8_t* three_over_f, ring::Multiply multiply) {
+  const StackWiper stack;
   const ClassicSet& set = set_of(key.public_key.params);
   const auto times_3 = [](unsigned coefficient) { return 3 * coefficient; };
   const Polynomial drawn = draw_trits(set.n, set.f);

@@ -38,9 +38,10 @@ TEST_P(Convolution, EverySmallRing) {
 // Both sides of each change in the padding, and the schemes' own sizes.
 TEST_P(Convolution, LargeRings) {
   std::size_t turn = 0;
-  for (const std::size_t n :
-       {88, 89, 208, 209, 256, 257, 352, 353, 401, 416, 417, 503, 512, 513, 704, 705, 832, 833, 1023, 1024}) {
+  for (const std::size_t n : {88,  89,  104, 105, 128, 129, 208, 209, 256, 257, 352,  353,
+                              401, 416, 417, 503, 512, 513, 704, 705, 832, 833, 1023, 1024}) {
     check({n, 65536}, emulated() ? 3 : 10, turn % 2 == 0, turn % 4 < 2);
+    check({n, 65536}, 1, turn % 2 == 1, true);
     ++turn;
   }
   for (const bool shared : {false, true}) check({1024, 2048}, emulated() ? 3 : 10, true, shared);

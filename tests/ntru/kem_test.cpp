@@ -82,7 +82,7 @@ TEST_P(Kem, FreshSecretsComeBack) {
   std::size_t total = 0;
   for (const Params params : kAllParams) {
     const PrivateKey key = PrivateKey::generate(params);
-    for (const std::size_t count : {0, 1, 2, 3, 5, 37}) {
+    for (const std::size_t count : {0, 1, 2, 3, 5, 33, 35, 57}) {
       if (emulated() && count > 2) continue;
       ntru::encapsulate(engine(), key.public_key(), count, made);
       ntru::decapsulate(engine(), key, made.ciphertexts, secrets);
@@ -102,7 +102,9 @@ TEST_P(Kem, MixedKeysAndOddRandomnessAgreeWithTheReference) {
   std::vector<PrivateKey> keys;
   std::vector<PublicKey> public_keys;
   std::vector<Bytes> randomness;
-  for (const int fill : {0x00, 0xff, 0x80, 0x7f, -1, -1, -1, -1, -1, -1}) {
+  std::vector fills = {0x00, 0xff, 0x80, 0x7f};
+  fills.resize(emulated() ? 6 : 17, -1);  // 17 items of a set are the fewest that take AVX-512
+  for (const int fill : fills) {
     for (const Params params : kAllParams) {
       const std::size_t length = ntru::info(params).encapsulation_randomness;
       randomness.push_back(fill < 0 ? random_.bytes(length) : Bytes(length, static_cast<std::uint8_t>(fill)));
@@ -144,6 +146,7 @@ TEST_P(Kem, EachRuleOfRejectionHolds) {
       ciphertexts.push_back(ciphertexts[0]);
       ciphertexts.back().back() |= 1 << bit % 8;
     }
+    if (!emulated()) ciphertexts.resize(17, Bytes(ciphertexts[1]));
     const Results secrets = ntru::decapsulate(engine(), key, ciphertexts);
     for (std::size_t i = 0; i < ciphertexts.size(); ++i) {
       EXPECT_EQ(copy_of(secrets.at(i)) == rejection_secret(key, ciphertexts[i]), i != 0) << i;

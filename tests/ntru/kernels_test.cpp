@@ -1,9 +1,11 @@
 // The parts of the CPU kernels, and the logic of the AVX-512 path on any processor.
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <vector>
 
 #include "backend/cpu/ntru_path.hpp"
@@ -173,6 +175,49 @@ TEST(NtruWideTwin, TakesSecrets) {
   for (const ByteView result : std::vector<ByteView>{sent, received, product}) declassify_bytes(result);
   EXPECT_EQ(received, sent);
   EXPECT_EQ(product, expected);
+}
+
+// How much of a fresh thread's stack the call writes to.
+std::size_t stack_depth(std::function<void()> call) {
+  constexpr std::uint8_t kUntouched = 0xa5;
+  Bytes stack(std::size_t{1} << 20, kUntouched);
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, stack.data(), stack.size());
+  const auto start = [](void* function) -> void* {
+    (*static_cast<std::function<void()>*>(function))();
+    return nullptr;
+  };
+  pthread_t thread{};
+  if (pthread_create(&thread, &attributes, start, &call) == 0) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return stack.end() - std::ranges::find_if(stack, [](std::uint8_t byte) { return byte != kUntouched; });
+}
+
+TEST(NtruKernels, TheStackIsWipedAsDeepAsItIsUsed) {
+#ifndef NDEBUG
+  GTEST_SKIP() << "frames have other sizes in a build for debugging";
+#endif
+  const std::size_t wiped = stack_depth([] { const StackWiper wiper; });
+  const Bytes input(4096, 1);
+  Bytes output(4096);
+  const std::vector kem_items(32, KemItem{input.data(), input.data(), output.data(), output.data()});
+  const std::vector items(32, ConvolutionItem{.r = input.data(), .h = input.data(), .result = output.data()});
+  for (const SimdLevel level : {SimdLevel::portable, SimdLevel::avx2, SimdLevel::avx512}) {
+    const NtruKernels& kernels = ntru_kernels(std::min(level, supported_simd_level()));
+    const NtruScratch scratch(kernels, kMaxRingSize);
+    const auto use_all = [&] {
+      for (const int count : {1, kernels.lanes}) {
+        kernels.encapsulate(kHps4096821, kem_items.data(), count, scratch.memory());
+        kernels.decapsulate(kHps4096821, kem_items.data(), count, scratch.memory());
+        using enum ConvolutionMethod;
+        for (const ConvolutionMethod method : {constant_time, naive, sparse}) {
+          kernels.convolve({.n = kMaxRingSize, .log_q = 16, .method = method}, items.data(), count, scratch.memory());
+        }
+      }
+    };
+    EXPECT_LT(stack_depth(use_all), wiped) << kernels.name;
+  }
 }
 
 // The arena stops the process if a kernel takes more than ntru_scratch_vectors() promised.

@@ -4,6 +4,7 @@
 #include "kernels/cpu/ntru/lane_product.hpp"
 #include "kernels/cpu/ntru/lanes.hpp"
 #include "kernels/cpu/ntru/lone_product.hpp"
+#include "kernels/cpu/ntru/plain_products.hpp"
 #include "kernels/ntru/trits.hpp"
 
 namespace gpucrypt::ntru_lanes {
@@ -99,7 +100,7 @@ void convolve_in_lanes(const Convolution& shape, const ConvolutionItem* items, i
 inline std::uint16_t widen(std::uint8_t ternary) { return static_cast<std::uint16_t>(ternary - (ternary >> 7) * 256); }
 
 template <class V>
-void convolve_alone(const Convolution& shape, const ConvolutionItem& item) {
+[[gnu::noinline]] void convolve_alone(const Convolution& shape, const ConvolutionItem& item) {
   const int n = shape.n;
   std::uint16_t words[kMaxRingSize];
   std::uint16_t product[kMaxRingSize];
@@ -111,7 +112,8 @@ void convolve_alone(const Convolution& shape, const ConvolutionItem& item) {
     } else {
       std::memcpy(words, item.r, 2 * n);
     }
-    multiply_dense<V>(product, words, item.h, n);
+    std::memcpy(product, item.h, 2 * n);
+    (shape.method == ConvolutionMethod::naive ? multiply_dense<V> : multiply_alone<V>)(product, words, product, n);
   }
   if (shape.has_addend) {
     for (int i = 0; i < n; ++i) product[i] += widen(item.addend[i]);

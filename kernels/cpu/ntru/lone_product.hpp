@@ -1,62 +1,48 @@
-// Products mod (2^16, x^n - 1) of one item, with neighbouring coefficients in the lanes.
+// The product mod (2^16, x^n - 1) of one item, with neighbouring coefficients in the lanes. Both operands are secret.
 #pragma once
 
 #include "kernels/cpu/ntru/lanes.hpp"
+#include "kernels/cpu/ntru/toeplitz.hpp"
 
 namespace gpucrypt::ntru_lanes {
 namespace {
 
-// As many accumulators as 16 registers allow. At n = 401 they also cover the ring with little to spare.
-constexpr int kLoneAccumulators = 13;
-
-/// Calls `add_terms(sums, h_at)` for each run of the product's coefficients. There, h_at - j points to that run of
-/// x^j * h.
-template <class V, class AddTerms>
-void sum_rotations(void* product, const void* h, int n, const AddTerms& add_terms) {
-  constexpr int kRun = kLoneAccumulators * kLanes<V>;
-  std::uint16_t twice[2 * kMaxRingSize + kRun];
-  std::memcpy(twice, h, 2 * n);
-  std::memcpy(twice + n, h, 2 * n);
-  std::memset(twice + 2 * n, 0, 2 * kRun);
-  for (int first = 0; first < n; first += kRun) {
-    V sums[kLoneAccumulators] = {};
-    add_terms(sums, twice + n + first);
-    V run[kLoneAccumulators];  // a copy, so that the sums themselves can live in registers
-    for (int i = 0; i < kLoneAccumulators; ++i) run[i] = sums[i];
-    std::memcpy(static_cast<std::uint8_t*>(product) + 2 * first, run, 2 * smaller(kRun, n - first));
-  }
-}
-
-/// The dense loop. Both operands are secret.
 template <class V>
-[[gnu::noinline]] void multiply_dense(void* product, const std::uint16_t* r, const void* h, int n) {
-  sum_rotations<V>(product, h, n, [&](V* sums, const std::uint16_t* h_at) {
-    for (int j = 0; j < n; ++j) {
-      for (int i = 0; i < kLoneAccumulators; ++i) sums[i] += load<V>(h_at - j + i * kLanes<V>) * r[j];
-    }
-  });
-}
+struct LoneSchoolbook {
+  static constexpr int kScale = 4;
 
-/// Adds the rotations of h that a ternary r names. Branches and addresses show r.
-template <class V>
-void multiply_sparse(void* product, const std::uint8_t* r, const void* h, int n) {
-  std::uint16_t ones[kMaxRingSize];
-  std::uint16_t minus_ones[kMaxRingSize];
-  int one_count = 0;
-  int minus_one_count = 0;
-  for (int j = 0; j < n; ++j) {
-    ones[one_count] = minus_ones[minus_one_count] = static_cast<std::uint16_t>(j);
-    one_count += r[j] == 1;
-    minus_one_count += r[j] >> 7;
+  // It reads up to a vector past the diagonals, and drops what comes of that.
+  template <int kSize>
+  [[gnu::noinline]] static void multiply(std::uint16_t* out, const std::uint16_t* diagonals, const std::uint16_t* v) {
+    constexpr int kVectors = (kSize + kLanes<V> - 1) / kLanes<V>;
+    V sums[kVectors] = {};
+#pragma GCC unroll 2
+    for (int j = 0; j < kSize; ++j) {
+#pragma GCC unroll 16
+      for (int i = 0; i < kVectors; ++i) sums[i] += load<V>(diagonals + kSize - 1 - j + i * kLanes<V>) * v[j];
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kVectors; ++i) {
+      const V sum = sums[i];
+      std::memcpy(out + i * kLanes<V>, &sum, 2 * smaller(kLanes<V>, kSize - i * kLanes<V>));
+    }
   }
-  sum_rotations<V>(product, h, n, [&](V* sums, const std::uint16_t* h_at) {
-    for (int k = 0; k < one_count; ++k) {
-      for (int i = 0; i < kLoneAccumulators; ++i) sums[i] += load<V>(h_at - ones[k] + i * kLanes<V>);
-    }
-    for (int k = 0; k < minus_one_count; ++k) {
-      for (int i = 0; i < kLoneAccumulators; ++i) sums[i] -= load<V>(h_at - minus_ones[k] + i * kLanes<V>);
-    }
-  });
+};
+
+/// `product` may be one of the operands.
+template <class V>
+[[gnu::noinline]] void multiply_alone(std::uint16_t* product, const std::uint16_t* a, const std::uint16_t* b, int n) {
+  constexpr int kSmallest = 16 * LoneSchoolbook<V>::kScale;
+  const int size = padded_size(n < kSmallest ? kSmallest : n);
+  std::uint16_t v[kMaxRingSize];
+  std::uint16_t out[kMaxRingSize];
+  std::uint16_t diagonals[2 * kMaxRingSize + kLanes<V>];
+  std::uint16_t spare[3 * kMaxRingSize];
+  std::memcpy(v, a, 2 * n);
+  std::memset(v + n, 0, 2 * (size - n));
+  repeat_as_diagonals(diagonals, b, n, size);
+  toeplitz<LoneSchoolbook<V>>(out, diagonals, v, size, spare);
+  std::memcpy(product, out, 2 * n);
 }
 
 }  // namespace

@@ -16,9 +16,7 @@ constexpr NtruKernels make_kernels(const char* name) {
           .encapsulate = encapsulate<V>,
           .decapsulate = decapsulate<V>,
           .convolve = convolve<V, Pick>,
-          .multiply = [](std::uint16_t* product, const std::uint16_t* a, const std::uint16_t* b, int n) {
-            multiply_dense<V>(product, a, b, n);
-          }};
+          .multiply = multiply_alone<V>};
 }
 
 }  // namespace

@@ -27,6 +27,12 @@ void for_each_group(ThreadPool& pool, const NtruKernels& kernels, int n, std::sp
   });
 }
 
+// Empty lanes cost as much as full ones, so a batch that fits AVX2's is done sooner there.
+const NtruKernels& kem_kernels(SimdLevel level, std::size_t items) {
+  constexpr std::size_t kAvx2Lanes = 16;
+  return ntru_kernels(items <= kAvx2Lanes ? std::min(level, SimdLevel::avx2) : level);
+}
+
 }  // namespace
 
 void CpuBackend::convolve(const Convolution& shape, std::span<const ConvolutionItem> items) {
@@ -37,7 +43,7 @@ void CpuBackend::convolve(const Convolution& shape, std::span<const ConvolutionI
 }
 
 void CpuBackend::encapsulate(const KemSet& set, std::span<const KemItem> items) {
-  const NtruKernels& kernels = ntru_kernels(level_);
+  const NtruKernels& kernels = kem_kernels(level_, items.size());
   for_each_group(pool_, kernels, set.n, items, [&](const KemItem* group, int count, void* scratch) {
     if (group->input != nullptr) return kernels.encapsulate(set, group, count, scratch);
     SecretBytes drawn(static_cast<std::size_t>(count) * set.sample_bytes);
@@ -49,7 +55,7 @@ void CpuBackend::encapsulate(const KemSet& set, std::span<const KemItem> items) 
 }
 
 void CpuBackend::decapsulate(const KemSet& set, std::span<const KemItem> items) {
-  const NtruKernels& kernels = ntru_kernels(level_);
+  const NtruKernels& kernels = kem_kernels(level_, items.size());
   for_each_group(pool_, kernels, set.n, items, [&](const KemItem* group, int count, void* scratch) {
     kernels.decapsulate(set, group, count, scratch);
   });

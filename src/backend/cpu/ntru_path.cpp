@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::align_val_t kVectorAlignment{64};
 
-// The deepest kernel, the sparse product with AVX-512, has 15 KB of arrays.
-constexpr std::size_t kKernelStackBytes = std::size_t{24} << 10;
+// The deepest calls, which lead to a lone product in a decapsulation, take 23 KB.
+constexpr std::size_t kKernelStackBytes = std::size_t{32} << 10;
 
 bool multiplies_rightly(const NtruKernels& kernels) {
   ring::Polynomial a(kHrss701.n);
