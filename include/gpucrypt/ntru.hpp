@@ -36,7 +36,8 @@ GPUCRYPT_API ParamsInfo info(Params params);
 GPUCRYPT_API Params params_named(std::string_view name);
 
 namespace detail {
-struct KeyState;
+struct PublicKeyState;
+struct PrivateKeyState;
 }  // namespace detail
 
 /// Copies are handles to the same key, and threads may share it.
@@ -55,13 +56,14 @@ class GPUCRYPT_API PublicKey {
   [[nodiscard]] ByteView bytes() const noexcept;
 
  private:
-  std::shared_ptr<const detail::KeyState> state_;
+  std::shared_ptr<const detail::PublicKeyState> state_;
 };
 
 /// Copies are handles to the same key, which is wiped with the last of them. Threads may share it.
 class GPUCRYPT_API PrivateKey {
  public:
-  /// As for PublicKey. It also throws if f and its inverse mod 3 do not agree.
+  /// As for PublicKey. It also throws if the key's polynomials do not agree. That check costs about half as much as
+  /// making a key, so keep the handle.
   PrivateKey(Params params, ByteView encoded);
   static PrivateKey load(Params params, const std::filesystem::path& path);
   /// A new key from libcrypto's private generator.
@@ -74,11 +76,12 @@ class GPUCRYPT_API PrivateKey {
 
   [[nodiscard]] Params params() const noexcept;
   [[nodiscard]] ByteView bytes() const noexcept;
-  /// For a key that was loaded, the first call computes it.
   [[nodiscard]] PublicKey public_key() const;
 
  private:
-  std::shared_ptr<const detail::KeyState> state_;
+  explicit PrivateKey(std::shared_ptr<const detail::PrivateKeyState> state);
+
+  std::shared_ptr<const detail::PrivateKeyState> state_;
 };
 
 /// For each item, what to send and what to keep.

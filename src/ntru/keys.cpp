@@ -5,11 +5,12 @@
 #include <memory>
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include "backend/cpu/ntru_path.hpp"
 #include "backend/ntru_randomness.hpp"
 #include "backend/reference/ntru_kem.hpp"
-#include "base/memo.hpp"
+#include "base/secret.hpp"
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/ntru.hpp"
 #include "ntru/params.hpp"
@@ -17,23 +18,42 @@
 namespace gpucrypt::ntru {
 
 // Every back end reads a key in its encoding: unpacking it in the lanes costs less than fetching a prepared form.
-struct detail::KeyState {
-  KeyState(Params set, Encoding encoding, ByteView encoded) : params(set) {
-    const ParamsInfo lengths = info(params);
-    if (encoded.size() != (encoding == Encoding::private_key ? lengths.private_key : lengths.public_key)) {
-      throw Error(ErrorCode::bad_key, wrong_length(params, encoding, encoded.size()));
-    }
-    bytes.assign(encoded.begin(), encoded.end());
-  }
-
+struct detail::PublicKeyState {
   Params params;
+  Bytes bytes;
+};
+
+struct detail::PrivateKeyState {
+  PublicKey public_key;
   SecretBytes bytes;
-  Memo memo;  // a private key's public half
 };
 
 namespace {
 
 ring::Multiply fastest_multiply() { return {ntru_kernels(simd_level()).multiply}; }
+
+void require_key_length(Params params, Encoding encoding, ByteView encoded) {
+  const ParamsInfo lengths = info(params);
+  if (encoded.size() == (encoding == Encoding::private_key ? lengths.private_key : lengths.public_key)) return;
+  throw Error(ErrorCode::bad_key, wrong_length(params, encoding, encoded.size()));
+}
+
+// With a damaged key, every ciphertext would be rejected implicitly, and so silently.
+std::shared_ptr<const detail::PrivateKeyState> checked_key(Params params, ByteView private_key, ByteView public_key) {
+  if (!plain_kem::is_consistent(kem_set(params), private_key, public_key, fastest_multiply())) {
+    throw Error(ErrorCode::bad_key, "this is no " + std::string(info(params).name) +
+                                        " private key, or a damaged one: its polynomials do not agree");
+  }
+  return std::make_shared<detail::PrivateKeyState>(
+      detail::PrivateKeyState{PublicKey(params, public_key), SecretBytes(private_key.begin(), private_key.end())});
+}
+
+// Hex, Base64 or PEM. Only the verdict is made public.
+bool is_ascii(ByteView bytes) {
+  std::uint8_t all = 0;
+  for (const std::uint8_t byte : bytes) all |= byte;
+  return !bytes.empty() && declassify(all >> 7) == 0;
+}
 
 // Without stdio, whose buffer would not be wiped. The file may be a pipe, or endless.
 SecretBytes read_key_file(const std::filesystem::path& path) {
@@ -54,17 +74,23 @@ SecretBytes read_key_file(const std::filesystem::path& path) {
 
 template <class Key>
 Key load_key(Params params, const std::filesystem::path& path) {
+  SecretBytes bytes;
   try {
-    return {params, read_key_file(path)};
+    bytes = read_key_file(path);
+    return {params, bytes};
   } catch (const Error& error) {
-    throw Error(error.code(), path.string() + ": " + error.what());
+    const char* hint = is_ascii(bytes) ? "; the file looks like text, but an NTRU key is raw bytes" : "";
+    throw Error(error.code(), path.string() + ": " + error.what() + hint);
   }
 }
 
 }  // namespace
 
-PublicKey::PublicKey(Params params, ByteView encoded)
-    : state_(std::make_shared<detail::KeyState>(params, Encoding::public_key, encoded)) {}
+PublicKey::PublicKey(Params params, ByteView encoded) {
+  require_key_length(params, Encoding::public_key, encoded);
+  state_ =
+      std::make_shared<detail::PublicKeyState>(detail::PublicKeyState{params, Bytes(encoded.begin(), encoded.end())});
+}
 
 PublicKey PublicKey::load(Params params, const std::filesystem::path& path) {
   return load_key<PublicKey>(params, path);
@@ -72,19 +98,19 @@ PublicKey PublicKey::load(Params params, const std::filesystem::path& path) {
 Params PublicKey::params() const noexcept { return state_->params; }
 ByteView PublicKey::bytes() const noexcept { return state_->bytes; }
 
-PrivateKey::PrivateKey(Params params, ByteView encoded)
-    : state_(std::make_shared<detail::KeyState>(params, Encoding::private_key, encoded)) {
+PrivateKey::PrivateKey(Params params, ByteView encoded) {
+  require_key_length(params, Encoding::private_key, encoded);
   const StackWiper stack;
-  if (!plain_kem::is_consistent(kem_set(params), bytes(), fastest_multiply())) {
-    throw Error(ErrorCode::bad_key, "this is no " + std::string(info(params).name) +
-                                        " private key, or a damaged one: f and its inverse do not agree");
-  }
+  state_ = checked_key(params, encoded, plain_kem::public_key_of(kem_set(params), encoded, fastest_multiply()));
 }
+
+PrivateKey::PrivateKey(std::shared_ptr<const detail::PrivateKeyState> state) : state_(std::move(state)) {}
 
 PrivateKey PrivateKey::load(Params params, const std::filesystem::path& path) {
   return load_key<PrivateKey>(params, path);
 }
-Params PrivateKey::params() const noexcept { return state_->params; }
+Params PrivateKey::params() const noexcept { return state_->public_key.params(); }
+PublicKey PrivateKey::public_key() const { return state_->public_key; }
 ByteView PrivateKey::bytes() const noexcept { return state_->bytes; }
 
 PrivateKey PrivateKey::generate(Params params) {
@@ -102,16 +128,7 @@ PrivateKey PrivateKey::generate_from(Params params, ByteView randomness) {
   }
   const StackWiper stack;
   const plain_kem::KeyPair pair = plain_kem::generate(kem_set(params), randomness, fastest_multiply());
-  const PrivateKey key(params, pair.private_key);
-  key.state_->memo.get<PublicKey>(0, [&] { return PublicKey(params, pair.public_key); });
-  return key;
-}
-
-PublicKey PrivateKey::public_key() const {
-  return state_->memo.get<PublicKey>(0, [&] {
-    const StackWiper stack;
-    return PublicKey(params(), plain_kem::public_key_of(kem_set(params()), bytes(), fastest_multiply()));
-  });
+  return PrivateKey(checked_key(params, pair.private_key, pair.public_key));
 }
 
 }  // namespace gpucrypt::ntru

@@ -64,14 +64,18 @@ TEST(NtruKeys, AWrongLengthNamesWhatItWouldFit) {
 }
 
 TEST(NtruKeys, ADamagedPrivateKeyIsRefused) {
-  const Bytes good = copy_of(PrivateKey::generate(Params::hps2048509).bytes());
-  for (const std::size_t position : {0, 100, 102, 202}) {
+  const Bytes good = copy_of(PrivateKey::generate_from(Params::hps2048509, Random(3).bytes(2445)).bytes());
+  for (const std::size_t position : {0, 100, 102, 202, 204, 500, 902}) {
     Bytes damaged = good;
     damaged[position] ^= 1;
     EXPECT_EQ(refusal(ErrorCode::bad_key, [&] { const PrivateKey key(Params::hps2048509, damaged); }),
-              "this is no ntruhps2048509 private key, or a damaged one: f and its inverse do not agree");
+              "this is no ntruhps2048509 private key, or a damaged one: its polynomials do not agree");
   }
-  EXPECT_THROW(PrivateKey::generate_from(Params::hrss701, Bytes(1432)), Error);  // f = 0
+  for (const std::size_t one_at : {0, 700}) {  // g = 0, and then f = 0
+    Bytes randomness(1432);
+    randomness[one_at] = 1;
+    EXPECT_THROW(PrivateKey::generate_from(Params::hrss701, randomness), Error);
+  }
   EXPECT_EQ(refusal(ErrorCode::invalid_argument, [] { PrivateKey::generate_from(Params::hrss701, Bytes(32)); }),
             "an ntruhrss701 key takes 1432 random bytes, not 32");
 }
@@ -82,6 +86,9 @@ TEST(NtruKeys, Files) {
   std::ofstream(path, std::ios::binary) << std::string(key.bytes().begin(), key.bytes().end());
   EXPECT_EQ(to_hex(PrivateKey::load(Params::hrss701, path).bytes()), to_hex(key.bytes()));
   EXPECT_TRUE(refusal(ErrorCode::bad_key, [&] { PublicKey::load(Params::hrss701, path); }).starts_with(path + ": an"));
+  std::ofstream(path) << to_hex(key.bytes());
+  EXPECT_NE(refusal(ErrorCode::bad_key, [&] { PublicKey::load(Params::hrss701, path); }).find("looks like text"),
+            std::string::npos);
   std::remove(path.c_str());
   EXPECT_NE(refusal(ErrorCode::io, [&] { PublicKey::load(Params::hrss701, path); }).find(path), std::string::npos);
 }

@@ -114,11 +114,20 @@ KeyPair generate(const KemSet& set, ByteView randomness, ring::Multiply multiply
   return {.private_key = key, .public_key = packed_public_key(set, multiply(multiply(inverse, g), g))};
 }
 
-bool is_consistent(const KemSet& set, ByteView private_key, ring::Multiply multiply) {
+bool is_consistent(const KemSet& set, ByteView private_key, ByteView public_key, ring::Multiply multiply) {
   const PrivateKey key(set, private_key.data());
-  Polynomial product = ring::mod_3_phi(multiply(key.f, key.f_inverse));
-  product[0] ^= 1;
-  return declassify(mask_if_zero(ring::value_at_1(product))) != 0;
+  const Polynomial h = ring::unpack_sum_zero(public_key.data(), set.n, set.log_q);
+  const unsigned q_mask = (1U << set.log_q) - 1;
+  std::uint64_t fault = 0;
+  for (Polynomial one : {ring::mod_3_phi(multiply(key.f, key.f_inverse)), ring::mod_phi(multiply(h, key.h_inverse))}) {
+    one[0] ^= 1;
+    for (const unsigned coefficient : one) fault |= coefficient & q_mask;
+  }
+  // h * f is 3g, or in HRSS 3(x - 1)g, so its coefficients are from -6 to 6.
+  for (const unsigned coefficient : multiply(h, ring::to_signed(key.f))) {
+    fault |= mask_if_less(12, (coefficient + 6) & q_mask);
+  }
+  return declassify(mask_if_zero(fault)) != 0;
 }
 
 Bytes public_key_of(const KemSet& set, ByteView private_key, ring::Multiply multiply) {

@@ -16,8 +16,8 @@ struct KeyPair {
 
 /// `randomness` is sample_bytes for f and g, then the key for implicit rejection.
 KeyPair generate(const KemSet& set, ByteView randomness, ring::Multiply multiply = {});
-/// Whether the key's f times its 1/f is 1. Only this verdict is made public.
-bool is_consistent(const KemSet& set, ByteView private_key, ring::Multiply multiply = {});
+/// Whether f, 1/f, h and 1/h agree. Only this verdict is made public.
+bool is_consistent(const KemSet& set, ByteView private_key, ByteView public_key, ring::Multiply multiply = {});
 Bytes public_key_of(const KemSet& set, ByteView private_key, ring::Multiply multiply = {});
 
 void encapsulate(const KemSet& set, const KemItem& item);
