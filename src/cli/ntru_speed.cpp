@@ -6,7 +6,7 @@
 namespace gpucrypt::cli {
 namespace {
 
-[[maybe_unused]] const std::vector<SpeedCase> kCases = [] {
+[[maybe_unused]] const std::vector<SpeedCase> kNtruCases = [] {
   std::vector<SpeedCase> rows;
   for (const NtruTrialKind& kind : ntru_trials()) {
     if (kind.in_speed) rows.emplace_back(kind.name, kind.make);

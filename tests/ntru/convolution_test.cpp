@@ -9,7 +9,7 @@
 namespace gpucrypt::test {
 namespace {
 
-class Convolution : public BackendTest {
+class NtruConvolution : public BackendTest {
  protected:
   void check(const ntru::Ring& ring, std::size_t items, bool ternary, bool shared) {
     SCOPED_TRACE(testing::Message() << "n " << ring.n << ", q " << ring.q << ", items " << items << ", ternary "
@@ -28,15 +28,15 @@ class Convolution : public BackendTest {
 
   Random random_{4};
 };
-GPUCRYPT_ON_EVERY_BACKEND(Convolution);
+GPUCRYPT_ON_EVERY_BACKEND(NtruConvolution);
 
-TEST_P(Convolution, EverySmallRing) {
+TEST_P(NtruConvolution, EverySmallRing) {
   for (std::size_t n = 1; n <= 66; ++n) check({n, std::size_t{2} << n % 16}, 11, n % 2 == 0, n % 4 < 2);
   for (std::size_t n = 1; n <= 9; ++n) check({n, 65536}, 40, n % 2 == 1, true);
 }
 
 // Both sides of each change in the padding, and the schemes' own sizes.
-TEST_P(Convolution, LargeRings) {
+TEST_P(NtruConvolution, LargeRings) {
   std::size_t turn = 0;
   for (const std::size_t n : {88,  89,  104, 105, 128, 129, 208, 209, 256, 257, 352,  353,
                               401, 416, 417, 503, 512, 513, 704, 705, 832, 833, 1023, 1024}) {
@@ -47,7 +47,7 @@ TEST_P(Convolution, LargeRings) {
   for (const bool shared : {false, true}) check({1024, 2048}, emulated() ? 3 : 10, true, shared);
 }
 
-TEST_P(Convolution, AnyNumberOfItems) {
+TEST_P(NtruConvolution, AnyNumberOfItems) {
   std::size_t total = 0;
   for (const std::size_t items : {0, 1, 2, 3, 5, 8, 9, 15, 16, 17, 31, 33, 65, 1100}) {
     check({37, 2048}, items, true, items % 2 == 1);
@@ -56,7 +56,7 @@ TEST_P(Convolution, AnyNumberOfItems) {
   EXPECT_EQ(items_run(), total);
 }
 
-TEST_P(Convolution, ExtremeCoefficients) {
+TEST_P(NtruConvolution, ExtremeCoefficients) {
   const ntru::Ring ring{401, 65536};
   std::vector<Bytes> wide;
   for (const std::uint8_t high : {0x00, 0x7f, 0x80, 0xff}) {
@@ -74,7 +74,7 @@ TEST_P(Convolution, ExtremeCoefficients) {
   }
 }
 
-TEST_P(Convolution, ABadItemFailsAlone) {
+TEST_P(NtruConvolution, ABadItemFailsAlone) {
   const Bytes x = {0, 1, 0};
   const Bytes h = {1, 0, 2, 0, 3, 0};
   const Results products = ntru::convolve_ternary(engine(), {3, 256}, {x, h, x, x}, {h, h, x, h});

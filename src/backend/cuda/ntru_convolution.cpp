@@ -11,7 +11,7 @@ namespace ntru {
 namespace {
 
 // About 30 MB on an H100, at n = 401: enough to hide a launch, and little enough for copies to overlap kernels.
-constexpr std::size_t kPieceItemsPerMultiprocessor = 160;
+constexpr std::size_t kProductsPerMultiprocessor = 160;
 
 // As in the paper, the host finds the positions. Its branches show r.
 void list_non_zeros(std::uint8_t* record, const std::uint8_t* r, int n) {
@@ -43,7 +43,7 @@ class ConvolutionJob final : public Job {
   }
 
   [[nodiscard]] std::size_t piece_size(const Device& device, std::size_t /*begin*/) const override {
-    return kPieceItemsPerMultiprocessor * device.info().multiprocessors;
+    return kProductsPerMultiprocessor * device.info().multiprocessors;
   }
 
   [[nodiscard]] Footprint footprint(const Device& /*device*/, Range items) const override {

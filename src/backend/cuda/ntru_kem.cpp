@@ -12,7 +12,7 @@ namespace ntru {
 namespace {
 
 // Eight times the blocks that a multiprocessor holds, and two blocks of the hashing kernel.
-constexpr std::size_t kPieceItemsPerMultiprocessor = 128;
+constexpr std::size_t kKemItemsPerMultiprocessor = 128;
 
 enum class Direction : std::uint8_t { encapsulate, decapsulate };
 
@@ -38,7 +38,7 @@ class KemJob final : public Job {
   }
 
   [[nodiscard]] std::size_t piece_size(const Device& device, std::size_t /*begin*/) const override {
-    return kPieceItemsPerMultiprocessor * device.info().multiprocessors;
+    return kKemItemsPerMultiprocessor * device.info().multiprocessors;
   }
 
   [[nodiscard]] Footprint footprint(const Device& /*device*/, Range items) const override {
