@@ -26,6 +26,9 @@ struct EngineOptions {
   unsigned threads = 0;
   /// The most working memory to take on each device, in bytes. Larger batches go through in pieces.
   std::size_t device_memory_limit = std::size_t{1} << 30;
+  /// For repeating a paper's launch. If not 0, a GPU runs plans of up to 2048 bits one item to a thread, in blocks of
+  /// this many threads, and in one launch if memory allows. A batch throws if the device cannot launch such blocks.
+  unsigned plan_block_threads = 0;
 };
 
 /// Totals since the engine was made. An item that is refused for its input counts nowhere.

@@ -44,6 +44,7 @@ enum class Status : std::uint8_t {
   decryption_failed,
   fault,
   unsuitable_key,
+  no_plan,
 };
 
 /// A short sentence, such as "the modulus is 0".

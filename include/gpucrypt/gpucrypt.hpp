@@ -8,5 +8,6 @@
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/ntru.hpp"
+#include "gpucrypt/plan.hpp"
 #include "gpucrypt/results.hpp"
 #include "gpucrypt/rsa.hpp"

@@ -14,6 +14,7 @@
 #include "gpucrypt/bytes.hpp"
 #include "gpucrypt/engine.hpp"
 #include "gpucrypt/export.hpp"
+#include "gpucrypt/plan.hpp"
 #include "gpucrypt/results.hpp"
 
 namespace gpucrypt::modexp {
@@ -32,12 +33,19 @@ class ExponentState;
 class GPUCRYPT_API Method {
  public:
   Method();
-  /// "fixed-window", "binary-rtl" or "cmm-sdr". Throws for any other name.
+  /// A built-in method, such as "cmm-sdr" or "m-ary:32": docs/methods.md lists them. Throws for any other name.
   explicit Method(std::string_view name);
+  /// A method of your own. Each plan that it makes is checked against its exponent before it runs.
+  Method(std::string name, Planner planner);
+  /// One plan of your own. An item fails unless its exponent is exactly the one that the plan raises to. Throws if the
+  /// plan is beyond a limit, or raises to a negative exponent.
+  Method(std::string name, Plan plan);
 
   [[nodiscard]] const std::string& name() const noexcept;
   /// Whether branches and addresses depend on lengths alone, given an odd modulus.
   [[nodiscard]] bool constant_time() const noexcept;
+  /// What the method does for this exponent. Throws if it has no plan for it; `fixed-window` never has one.
+  [[nodiscard]] Plan plan(ByteView exponent) const;
 
  private:
   friend struct detail::Access;
@@ -55,7 +63,7 @@ class GPUCRYPT_API Modulus {
   std::shared_ptr<const detail::ModulusState> state_;
 };
 
-/// An exponent that keeps each method's recoding between calls. It may be secret, and is wiped with its last copy.
+/// An exponent that keeps each method's plan between calls. It may be secret, and is wiped with its last copy.
 /// Threads may share it.
 class GPUCRYPT_API Exponent {
  public:
@@ -109,7 +117,8 @@ struct Options {
 /// other empty product. Sizes may be mixed. Operands that are not shared must be equally many; if all three are
 /// shared, there is one item.
 ///
-/// An item fails, alone, with Status::zero_modulus or Status::number_too_large.
+/// An item fails, alone, with Status::zero_modulus or Status::number_too_large, or with Status::no_plan if the method's
+/// plan is not for its exponent or would take unreasonable time or memory.
 ///
 /// Secrets: under `fixed-window` with an odd modulus, all three numbers may be secret. Time follows their lengths as
 /// passed, so pad a secret to a fixed length. An even modulus goes to GMP and takes variable time under any method.

@@ -24,6 +24,8 @@ std::string_view describe(Status status) noexcept {
       return "the result failed its check and was withheld";
     case Status::unsuitable_key:
       return "the key does not suit the scheme";
+    case Status::no_plan:
+      return "the method has no usable plan for the exponent";
   }
   return "unknown status";
 }

@@ -1,4 +1,5 @@
 find_package(CLI11 2 REQUIRED)
+find_package(nlohmann_json 3 REQUIRED)
 
 gpucrypt_find_sources(sources *.cpp)
 gpucrypt_find_sources(commands main.cpp *command.cpp)
@@ -9,6 +10,9 @@ add_library(gpucrypt_cli STATIC ${sources})
 gpucrypt_set_defaults(gpucrypt_cli)
 target_include_directories(gpucrypt_cli PUBLIC ..)
 target_link_libraries(gpucrypt_cli PUBLIC gpucrypt::gpucrypt GMP::gmpxx OpenSSL::Crypto Threads::Threads)
+target_link_libraries(gpucrypt_cli PRIVATE nlohmann_json::nlohmann_json)
+# The one file that includes the JSON library, which is slow to optimise.
+set_property(SOURCE plan_json.cpp APPEND PROPERTY COMPILE_OPTIONS -Og)
 
 add_executable(gpucrypt_tool ${commands})
 gpucrypt_set_defaults(gpucrypt_tool)

@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 #include "cli/modexp_job.hpp"
+#include "cli/plan_job.hpp"
 
 namespace gpucrypt::cli {
 namespace {
@@ -11,11 +12,11 @@ void define(CLI::App& command) {
   static std::string path;
   add_engine_options(command, engine);
   command.add_option("--method", method,
-                     "fixed-window (the default, and the only one for secrets), binary-rtl or cmm-sdr");
+                     std::string("fixed-window (the default, and the only one for secrets), ") + kPlanMethodsHelp);
   command.add_flag("--hex", hex, "All numbers are hex, in and out (default: decimal, or hex after 0x)");
   add_input_file(command, path);
   set_action(command, [] {
-    const modexp::Options options{.method = modexp::Method(method)};
+    const modexp::Options options{.method = parse_method(method)};
     return run_lines(modexp_job(Engine(engine), options, hex ? Radix::hex : Radix::decimal), path);
   });
 }

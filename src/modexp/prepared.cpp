@@ -27,10 +27,12 @@ ModulusState::ModulusState(ByteView big_endian) : bytes_as_passed_(big_endian.si
   }
 }
 
-const Plan& ExponentState::plan(const MethodState& method) const {
+std::shared_ptr<const Planned> ExponentState::plan(const MethodState& method) const {
   const std::scoped_lock lock(mutex_);
-  const auto known = plans_.find(method.name);
-  return known != plans_.end() ? known->second : plans_.emplace(method.name, method.planner(bytes_)).first->second;
+  Kept& kept = plans_[method.name];
+  const bool same_method = kept.method.get() == &method || (kept.method && kept.method->built_in && method.built_in);
+  if (!same_method) kept = {method.shared_from_this(), method.plan(bytes_)};
+  return kept.planned;
 }
 
 }  // namespace detail

@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "gpucrypt/modexp.hpp"
 #include "montgomery/odd_modulus.hpp"
@@ -16,10 +18,26 @@ namespace gpucrypt::modexp::detail {
 /// The number without its bytes beyond kMaxBits, or nothing if one of those is not zero. The rest stays secret.
 std::optional<ByteView> within_limit(ByteView number);
 
-struct MethodState {
+/// What a method has for one exponent.
+struct Planned {
+  gpucrypt::Plan plan{};
+  std::size_t inversions = 0;
+  /// Why there is no plan. Nothing if there is one.
+  std::optional<std::string> refusal{};
+};
+
+struct MethodState : std::enable_shared_from_this<MethodState> {
+  MethodState(std::string method_name, Planner checked_planner, bool is_built_in)
+      : name(std::move(method_name)), planner(std::move(checked_planner)), built_in(is_built_in) {}
+
+  /// This treats the exponent as public.
+  [[nodiscard]] std::shared_ptr<const Planned> plan(ByteView exponent) const;
+
   std::string name;
-  /// Null for the fixed window.
-  Plan (*planner)(ByteView exponent);
+  /// Its plans can be trusted. Empty for the fixed window.
+  Planner planner;
+  /// If so, the name alone says what it does.
+  bool built_in;
 };
 
 /// A checked modulus. Its length and parity are public, and so is all of an even one.
@@ -46,12 +64,17 @@ class ExponentState {
 
   [[nodiscard]] ByteView bytes() const { return bytes_; }
   /// Made on first use. This treats the exponent as public.
-  [[nodiscard]] const Plan& plan(const MethodState& method) const;
+  [[nodiscard]] std::shared_ptr<const Planned> plan(const MethodState& method) const;
 
  private:
+  struct Kept {
+    std::shared_ptr<const MethodState> method;
+    std::shared_ptr<const Planned> planned;
+  };
+
   SecretBytes bytes_;
   mutable std::mutex mutex_;
-  mutable std::map<std::string, Plan> plans_;
+  mutable std::map<std::string, Kept> plans_;  // by the method's name
 };
 
 /// The way into the public classes.

@@ -1,7 +1,7 @@
 #include "plan/plan.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <string>
 #include <tuple>
 
 #include "gpucrypt/error.hpp"
@@ -25,56 +25,52 @@ bool same_plan(const Plan& a, const Plan& b) {
   return &a == &b || (a.result == b.result && std::ranges::equal(a.steps, b.steps, {}, fields, fields));
 }
 
-PlanBuilder::Value PlanBuilder::square(Value x) { return x == kOne ? kOne : append({Operation::square, x, x}); }
-
-PlanBuilder::Value PlanBuilder::multiply(Value x, Value y) {
-  if (x == kOne) return y;
-  if (y == kOne) return x;
-  return append({Operation::multiply, x, y});
-}
-
-PlanBuilder::Value PlanBuilder::invert(Value x) { return append({Operation::invert, x, x}); }
-
-PlanBuilder::Value PlanBuilder::append(Node node) {
-  nodes_.push_back(node);
-  return static_cast<Value>(kFirstComputed + nodes_.size() - 1);
-}
-
-Plan PlanBuilder::finish(Value result) const {
-  std::vector<std::size_t> reads_left(kFirstComputed + nodes_.size());
-  for (const Node& node : nodes_) {
-    ++reads_left[node.left];
-    ++reads_left[node.right];
+Plan assign_slots(const Draft& draft) {
+  static_assert(static_cast<Operation>(Draft::Operation::square) == Operation::square &&
+                static_cast<Operation>(Draft::Operation::multiply) == Operation::multiply &&
+                static_cast<Operation>(Draft::Operation::invert) == Operation::invert);
+  std::vector<std::uint32_t> reads_left(Draft::kFirstComputed + draft.steps().size());
+  for (const Draft::Step& step : draft.steps()) {
+    ++reads_left[step.left];
+    ++reads_left[step.right];
   }
-  ++reads_left[result];
+  ++reads_left[draft.result()];
 
   Plan plan;
-  plan.steps.reserve(nodes_.size());
+  plan.steps.reserve(draft.steps().size());
   std::vector<Slot> slot_of = {kBaseSlot, kOneSlot};
   std::vector<Slot> free_slots;
   const auto free_if_unread = [&](std::size_t value) {
     if (reads_left[value] == 0) free_slots.push_back(slot_of[value]);
   };
-  free_if_unread(kBase);
-  free_if_unread(kOne);
-  for (const Node& node : nodes_) {
-    for (const Value operand : {node.right, node.left}) {
+  free_if_unread(Draft::kBase);
+  free_if_unread(Draft::kOne);
+  for (const Draft::Step& step : draft.steps()) {
+    for (const Draft::Value operand : {step.right, step.left}) {
       --reads_left[operand];
       free_if_unread(operand);
     }
     if (free_slots.empty()) {
-      if (plan.slots > std::numeric_limits<Slot>::max()) {
-        throw Error(ErrorCode::invalid_argument, "the plan keeps more than 65,536 values at once");
+      if (plan.slots == Draft::kMaxSlots) {
+        throw Error(ErrorCode::invalid_argument,
+                    "the plan would keep more than " + std::to_string(Draft::kMaxSlots) + " values at once");
       }
       free_slots.push_back(static_cast<Slot>(plan.slots++));
     }
     slot_of.push_back(free_slots.back());
     free_slots.pop_back();
-    plan.steps.push_back({node.operation, slot_of.back(), slot_of[node.left], slot_of[node.right]});
+    plan.steps.push_back(
+        {static_cast<Operation>(step.operation), slot_of.back(), slot_of[step.left], slot_of[step.right]});
     free_if_unread(slot_of.size() - 1);
   }
-  plan.result = slot_of[result];
+  plan.result = slot_of[draft.result()];
   return plan;
+}
+
+void require_within_step_limit(std::size_t steps) {
+  if (steps <= Draft::kMaxSteps) return;
+  throw Error(ErrorCode::invalid_argument,
+              "the plan would take more than " + std::to_string(Draft::kMaxSteps) + " steps");
 }
 
 }  // namespace gpucrypt

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "gpucrypt/plan.hpp"
 #include "plan/step.hpp"
 
 namespace gpucrypt {
@@ -22,32 +23,14 @@ struct Plan {
 /// Whether the two do the same steps.
 bool same_plan(const Plan& a, const Plan& b);
 
-/// Lets a method name each intermediate value once, and finds the slots for them afterwards.
-class PlanBuilder {
- public:
-  using Value = std::uint32_t;
-  static constexpr Value kBase = kBaseSlot;
-  static constexpr Value kOne = kOneSlot;
+/// A plan as a method writes it and the API shows it: each value has a name of its own, and no slot yet.
+using Draft = modexp::Plan;
 
-  /// Squaring kOne and multiplying by it take no step.
-  Value square(Value x);
-  Value multiply(Value x, Value y);
-  Value invert(Value x);
+/// Keeps every step, and reuses a slot as soon as its value has been read for the last time. Throws if that takes more
+/// than Draft::kMaxSlots.
+Plan assign_slots(const Draft& draft);
 
-  /// Keeps every step, and reuses a slot as soon as its value has been read for the last time.
-  [[nodiscard]] Plan finish(Value result) const;
-
- private:
-  struct Node {
-    Operation operation;
-    Value left;
-    Value right;
-  };
-  static constexpr Value kFirstComputed = 2;
-
-  Value append(Node node);
-
-  std::vector<Node> nodes_;  // nodes_[i] computes value kFirstComputed + i
-};
+/// Throws if `steps` is more than Draft::kMaxSteps.
+void require_within_step_limit(std::size_t steps);
 
 }  // namespace gpucrypt

@@ -1,54 +1,56 @@
+// The methods that need no table.
 #include "plan/planners.hpp"
 
-#include "base/limbs.hpp"
+#include <utility>
+
+#include "plan/digits.hpp"
 
 namespace gpucrypt {
 namespace {
 
-using Value = PlanBuilder::Value;
+using Value = Draft::Value;
 
-std::size_t bit_length(ByteView number) {
-  std::size_t length = 8 * number.size();
-  while (length > 0 && bits_at(number, length - 1, 1) == 0) --length;
-  return length;
+struct Products {
+  Value positive = Draft::kOne;
+  Value negative = Draft::kOne;
+};
+
+// Squares the base up through the digits, and collects its powers by each digit's sign.
+Products collect_from_lowest(Draft& plan, std::vector<int> digits) {
+  Products products;
+  Value power = Draft::kBase;
+  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
+    if (digit != digits.rbegin()) power = plan.square(power);
+    if (*digit > 0) products.positive = plan.multiply(products.positive, power);
+    if (*digit < 0) products.negative = plan.multiply(products.negative, power);
+  }
+  plan.notes() = {.digits = std::move(digits), .radix = 2};
+  return products;
 }
 
 }  // namespace
 
-Plan plan_binary_rtl(ByteView exponent) {
-  PlanBuilder plan;
-  Value power = PlanBuilder::kBase;
-  Value result = PlanBuilder::kOne;
-  for (std::size_t bit = 0, length = bit_length(exponent); bit < length; ++bit) {
-    if (bit > 0) power = plan.square(power);
-    if (bits_at(exponent, bit, 1) != 0) result = plan.multiply(result, power);
-  }
-  return plan.finish(result);
+Draft draft_naive(ByteView exponent) {
+  const std::size_t factors = value_of_bits(bits_of(exponent));
+  if (factors > 0) require_within_step_limit(factors - 1);
+  Draft plan;
+  Value power = Draft::kOne;
+  for (std::size_t i = 0; i < factors; ++i) power = plan.multiply(power, Draft::kBase);
+  plan.set_result(power);
+  return plan;
 }
 
-Plan plan_cmm_sdr(ByteView exponent) {
-  PlanBuilder plan;
-  Value power = PlanBuilder::kBase;
-  Value positive = PlanBuilder::kOne;
-  Value negative = PlanBuilder::kOne;
-  const std::vector<int> digits = non_adjacent_form(exponent);
-  for (std::size_t i = 0; i < digits.size(); ++i) {
-    if (i > 0) power = plan.square(power);
-    if (digits[i] > 0) positive = plan.multiply(positive, power);
-    if (digits[i] < 0) negative = plan.multiply(negative, power);
-  }
-  return plan.finish(plan.multiply(positive, plan.invert(negative)));
+Draft draft_binary_rtl(ByteView exponent) {
+  Draft plan;
+  plan.set_result(collect_from_lowest(plan, digits_of(exponent, 2)).positive);
+  return plan;
 }
 
-std::vector<int> non_adjacent_form(ByteView exponent) {
-  std::vector<int> digits;
-  unsigned carry = 0;
-  for (std::size_t bit = 0, length = bit_length(exponent); bit < length || carry != 0; ++bit) {
-    const unsigned rest_mod_4 = (bits_at(exponent, bit, 2) + carry) % 4;
-    digits.push_back(rest_mod_4 % 2 == 0 ? 0 : 2 - static_cast<int>(rest_mod_4));
-    if (rest_mod_4 % 2 != 0) carry = rest_mod_4 / 2;
-  }
-  return digits;
+Draft draft_cmm_sdr(ByteView exponent) {
+  Draft plan;
+  const Products products = collect_from_lowest(plan, non_adjacent_form(exponent));
+  plan.set_result(plan.multiply(products.positive, plan.invert(products.negative)));
+  return plan;
 }
 
 }  // namespace gpucrypt

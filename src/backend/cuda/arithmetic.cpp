@@ -72,8 +72,10 @@ void CudaBackend::fixed_window(std::span<const PowerItem> items) {
 
 void CudaBackend::run_plans(std::span<PlanItem> items) {
   const int limbs = kernel_limbs(items.front().modulus->bytes());
-  const PlanKernel kernel = choose_plan_kernel(typical(devices_), limbs, items.size());
-  Proven<PlanJob, PlanKernel, int> job(kernel, limbs, Selection(items), kernel, limbs);
+  const std::size_t block_threads = limbs <= kLargestThreadLimbs ? plan_block_threads_ : 0;
+  const PlanKernel kernel =
+      block_threads != 0 ? thread_plan_kernel(limbs) : choose_plan_kernel(typical(devices_), limbs, items.size());
+  Proven<PlanJob, PlanKernel, int> job(kernel, limbs, Selection(items), kernel, limbs, block_threads);
   devices_.run(job);
 }
 

@@ -10,7 +10,8 @@ namespace gpucrypt::cuda {
 /// Each operation is a Job (job.hpp), in a file of its own.
 class CudaBackend final : public GpuBackend {
  public:
-  CudaBackend(const EngineOptions& options, ThreadPool& pool) : devices_(options, pool) {}
+  CudaBackend(const EngineOptions& options, ThreadPool& pool)
+      : devices_(options, pool), plan_block_threads_(options.plan_block_threads) {}
 
   void fixed_window(std::span<const PowerItem> items) override;
   void run_plans(std::span<PlanItem> items) override;
@@ -23,6 +24,7 @@ class CudaBackend final : public GpuBackend {
 
  private:
   DeviceSet devices_;
+  std::size_t plan_block_threads_;
 };
 
 }  // namespace gpucrypt::cuda

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <utility>
 
 #include "backend/cuda/job.hpp"
 #include "base/limbs.hpp"
+#include "gpucrypt/error.hpp"
 #include "kernels/cuda/modular.hpp"
 
 namespace gpucrypt::cuda {
@@ -38,9 +40,16 @@ class Launcher {
   [[nodiscard]] LaunchShape shape(std::size_t tasks) const {
     const std::size_t warps = ceil_div(tasks, tasks_per_warp_);
     const std::size_t block = std::max<std::size_t>(std::min(ceil_div(warps, multiprocessors_), max_warps_), 1);
-    return {.blocks = static_cast<int>(ceil_div(warps, block)),
-            .threads = static_cast<int>(block) * kWarpSize,
-            .dynamic_shared_bytes = shared_per_block_ + block * shared_per_warp_};
+    return in_blocks(warps, block);
+  }
+
+  /// Throws if a block cannot have that many threads.
+  [[nodiscard]] LaunchShape shape_with_blocks_of(std::size_t threads, std::size_t tasks) const {
+    if (threads % kWarpSize != 0 || threads > max_warps_ * kWarpSize) {
+      throw Error(ErrorCode::invalid_argument, "plan_block_threads must be a multiple of 32, and here at most " +
+                                                   std::to_string(max_warps_ * kWarpSize));
+    }
+    return in_blocks(ceil_div(tasks, tasks_per_warp_), threads / kWarpSize);
   }
 
   [[nodiscard]] std::size_t scratch_bytes(const LaunchShape& shape) const {
@@ -49,6 +58,12 @@ class Launcher {
   }
 
  private:
+  [[nodiscard]] LaunchShape in_blocks(std::size_t warps, std::size_t warps_per_block) const {
+    return {.blocks = static_cast<int>(ceil_div(warps, warps_per_block)),
+            .threads = static_cast<int>(warps_per_block) * kWarpSize,
+            .dynamic_shared_bytes = shared_per_block_ + warps_per_block * shared_per_warp_};
+  }
+
   std::size_t multiprocessors_;
   std::size_t tasks_per_warp_;
   std::size_t shared_per_block_;

@@ -165,12 +165,13 @@ PlanJob::Layout PlanJob::lay_out(const Device& device, Range items) const {
   std::size_t slots = 0;
   for (std::size_t i = items.begin; i < items.end; ++i) slots = std::max(slots, items_[i].plan->slots + kSpareSlots);
   const Launcher launcher(device, kernel_, limbs_);
-  const LaunchShape shape = launcher.shape(items.size());
+  const LaunchShape shape =
+      block_threads_ != 0 ? launcher.shape_with_blocks_of(block_threads_, items.size()) : launcher.shape(items.size());
   return {shape, slots, slots * launcher.scratch_bytes(shape)};
 }
 
 std::size_t PlanJob::piece_size(const Device& device, std::size_t /*begin*/) const {
-  return Launcher(device, kernel_, limbs_).wave();
+  return block_threads_ != 0 ? size() : Launcher(device, kernel_, limbs_).wave();
 }
 
 Footprint PlanJob::footprint(const Device& device, Range items) const {

@@ -36,8 +36,9 @@ class PowerJob : public Job {
 /// Bases and moduli are secret where no plan inverts.
 class PlanJob : public Job {
  public:
-  PlanJob(Selection<PlanItem> items, const PlanKernel& kernel, int limbs)
-      : items_(items), kernel_(kernel), limbs_(limbs) {}
+  /// `block_threads` is EngineOptions::plan_block_threads.
+  PlanJob(Selection<PlanItem> items, const PlanKernel& kernel, int limbs, std::size_t block_threads = 0)
+      : items_(items), kernel_(kernel), limbs_(limbs), block_threads_(block_threads) {}
 
   [[nodiscard]] std::size_t size() const override { return items_.size(); }
   [[nodiscard]] std::size_t piece_size(const Device& device, std::size_t begin) const override;
@@ -53,6 +54,7 @@ class PlanJob : public Job {
   Selection<PlanItem> items_;
   PlanKernel kernel_;
   int limbs_;
+  std::size_t block_threads_;
 };
 
 }  // namespace gpucrypt::cuda

@@ -12,7 +12,6 @@
 namespace gpucrypt::cuda {
 namespace {
 
-constexpr int kLargestThreadLimbs = 64;
 constexpr std::size_t kTasksForRows = 192;
 constexpr std::size_t kTasksForTensor = 76;
 constexpr std::size_t kTasksForThreadPlans = 96;

@@ -8,6 +8,9 @@
 
 namespace gpucrypt::cuda {
 
+/// The most that one thread holds.
+inline constexpr int kLargestThreadLimbs = 64;
+
 /// For powers whose moduli may all differ: one thread an item if they fill the device, or else a team.
 PowerKernel choose_power_kernel(const DeviceInfo& device, int limbs, std::size_t tasks);
 PlanKernel choose_plan_kernel(const DeviceInfo& device, int limbs, std::size_t tasks);

@@ -121,13 +121,14 @@ TEST_F(CudaKernels, LargestBlocksFitTheDevice) {
 
 // As an m-ary method with m = 3125 does, it keeps thousands of powers at once. It also inverts twice.
 Plan plan_with_many_slots(ByteView exponent) {
-  PlanBuilder builder;
-  std::vector<PlanBuilder::Value> powers = {PlanBuilder::kBase};
-  while (powers.size() < 3200) powers.push_back(builder.multiply(powers.back(), PlanBuilder::kBase));
-  PlanBuilder::Value product = builder.invert(builder.invert(PlanBuilder::kBase));
-  for (const PlanBuilder::Value power : powers) product = builder.multiply(product, power);
+  Draft draft;
+  std::vector<Draft::Value> powers = {Draft::kBase};
+  while (powers.size() < 3200) powers.push_back(draft.multiply(powers.back(), Draft::kBase));
+  Draft::Value product = draft.invert(draft.invert(Draft::kBase));
+  for (const Draft::Value power : powers) product = draft.multiply(product, power);
   EXPECT_EQ(to_mpz(exponent), 1 + 3200 * 3201 / 2);
-  return builder.finish(product);
+  draft.set_result(product);
+  return assign_slots(draft);
 }
 
 TEST_F(CudaKernels, PlansMayKeepThousandsOfSlots) {
