@@ -33,17 +33,24 @@ GPUCRYPT_NTRU_INLINE T from_signed(T x) {
   return (x ^ (x >> 1 & 1)) & 3;
 }
 
+template <class T>
+GPUCRYPT_NTRU_INLINE T mod_q(T x, int log_q) {
+  // A variable of its own, or GCC under -fsanitize=shift takes it for an int, which a vector of words cannot meet.
+  const auto mask = static_cast<std::uint16_t>((1 << log_q) - 1);
+  return x & mask;
+}
+
 /// Zero if x is -1, 0 or 1 mod q.
 template <class T>
 GPUCRYPT_NTRU_INLINE T excess(T x, int log_q) {
-  const T shifted = (x + 1) & static_cast<std::uint16_t>((1 << log_q) - 1);
+  const T shifted = mod_q<T>(x + 1, log_q);
   return shifted >> 2 | (shifted & shifted >> 1);
 }
 
 /// The trit of x's representative in [-q/2, q/2), for q <= 2^14. Subtracting q is adding 2q (mod 3).
 template <class T>
 GPUCRYPT_NTRU_INLINE T centred_mod3(T x, int log_q) {
-  x &= static_cast<std::uint16_t>((1 << log_q) - 1);
+  x = mod_q(x, log_q);
   return mod3<T>(x + (x >> (log_q - 1) << (log_q + 1)));
 }
 

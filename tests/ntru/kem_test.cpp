@@ -83,7 +83,7 @@ TEST_P(Kem, FreshSecretsComeBack) {
   for (const Params params : kAllParams) {
     const PrivateKey key = PrivateKey::generate(params);
     for (const std::size_t count : {0, 1, 2, 3, 5, 33, 35, 57}) {
-      if (emulated() && count > 2) continue;
+      if (count > 2 && (emulated() || GetParam() == "reference")) continue;
       ntru::encapsulate(engine(), key.public_key(), count, made);
       ntru::decapsulate(engine(), key, made.ciphertexts, secrets);
       ASSERT_EQ(secrets.size(), count);

@@ -195,7 +195,7 @@ std::size_t stack_depth(std::function<void()> call) {
 }
 
 TEST(NtruKernels, TheStackIsWipedAsDeepAsItIsUsed) {
-#ifndef NDEBUG
+#if !defined(NDEBUG) || defined(__SANITIZE_ADDRESS__)
   GTEST_SKIP() << "frames have other sizes in a build for debugging";
 #endif
   const std::size_t wiped = stack_depth([] { const StackWiper wiper; });

@@ -92,8 +92,7 @@ void convolve_in_lanes(const Convolution& shape, const ConvolutionItem* items, i
     gather_ternary(r, {items, count, &ConvolutionItem::addend}, n, arena);
     for (int i = 0; i < n; ++i) product[i] += r[i];
   }
-  const auto mask = static_cast<std::uint16_t>((1 << shape.log_q) - 1);
-  for (int i = 0; i < n; ++i) product[i] &= mask;
+  for (int i = 0; i < n; ++i) product[i] = trits::mod_q(product[i], shape.log_q);
   scatter<V>({items, count, &ConvolutionItem::result}, product, 2 * n);
 }
 
@@ -118,7 +117,7 @@ template <class V>
   if (shape.has_addend) {
     for (int i = 0; i < n; ++i) product[i] += widen(item.addend[i]);
   }
-  for (int i = 0; i < n; ++i) product[i] &= (1 << shape.log_q) - 1;
+  for (int i = 0; i < n; ++i) product[i] = trits::mod_q(product[i], shape.log_q);
   std::memcpy(item.result, product, 2 * n);
 }
 

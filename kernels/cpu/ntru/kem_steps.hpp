@@ -19,10 +19,9 @@ void unpack_sum_zero(V* polynomial, const V* words, const KemSet& set) {
 
 template <class V>
 void pack_mod_q(V* words, const V* polynomial, const KemSet& set) {
-  const auto mask = static_cast<std::uint16_t>((1 << set.log_q) - 1);
   V word{};
   for (int i = 0, filled = 0; i < set.n - 1; ++i) {
-    const V coefficient = polynomial[i] & mask;
+    const V coefficient = trits::mod_q(polynomial[i], set.log_q);
     word |= coefficient << filled;
     filled += set.log_q;
     if (filled < 16) continue;

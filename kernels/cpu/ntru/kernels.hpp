@@ -20,7 +20,7 @@ struct NtruKernels {
   void (*encapsulate)(const KemSet& set, const KemItem* items, int count, void* scratch);
   void (*decapsulate)(const KemSet& set, const KemItem* items, int count, void* scratch);
   void (*convolve)(const Convolution& shape, const ConvolutionItem* items, int count, void* scratch);
-  /// A lone product mod (2^16, x^n - 1), in constant time.
+  /// A lone product mod (2^16, x^n - 1), in constant time. It leaves secrets on the stack.
   void (*multiply)(std::uint16_t* product, const std::uint16_t* a, const std::uint16_t* b, int n);
 };
 

@@ -7,9 +7,11 @@
 namespace gpucrypt::ntru_lanes {
 namespace {
 
-template <class V>
+template <class Widest>
 struct LoneSchoolbook {
   static constexpr int kScale = 4;
+  // The loads are unaligned, and one of 64 bytes would always take two cache lines.
+  using V = Vector<std::uint16_t, smaller(sizeof(Widest), 32)>;
 
   // It reads up to a vector past the diagonals, and drops what comes of that.
   template <int kSize>
