@@ -42,7 +42,7 @@ GPUCRYPT_API void convolve(const Engine& engine, const ntru::Ring& ring, const B
 /// Classic NTRU, with p = 3. It has no padding, and falls to chosen ciphertexts.
 enum class ClassicParams : std::uint8_t {
   n401,  ///< q = 2048 and f = 1 + 3F. Decryption never fails.
-  n503,  ///< q = 256. About one decryption in 10,000 gives a wrong message, and nothing shows it.
+  n503,  ///< q = 256. About one decryption in 20,000 gives a wrong message, and nothing shows it.
 };
 
 GPUCRYPT_API ntru::Ring ring_of(ClassicParams params);

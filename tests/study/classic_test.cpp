@@ -128,7 +128,7 @@ TEST_P(Study, EveryMethodCarriesClassicNtruFromKeysToMessages) {
   }
 }
 
-// About one in 10,000 fails.
+// About one in 20,000 fails.
 TEST(ClassicNtru, FullWeightsRarelyFailAt503) {
   const Engine engine({.backend = Backend::cpu});
   Random random(9);
