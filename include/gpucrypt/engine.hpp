@@ -29,6 +29,9 @@ struct EngineOptions {
   /// For repeating a paper's launch. If not 0, a GPU runs plans of up to 2048 bits one item to a thread, in blocks of
   /// this many threads, and in one launch if memory allows. A batch throws if the device cannot launch such blocks.
   unsigned plan_block_threads = 0;
+  /// Whether the engine may time its GPUs and the CPU, and choose by those timings (see Engine::tune).
+  /// GPUCRYPT_TUNING=off in the environment also forbids it.
+  bool self_tuning = true;
 };
 
 /// Totals since the engine was made. An item that is refused for its input counts nowhere.
@@ -68,6 +71,29 @@ struct EngineInfo {
   std::string cuda_problem{};
 };
 
+/// How the GPUs compute a batch of powers, from some number of items on.
+struct KernelChoice {
+  std::size_t from_items = 0;
+  /// If set, the choice is only for items that share their modulus with hundreds of others, and for those it comes
+  /// first.
+  bool shared_modulus = false;
+  std::string kernel{};
+  int threads_per_item = 0;
+  /// These two are limits. A smaller batch gets smaller blocks, and a larger one several launches.
+  int threads_per_block = 0;
+  std::size_t items_per_launch = 0;
+};
+
+/// What an engine chooses for powers of one size whose exponent is as long as the modulus.
+struct Tuning {
+  /// Empty if the choices rest on timings. Otherwise they are the defaults.
+  std::string why_not_measured{};
+  /// The smallest batch that Backend::automatic gives to the GPUs, or 0 if the CPU always wins.
+  std::size_t gpu_from_items = 0;
+  /// Sampled at batches of 1, 2, 4 and so on.
+  std::vector<KernelChoice> kernels{};
+};
+
 class EngineCore;
 
 /// Runs batches. Copies are handles to the same engine, and any number of threads may use it at once.
@@ -87,6 +113,10 @@ class GPUCRYPT_API Engine {
   [[nodiscard]] Counters counters() const;
   /// Looks at the hardware. This calls CUDA, unless the back end is `cpu` or `reference`.
   [[nodiscard]] EngineInfo info() const;
+  /// Times the GPUs and the CPU for moduli of this size, once, and says what is chosen. An RSA key's size here is that
+  /// of its primes. An engine does so by itself when a size has had enough work; call this to have it done beforehand.
+  /// Throws if the engine has no GPU, or if no kernel serves the size.
+  Tuning tune(std::size_t modulus_bits) const;
 
  private:
   friend class EngineCore;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <vector>
 
@@ -9,11 +10,29 @@
 
 namespace gpucrypt {
 
+/// Powers of one size, as far as their time goes.
+struct PowerLoad {
+  std::size_t modulus_bytes = 0;
+  std::size_t count = 0;
+  std::size_t exponent_bits = 0;
+  bool shared_modulus = false;
+};
+
+/// A Tuning covers batches up to this size, which is the most that schemes pass on at once.
+inline constexpr std::size_t kLargestDescribedBatch = std::size_t{1} << 18;
+
 /// What the engine sees of the CUDA back end. No CUDA header is needed to use it.
 class GpuBackend : public ArithmeticBackend {
  public:
   /// The summed time of all kernels so far.
   [[nodiscard]] virtual double kernel_seconds() const = 0;
+
+  /// Times the kernels for powers of this size, in bounded time, and from then on chooses among them by that.
+  /// Throws ErrorCode::device_failure, with the reason, if it cannot; the defaults then stay.
+  virtual void time_kernels(std::size_t modulus_bytes) = 0;
+  /// The kernels' time for powers whose size has been timed.
+  [[nodiscard]] virtual double expected_seconds(const PowerLoad& powers) const = 0;
+  [[nodiscard]] virtual std::vector<KernelChoice> kernel_choices(std::size_t modulus_bytes) const = 0;
 };
 
 /// Opens the devices that `options` names, or all usable ones. Throws ErrorCode::backend_unavailable, with the
@@ -21,6 +40,6 @@ class GpuBackend : public ArithmeticBackend {
 std::unique_ptr<GpuBackend> open_cuda_backend(const EngineOptions& options, ThreadPool& pool);
 
 /// Every device that CUDA can see, usable or not. Throws ErrorCode::backend_unavailable if CUDA cannot list them.
-std::vector<DeviceInfo> list_cuda_devices();
+std::vector<DeviceInfo> list_cuda_devices(const EngineOptions& options);
 
 }  // namespace gpucrypt

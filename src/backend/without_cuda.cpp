@@ -14,6 +14,6 @@ namespace {
 
 std::unique_ptr<GpuBackend> open_cuda_backend(const EngineOptions& /*options*/, ThreadPool& /*pool*/) { refuse(); }
 
-std::vector<DeviceInfo> list_cuda_devices() { refuse(); }
+std::vector<DeviceInfo> list_cuda_devices(const EngineOptions& /*options*/) { refuse(); }
 
 }  // namespace gpucrypt

@@ -1,6 +1,9 @@
 #include "engine/engine_core.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <tuple>
 
 #include "gpucrypt/error.hpp"
 
@@ -27,42 +30,35 @@ const EngineOptions& checked(const EngineOptions& options) {
 
 }  // namespace
 
-bool gpu_gains(const Workload& work, unsigned threads, SimdLevel level) {
-  constexpr double kShortestGpuCall = 200e-6;  // copies, a launch and the wait, with a margin
-  const double core_speed = level == SimdLevel::ifma ? 4 : level == SimdLevel::portable ? 0.5 : 1;
-  const double items_per_core = static_cast<double>(work.items) / (threads * core_speed);
-  return items_per_core >= static_cast<double>(work.gpu_latency_in_items) &&
-         items_per_core * work.item_seconds >= kShortestGpuCall;
-}
-
 EngineCore::EngineCore(const EngineOptions& options)
     : options_(checked(options)),
       simd_level_(simd_level()),
       pool_(options.backend == Backend::reference ? 1
             : options.threads != 0                ? options.threads
                                                   : available_threads()),
-      cpu_(pool_, simd_level_) {}
+      cpu_(pool_, simd_level_),
+      router_(options, cpu_, pool_.threads(), simd_level_) {
+  if (options.backend == Backend::cpu || options.backend == Backend::reference) {
+    gpu_problem_ = "this engine was asked not to use it";
+  }
+}
+
+EngineCore::~EngineCore() { disown_inherited_gpu(); }
 
 EngineCore& EngineCore::enter(const Engine& engine) {
   EngineCore& core = *engine.core_;
-  if (core.options_.backend == Backend::cuda && core.usable_gpu() == nullptr) {
-    throw Error(ErrorCode::backend_unavailable, "the cuda back end cannot run: " + core.gpu_problem());
-  }
+  if (core.options_.backend == Backend::cuda) core.required_gpu();
   return core;
 }
 
 void EngineCore::dispatch(const Workload& work, const std::function<void(ArithmeticBackend&)>& run) {
-  const Backend wanted = options_.backend;
   const std::size_t counted = work.attempt == Attempt::first ? work.items : 0;
-  if (wanted == Backend::reference) {
+  if (options_.backend == Backend::reference) {
     run(reference_);
     reference_items_ += counted;
     return;
   }
-  const bool for_gpu =
-      work.has_cuda_kernel &&
-      (wanted == Backend::cuda || (wanted == Backend::automatic && gpu_gains(work, pool_.threads(), simd_level_)));
-  if (for_gpu && try_on_gpu(run)) {
+  if (wants_gpu(work) && try_on_gpu(run)) {
     cuda_items_ += counted;
     return;
   }
@@ -70,11 +66,19 @@ void EngineCore::dispatch(const Workload& work, const std::function<void(Arithme
   cpu_items_ += counted;
 }
 
-bool EngineCore::try_on_gpu(const std::function<void(ArithmeticBackend&)>& run) {
+// Only work that is thought to gain opens the GPU.
+bool EngineCore::wants_gpu(const Workload& work) {
+  const auto gains = [&] { return options_.backend == Backend::cuda || router_.gpu_gains(work); };
+  if (options_.backend == Backend::cpu || !work.has_cuda_kernel || !gains()) return false;
   GpuBackend* gpu = usable_gpu();
   if (gpu == nullptr) return false;
+  router_.count_for_gpu(work, *gpu);
+  return gains();  // perhaps by timings now
+}
+
+bool EngineCore::try_on_gpu(const std::function<void(ArithmeticBackend&)>& run) {
   try {
-    run(*gpu);
+    run(*gpu_);
     gpu_failures_in_a_row_ = 0;
     return true;
   } catch (const Error& error) {
@@ -90,14 +94,28 @@ bool EngineCore::try_on_gpu(const std::function<void(ArithmeticBackend&)>& run) 
 
 GpuBackend* EngineCore::usable_gpu() {
   const std::scoped_lock lock(gpu_mutex_);
+  disown_inherited_gpu();
   if (!gpu_ && gpu_problem_.empty()) {
     try {
       gpu_ = open_cuda_backend(options_, pool_);
+      gpu_process_ = getpid();
     } catch (const Error& error) {
       gpu_problem_ = error.what();
     }
   }
   return gpu_problem_.empty() ? gpu_.get() : nullptr;
+}
+
+GpuBackend& EngineCore::required_gpu() {
+  if (GpuBackend* gpu = usable_gpu()) return *gpu;
+  throw Error(ErrorCode::backend_unavailable, "the cuda back end cannot run: " + gpu_problem());
+}
+
+// In the child of a fork, pinned buffers are either unmapped or still the parent's, so they must not even be freed.
+void EngineCore::disown_inherited_gpu() {
+  if (!gpu_ || gpu_process_ == getpid()) return;
+  std::ignore = gpu_.release();
+  gpu_problem_ = "this process was forked from one that had opened the GPU";
 }
 
 std::string EngineCore::gpu_problem() const {
@@ -119,16 +137,24 @@ Counters EngineCore::counters() const {
 EngineInfo EngineCore::info() {
   EngineInfo info{.threads = pool_.threads(), .cpu_path = cpu_.path().name, .cpu_note = cpu_.path().note};
   if (options_.backend == Backend::cpu || options_.backend == Backend::reference) {
-    info.cuda_problem = "this engine was asked not to use it";
+    info.cuda_problem = gpu_problem();
     return info;
   }
   try {
-    info.devices = list_cuda_devices();
     if (usable_gpu() == nullptr) info.cuda_problem = gpu_problem();
+    info.devices = list_cuda_devices(options_);
   } catch (const Error& error) {
-    info.cuda_problem = error.what();
+    if (info.cuda_problem.empty()) info.cuda_problem = error.what();
   }
   return info;
+}
+
+Tuning EngineCore::tune(std::size_t modulus_bits) {
+  if (modulus_bits == 0 || modulus_bits > kLargestCudaBits) {
+    throw Error(ErrorCode::invalid_argument, "the GPU serves moduli of 1 to " + std::to_string(kLargestCudaBits) +
+                                                 " bits, not " + std::to_string(modulus_bits));
+  }
+  return router_.tune(ceil_div(modulus_bits, 8), required_gpu());
 }
 
 }  // namespace gpucrypt

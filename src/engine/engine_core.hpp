@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -12,31 +14,18 @@
 #include "backend/gpu_backend.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "base/thread_pool.hpp"
+#include "engine/router.hpp"
 #include "gpucrypt/engine.hpp"
 
 namespace gpucrypt {
-
-/// An item counts once, where it first ran.
-enum class Attempt : std::uint8_t { first, repeat };
-
-/// What the engine needs to know of a group of items to choose its back end.
-struct Workload {
-  std::size_t items = 0;
-  /// Roughly what one item takes on one AVX2 core.
-  double item_seconds = 0;
-  /// How many items such a core finishes while the GPU finishes a batch that does not fill it.
-  std::size_t gpu_latency_in_items = 0;
-  bool has_cuda_kernel = true;
-  Attempt attempt = Attempt::first;
-};
-
-/// Whether Backend::automatic should send this work to a GPU, if there is one.
-bool gpu_gains(const Workload& work, unsigned threads, SimdLevel level);
 
 /// What an Engine is a handle to: its threads, back ends and counters.
 class EngineCore {
  public:
   explicit EngineCore(const EngineOptions& options);
+  EngineCore(const EngineCore&) = delete;
+  EngineCore& operator=(const EngineCore&) = delete;
+  ~EngineCore();
 
   /// Every call of the API starts here. Throws if the engine asks for `cuda` and that cannot run.
   static EngineCore& enter(const Engine& engine);
@@ -51,11 +40,16 @@ class EngineCore {
   void count_faults(std::size_t faults) { faults_ += faults; }
   [[nodiscard]] Counters counters() const;
   EngineInfo info();
+  Tuning tune(std::size_t modulus_bits);
 
  private:
   /// Opens the devices on the first call. Null if they cannot be used, and gpu_problem() then says why.
   GpuBackend* usable_gpu();
+  GpuBackend& required_gpu();
   std::string gpu_problem() const;
+  /// The caller holds gpu_mutex_, or is the destructor.
+  void disown_inherited_gpu();
+  bool wants_gpu(const Workload& work);
   bool try_on_gpu(const std::function<void(ArithmeticBackend&)>& run);
 
   EngineOptions options_;
@@ -63,9 +57,11 @@ class EngineCore {
   ThreadPool pool_;
   ReferenceBackend reference_;
   CpuBackend cpu_;
+  Router router_;
 
   mutable std::mutex gpu_mutex_;
   std::unique_ptr<GpuBackend> gpu_;
+  pid_t gpu_process_ = 0;
   std::string gpu_problem_;
   std::atomic<unsigned> gpu_failures_in_a_row_ = 0;
 

@@ -28,9 +28,16 @@ auto place_of(const CrtItem& item) {
                    identity(item.key));
 }
 
+// Most neighbours share everything, and this tells so in a fraction of the time that their places take.
+bool are_alike(const PowerItem& a, const PowerItem& b) {
+  return a.modulus == b.modulus && a.exponent.size() == b.exponent.size();
+}
+bool are_alike(const PlanItem& a, const PlanItem& b) { return a.modulus == b.modulus && a.plan == b.plan; }
+bool are_alike(const CrtItem& a, const CrtItem& b) { return a.key == b.key; }
+
 template <class Item, class Run>
 void for_each_group(std::span<Item> items, const Run& run) {
-  const auto before = [](const Item& a, const Item& b) { return place_of(a) < place_of(b); };
+  const auto before = [](const Item& a, const Item& b) { return !are_alike(a, b) && place_of(a) < place_of(b); };
   if (!std::is_sorted(items.begin(), items.end(), before)) std::stable_sort(items.begin(), items.end(), before);
   while (!items.empty()) {
     const auto group = place_of(items.front()).first;
@@ -41,24 +48,14 @@ void for_each_group(std::span<Item> items, const Run& run) {
   }
 }
 
-// Only the choice between CPU and GPU rests on these estimates. docs/architecture.md gives their origin.
-Workload workload(std::size_t items, std::size_t modulus_bytes, std::size_t multiplications) {
-  constexpr double kSecondsAt1024Bits = 140e-9;
-  constexpr std::size_t kGpuLatencyInItems = 48;
-  const double relative_size = static_cast<double>(modulus_bytes) / 128;
-  return {.items = items,
-          .item_seconds = kSecondsAt1024Bits * relative_size * relative_size * static_cast<double>(multiplications),
-          .gpu_latency_in_items = kGpuLatencyInItems,
-          .has_cuda_kernel = 8 * modulus_bytes <= kLargestCudaBits};
-}
-
-constexpr std::size_t kMultiplicationsPerExponentByte = 10;
-
 void attempt_crt(EngineCore& engine, std::span<CrtItem> items, Attempt attempt) {
   for_each_group(items, [&](std::span<CrtItem> group) {
     const CrtKey& key = *group.front().key;
     const std::size_t prime_bytes = longer_prime_bytes(key);
-    Workload work = workload(group.size(), prime_bytes, 2 * prime_bytes * kMultiplicationsPerExponentByte);
+    Workload work = power_workload(group.size(), {.modulus_bytes = prime_bytes,
+                                                  .count = 2 * group.size(),
+                                                  .exponent_bits = 8 * prime_bytes,
+                                                  .shared_modulus = &key == group.back().key});
     work.has_cuda_kernel = 8 * key.n->bytes() <= kLargestCudaBits;
     work.attempt = attempt;
     engine.dispatch(work, [&](ArithmeticBackend& backend) { backend.crt(group); });
@@ -71,16 +68,22 @@ void attempt_crt(EngineCore& engine, std::span<CrtItem> items, Attempt attempt) 
 void run_fixed_window(EngineCore& engine, std::span<PowerItem> items) {
   for_each_group(items, [&](std::span<PowerItem> group) {
     const PowerItem& sample = group.back();
-    engine.dispatch(
-        workload(group.size(), sample.modulus->bytes(), sample.exponent.size() * kMultiplicationsPerExponentByte),
-        [&](ArithmeticBackend& backend) { backend.fixed_window(group); });
+    const PowerLoad powers{.modulus_bytes = sample.modulus->bytes(),
+                           .count = group.size(),
+                           .exponent_bits = 8 * sample.exponent.size(),
+                           .shared_modulus = sample.modulus == group.front().modulus};
+    engine.dispatch(power_workload(group.size(), powers),
+                    [&](ArithmeticBackend& backend) { backend.fixed_window(group); });
   });
 }
 
 void run_plans(EngineCore& engine, std::span<PlanItem> items, Attempt attempt) {
   for_each_group(items, [&](std::span<PlanItem> group) {
     const PlanItem& sample = group.back();
-    Workload work = workload(group.size(), sample.modulus->bytes(), sample.plan->steps.size());
+    // A plan counts as the fixed-window power with as many steps: five for four bits.
+    Workload work = power_workload(group.size(), {.modulus_bytes = sample.modulus->bytes(),
+                                                  .count = group.size(),
+                                                  .exponent_bits = sample.plan->steps.size() * 4 / 5});
     work.attempt = attempt;
     engine.dispatch(work, [&](ArithmeticBackend& backend) { backend.run_plans(group); });
   });

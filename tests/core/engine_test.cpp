@@ -10,7 +10,6 @@
 
 #include "base/processor.hpp"
 #include "base/thread_pool.hpp"
-#include "engine/engine_core.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/backends.hpp"
 #include "support/errors.hpp"
@@ -88,16 +87,6 @@ TEST(Engine, UsesTheCpuUnaskedWhenThereIsNoGpu) {
   const Bytes bases(1000 * 128, 3);
   EXPECT_TRUE(modexp::power(engine, Batch::flat(bases, 128), Bytes{0xff}, Bytes(128, 0xff)).all_ok());
   EXPECT_EQ(engine.counters().cpu_items, 1000);
-}
-
-TEST(Engine, WantsTheGpuForLargeBatchesOnly) {
-  const auto gains = [](std::size_t items, double seconds, unsigned threads) {
-    return gpu_gains({.items = items, .item_seconds = seconds, .gpu_latency_in_items = 48}, threads, SimdLevel::avx2);
-  };
-  EXPECT_TRUE(gains(100, 2e-4, 1));
-  EXPECT_FALSE(gains(10, 2e-4, 1));
-  EXPECT_FALSE(gains(100, 2e-4, 16));
-  EXPECT_FALSE(gains(100, 1e-7, 1));
 }
 
 TEST(Engine, RefusesOptionsThatMakeNoSense) {

@@ -4,9 +4,10 @@
 
 #include "backend/cuda/crt_job.hpp"
 #include "backend/cuda/cuda_backend.hpp"
+#include "backend/cuda/default_kernels.hpp"
 #include "backend/cuda/known_answers.hpp"
+#include "backend/cuda/launcher.hpp"
 #include "backend/cuda/modexp_job.hpp"
-#include "backend/cuda/tuning.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -28,25 +29,23 @@ class Proven final : public Base {
   Size size_;
 };
 
-// A job's kernels are the same on all devices, and are chosen for the first.
+// A job's kernels are the same on all devices, and those for plans are chosen for the first.
 const DeviceInfo& typical(const DeviceSet& devices) { return devices.devices().front()->info(); }
 
 // Calls run(selection, kernel) for the items with busy moduli, if the tensor kernel gains on them, and for the rest.
 template <class Item, class Run>
-void sort_to_kernels(DeviceSet& devices, std::span<Item> items, int limbs, std::size_t powers_per_item,
-                     const Run& run) {
+void sort_to_kernels(DeviceSet& devices, const Tuner& tuner, std::span<Item> items, int limbs,
+                     std::size_t powers_per_item, const Run& run) {
   const auto run_plainly = [&](Selection<Item> selection) {
-    run(selection, choose_power_kernel(typical(devices), limbs, powers_per_item * selection.size()));
+    run(selection, tuner.choose(limbs, powers_per_item * selection.size(), /*shared_modulus=*/false));
   };
   const Selection all(items);
   std::size_t busy = 0;
   all.for_each_run(all.all(), [&](Range shared) { busy += shared.size() >= kBusyRun ? shared.size() : 0; });
-  const PowerKernel tensor = tensor_power_kernel(limbs);
-  const bool use_tensor = std::ranges::all_of(devices.devices(), [&](Device* device) {
-    return tensor_kernel_gains(*device, limbs, powers_per_item * busy) &&
-           is_proven(tensor, limbs, *device, devices.pool());
-  });
-  if (!use_tensor) return run_plainly(all);
+  if (busy == 0) return run_plainly(all);
+  const PowerKernel tensor = tuner.choose(limbs, powers_per_item * busy, /*shared_modulus=*/true);
+  const auto works_on = [&](Device* device) { return is_proven(tensor, limbs, *device, devices.pool()); };
+  if (!uses_tiles(tensor) || !std::ranges::all_of(devices.devices(), works_on)) return run_plainly(all);
   if (busy == items.size()) return run(all, tensor);
 
   std::vector<std::size_t> positions(items.size());
@@ -64,10 +63,11 @@ void sort_to_kernels(DeviceSet& devices, std::span<Item> items, int limbs, std::
 
 void CudaBackend::fixed_window(std::span<const PowerItem> items) {
   const int limbs = kernel_limbs(items.front().modulus->bytes());
-  sort_to_kernels(devices_, items, limbs, 1, [&](Selection<const PowerItem> selection, const PowerKernel& kernel) {
-    Proven<PowerJob, PowerKernel, int> job(kernel, limbs, selection, kernel, limbs);
-    devices_.run(job);
-  });
+  sort_to_kernels(devices_, tuner_, items, limbs, 1,
+                  [&](Selection<const PowerItem> selection, const PowerKernel& kernel) {
+                    Proven<PowerJob, PowerKernel, int> job(kernel, limbs, selection, kernel, limbs);
+                    devices_.run(job);
+                  });
 }
 
 void CudaBackend::run_plans(std::span<PlanItem> items) {
@@ -81,11 +81,24 @@ void CudaBackend::run_plans(std::span<PlanItem> items) {
 
 void CudaBackend::crt(std::span<CrtItem> items) {
   const KeyLayout layout(*items.front().key);
-  sort_to_kernels(devices_, items, layout.prime_limbs, 2, [&](Selection<CrtItem> selection, const PowerKernel& kernel) {
-    const CrtKernels kernels{kernel, choose_team_plan_kernel(typical(devices_), layout.limbs, selection.size())};
-    Proven<CrtJob, CrtKernels, KeyLayout> job(kernels, layout, selection, kernels);
-    devices_.run(job);
-  });
+  sort_to_kernels(
+      devices_, tuner_, items, layout.prime_limbs, 2, [&](Selection<CrtItem> selection, const PowerKernel& kernel) {
+        const CrtKernels kernels{kernel, choose_team_plan_kernel(typical(devices_), layout.limbs, selection.size())};
+        Proven<CrtJob, CrtKernels, KeyLayout> job(kernels, layout, selection, kernels);
+        devices_.run(job);
+      });
+}
+
+void CudaBackend::time_kernels(std::size_t modulus_bytes) { tuner_.measure(kernel_limbs(modulus_bytes)); }
+
+double CudaBackend::expected_seconds(const PowerLoad& powers) const {
+  const Timings& timings = *tuner_.timings(kernel_limbs(powers.modulus_bytes));
+  const Candidate& best = timings.best(powers.count, powers.shared_modulus && powers.count >= kBusyRun);
+  return timings.seconds_per_bit(best, powers.count) * static_cast<double>(powers.exponent_bits);
+}
+
+std::vector<KernelChoice> CudaBackend::kernel_choices(std::size_t modulus_bytes) const {
+  return tuner_.describe(kernel_limbs(modulus_bytes));
 }
 
 }  // namespace gpucrypt::cuda

@@ -1,6 +1,7 @@
 #include "backend/cuda/crt_job.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "backend/cuda/checksum.hpp"
@@ -88,7 +89,7 @@ void CrtJob::pack(const Piece& piece) {
   const std::size_t first = piece.items.begin;
   const std::size_t bytes = bytes_of(key_.limbs);
   Task* tasks = at<Task>(piece.input.data(), layout.tasks);
-  piece.pool->for_pieces(count, kHostGrain, [&](std::size_t begin, std::size_t end) {
+  const auto pack_items = [&](std::size_t begin, std::size_t end) {
     items_.for_each_run({first + begin, first + end}, [&](Range run) {
       const u64 key = address_of(DeviceKey::of(*items_[run.begin].key, *piece.device, KeyPart::numbers).data());
       for (std::size_t i = run.begin - first; i < run.end - first; ++i) {
@@ -98,7 +99,8 @@ void CrtJob::pack(const Piece& piece) {
         tasks[2 * count + i] = {key + key_.n, key + key_.plan};
       }
     });
-  });
+  };
+  piece.pool->for_pieces(count, kHostGrain, std::cref(pack_items));
 
   if (!uses_tiles(kernels_.power)) return;
   Tile* next = at<Tile>(piece.input.data(), layout.tiles);

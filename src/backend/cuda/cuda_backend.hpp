@@ -1,8 +1,10 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "backend/cuda/device_set.hpp"
+#include "backend/cuda/tuner.hpp"
 #include "backend/gpu_backend.hpp"
 
 namespace gpucrypt::cuda {
@@ -21,10 +23,16 @@ class CudaBackend final : public GpuBackend {
   void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 
   [[nodiscard]] double kernel_seconds() const override { return devices_.kernel_seconds(); }
+  void time_kernels(std::size_t modulus_bytes) override;
+  [[nodiscard]] double expected_seconds(const PowerLoad& powers) const override;
+  [[nodiscard]] std::vector<KernelChoice> kernel_choices(std::size_t modulus_bytes) const override;
+
+  Tuner& tuner() { return tuner_; }
 
  private:
   DeviceSet devices_;
   std::size_t plan_block_threads_;
+  Tuner tuner_{devices_.devices()};
 };
 
 }  // namespace gpucrypt::cuda

@@ -8,7 +8,13 @@
 
 namespace gpucrypt::cuda {
 
-DeviceInfo inspect_device(int index) {
+void Workspace::abandon() noexcept {
+  tolerate(device.wipe(stream.get()));
+  tolerate(cudaStreamSynchronize(stream.get()));
+  pinned.wipe(stream.get());
+}
+
+DeviceInfo inspect_device(int index, const EngineOptions& options) {
   DeviceInfo info{.index = index};
   try {
     cudaDeviceProp properties{};
@@ -18,6 +24,10 @@ DeviceInfo inspect_device(int index) {
     info.multiprocessors = properties.multiProcessorCount;
     info.memory_bytes = properties.totalGlobalMem;
     info.shared_bytes_per_block = properties.sharedMemPerBlockOptin;
+    if (!options.devices.empty() && std::ranges::count(options.devices, index) == 0) {
+      info.problem = "it is not among the engine's devices";
+      return info;
+    }
 
     const CurrentDevice current(index);
     cudaFuncAttributes attributes{};
@@ -39,16 +49,16 @@ Device::~Device() {
 }
 
 // The limit on shared memory belongs to the whole process, so it is always set to the same, largest value.
-KernelLimits Device::limits_of(const void* entry) const {
+int Device::load_entry(const void* entry) const {
   const std::scoped_lock lock(mutex_);
-  if (const auto found = limits_.find(entry); found != limits_.end()) return found->second;
+  if (const auto found = architectures_.find(entry); found != architectures_.end()) return found->second;
   const CurrentDevice current(info_.index);
   cudaFuncAttributes attributes{};
   check(cudaFuncGetAttributes(&attributes, entry), "load a kernel");
   const std::size_t shared_bytes = info_.shared_bytes_per_block - attributes.sharedSizeBytes;
   check(cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(shared_bytes)),
         "grant a kernel its shared memory");
-  return limits_[entry] = {.threads = attributes.maxThreadsPerBlock, .dynamic_shared_bytes = shared_bytes};
+  return architectures_[entry] = attributes.ptxVersion;
 }
 
 bool Device::verdict_on(const Subject& subject, const std::function<bool()>& test) {
@@ -67,24 +77,27 @@ void Device::reject(const char* kernel_name) const {
                                              " (" + info_.name + ")");
 }
 
-Workspace* Device::take_workspace(bool wait) {
+Device::Lease Device::take_workspace(bool wait) {
   std::unique_lock lock(mutex_);
   const auto first_free = [&] { return static_cast<std::size_t>(std::ranges::find(taken_, false) - taken_.begin()); };
-  if (wait) workspace_freed_.wait(lock, [&] { return first_free() < kWorkspaces; });
+  if (!wait && (tickets_served_ != tickets_drawn_ || first_free() == kWorkspaces)) return nullptr;
+  const std::size_t ticket = tickets_drawn_++;
+  workspace_freed_.wait(lock, [&] { return tickets_served_ == ticket && first_free() < kWorkspaces; });
+  ++tickets_served_;
+  workspace_freed_.notify_all();
   const std::size_t index = first_free();
-  if (index == kWorkspaces) return nullptr;
   if (!workspaces_[index]) {
     const CurrentDevice current(info_.index);
     workspaces_[index] = std::make_unique<Workspace>();
   }
   taken_[index] = true;
-  return workspaces_[index].get();
+  return {workspaces_[index].get(), {this}};
 }
 
-void Device::give_back(Workspace& workspace) noexcept {
+void Device::give_back(const Workspace* workspace) noexcept {
   const std::scoped_lock lock(mutex_);
   for (std::size_t index = 0; index < kWorkspaces; ++index) {
-    if (workspaces_[index].get() == &workspace) taken_[index] = false;
+    if (workspaces_[index].get() == workspace) taken_[index] = false;
   }
   workspace_freed_.notify_all();
 }
@@ -94,22 +107,22 @@ std::size_t Device::workspaces_taken() const {
   return static_cast<std::size_t>(std::ranges::count(taken_, true));
 }
 
+std::size_t Device::callers_waiting() const {
+  const std::scoped_lock lock(mutex_);
+  return tickets_drawn_ - tickets_served_;
+}
+
 // A piece's first event fires while its kernels still queue behind those of another stream.
 void Device::count_kernel_time(Workspace& workspace) {
-  const auto milliseconds_since = [&](const Event& start) {
-    float elapsed = 0;
-    check(cudaEventElapsedTime(&elapsed, start.get(), workspace.kernels_ended.get()), "time a kernel");
-    return elapsed;
-  };
   const std::scoped_lock lock(mutex_);
-  float busy = milliseconds_since(workspace.kernels_started);
+  double busy = seconds_between(workspace.kernels_started, workspace.kernels_ended);
   if (latest_kernel_end_) {
-    busy = std::min(busy, milliseconds_since(latest_kernel_end_));
+    busy = std::min(busy, seconds_between(latest_kernel_end_, workspace.kernels_ended));
   } else {
     latest_kernel_end_ = make_event();
   }
   if (busy < 0) return;
-  kernel_seconds_ += busy / 1e3;
+  kernel_seconds_ += busy;
   std::swap(latest_kernel_end_, workspace.kernels_ended);
 }
 

@@ -24,22 +24,26 @@ struct Workspace {
   Event kernels_started = make_event();
   Event kernels_ended = make_event();
   Event finished = make_event(cudaEventBlockingSync | cudaEventDisableTiming);
+
+  /// Waits for whatever is under way, and wipes both buffers. The device must be the current one.
+  void abandon() noexcept;
 };
 
-/// What a device allows a kernel's blocks.
-struct KernelLimits {
-  int threads = 0;
-  std::size_t dynamic_shared_bytes = 0;
-};
-
-/// Reads a device's properties, and fills in `problem` if this build cannot run on it.
-DeviceInfo inspect_device(int index);
+/// Reads a device's properties, and fills in `problem` if this build cannot run on it. Finding that out makes a
+/// context, which takes hundreds of megabytes, so a device that `options` leaves out is not tried.
+DeviceInfo inspect_device(int index, const EngineOptions& options);
 
 /// One GPU, as one engine uses it. Thread-safe.
 class Device {
  public:
-  /// Enough for one piece each to be packed, copied and computed, and for another caller.
+  /// Enough for two pieces to be computed while one waits and one is packed or unpacked.
   static constexpr std::size_t kWorkspaces = 4;
+
+  struct GiveBack {
+    Device* device;
+    void operator()(Workspace* workspace) const noexcept { device->give_back(workspace); }
+  };
+  using Lease = std::unique_ptr<Workspace, GiveBack>;
 
   Device(DeviceInfo info, std::size_t memory_limit);
   Device(const Device&) = delete;
@@ -50,29 +54,31 @@ class Device {
   /// The most device memory for one piece.
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_bytes_; }
 
-  /// The first call for a kernel also lets it have all the shared memory that a block can get.
+  /// The first call for a kernel loads it, and lets it have all the shared memory that a block can get. Returns the
+  /// architecture that it was compiled for, which may be older than the device's: 90 for compute_90.
   template <class Arguments>
-  KernelLimits limits(const Kernel<Arguments>& kernel) const {
-    return limits_of(kernel.entry);
+  int load(const Kernel<Arguments>& kernel) const {
+    return load_entry(kernel.entry);
   }
 
   /// Whether the kernel gives the right answers here. The first caller runs `test`, and the others wait for it.
   /// The verdict is kept, unless `test` throws. A test may in turn ask about another kernel. A kernel that serves
   /// several sizes can have a verdict for each `variant`.
-  template <class Arguments>
-  bool passes(const Kernel<Arguments>& kernel, const std::function<bool()>& test, int variant = 0) {
-    return verdict_on({kernel.entry, variant}, test);
+  template <class Arguments, class Test>
+  bool passes(const Kernel<Arguments>& kernel, const Test& test, int variant = 0) {
+    return verdict_on({kernel.entry, variant}, std::cref(test));
   }
   /// The same, but throws ErrorCode::device_failure if not.
-  template <class Arguments>
-  void require(const Kernel<Arguments>& kernel, const std::function<bool()>& test, int variant = 0) {
+  template <class Arguments, class Test>
+  void require(const Kernel<Arguments>& kernel, const Test& test, int variant = 0) {
     if (!passes(kernel, test, variant)) reject(kernel.name);
   }
 
-  /// Null if all are taken and `wait` is false. Only a caller that holds no workspace may wait.
-  Workspace* take_workspace(bool wait);
-  void give_back(Workspace& workspace) noexcept;
+  /// Those who wait are served in turn, and before anyone who does not, so that a long batch cannot keep a short one
+  /// out. Without `wait` the result may be null. Only the Stopwatch may wait while it holds a workspace.
+  Lease take_workspace(bool wait);
   [[nodiscard]] std::size_t workspaces_taken() const;
+  [[nodiscard]] std::size_t callers_waiting() const;
 
   /// Adds the time between a finished workspace's two kernel events, less what an earlier piece has covered.
   void count_kernel_time(Workspace& workspace);
@@ -86,7 +92,8 @@ class Device {
     bool passed = false;
   };
 
-  KernelLimits limits_of(const void* entry) const;
+  void give_back(const Workspace* workspace) noexcept;
+  int load_entry(const void* entry) const;
   bool verdict_on(const Subject& subject, const std::function<bool()>& test);
   [[noreturn]] void reject(const char* kernel_name) const;
 
@@ -97,7 +104,9 @@ class Device {
   std::condition_variable workspace_freed_;
   std::array<std::unique_ptr<Workspace>, kWorkspaces> workspaces_;
   std::array<bool, kWorkspaces> taken_{};
-  mutable std::map<const void*, KernelLimits> limits_;
+  std::size_t tickets_drawn_ = 0;
+  std::size_t tickets_served_ = 0;
+  mutable std::map<const void*, int> architectures_;
   std::map<Subject, Verdict> verdicts_;
   Event latest_kernel_end_;
   double kernel_seconds_ = 0;

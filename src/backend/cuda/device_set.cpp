@@ -34,7 +34,7 @@ cuda::DeviceSet::DeviceSet(const EngineOptions& options, ThreadPool& pool) : poo
   for (const int index : named ? options.devices : visible) {
     const std::string label = "device " + std::to_string(index);
     if (index > visible.back()) refuse("there is no " + label + ": CUDA sees " + std::to_string(visible.size()));
-    const DeviceInfo info = inspect_device(index);
+    const DeviceInfo info = inspect_device(index, options);
     if (info.problem.empty()) {
       devices_.push_back(owned_.emplace_back(std::make_unique<Device>(info, options.device_memory_limit)).get());
     } else {
@@ -54,9 +54,9 @@ std::unique_ptr<GpuBackend> open_cuda_backend(const EngineOptions& options, Thre
   return std::make_unique<cuda::CudaBackend>(options, pool);
 }
 
-std::vector<DeviceInfo> list_cuda_devices() {
+std::vector<DeviceInfo> list_cuda_devices(const EngineOptions& options) {
   std::vector<DeviceInfo> devices;
-  for (const int index : visible_devices()) devices.push_back(cuda::inspect_device(index));
+  for (const int index : visible_devices()) devices.push_back(cuda::inspect_device(index, options));
   return devices;
 }
 

@@ -1,6 +1,8 @@
 #include "backend/cuda/job.hpp"
 
 #include <algorithm>
+#include <array>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <utility>
@@ -32,18 +34,14 @@ std::pair<Range, Footprint> next_piece(const Job& job, const Device& device, std
 // A piece from the taking of its workspace to the giving back.
 class Flight {
  public:
-  Flight(Device& device, Workspace& workspace) : device_(device), workspace_(workspace) {}
+  Flight(Device& device, Device::Lease lease) : device_(device), lease_(std::move(lease)), workspace_(*lease_) {}
   Flight(const Flight&) = delete;
   Flight& operator=(const Flight&) = delete;
 
   ~Flight() {
-    if (!landed_) {
-      const CurrentDevice current(device_.info().index, std::nothrow);
-      tolerate(workspace_.device.wipe(stream()));
-      tolerate(cudaStreamSynchronize(stream()));
-    }
-    workspace_.pinned.wipe(stream());
-    device_.give_back(workspace_);
+    if (wiped_) return;
+    const CurrentDevice current(device_.info().index, std::nothrow);
+    workspace_.abandon();
   }
 
   // Its kernels follow those of `ahead`, if that is still under way. Returns where the next piece begins.
@@ -66,22 +64,22 @@ class Flight {
     job.pack(piece_);
     copy(piece_.device_input, piece_.input.data(), footprint.input, cudaMemcpyHostToDevice);
     if (ahead) check(cudaStreamWaitEvent(stream(), ahead->workspace_.kernels_ended.get()), "order two streams");
-    record(workspace_.kernels_started);
+    record(workspace_.kernels_started, workspace_.stream);
     job.launch(piece_);
-    record(workspace_.kernels_ended);
+    record(workspace_.kernels_ended, workspace_.stream);
     copy(piece_.output.data(), piece_.device_output, footprint.output, cudaMemcpyDeviceToHost);
     check(workspace_.device.wipe(stream()), "wipe device memory");
-    record(workspace_.finished);
+    record(workspace_.finished, workspace_.stream);
     return items.end;
   }
 
   void finish(Job& job) {
     const CurrentDevice current(device_.info().index);
     check(cudaEventSynchronize(workspace_.finished.get()), "finish a batch");
-    landed_ = true;
     device_.count_kernel_time(workspace_);
     job.unpack(piece_);
     workspace_.pinned.wipe(*piece_.pool);
+    wiped_ = true;
   }
 
  private:
@@ -89,21 +87,23 @@ class Flight {
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
     if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, kind, stream()), "copy to or from the device");
   }
-  void record(const Event& event) const { check(cudaEventRecord(event.get(), stream()), "record an event"); }
 
   Device& device_;
+  Device::Lease lease_;
   Workspace& workspace_;
   Piece piece_;
-  bool landed_ = false;
+  bool wiped_ = false;
 };
 
 // A device is left out if those before it can take the whole job in one piece each.
-std::vector<Device*> choose_devices(const Job& job, std::span<Device* const> devices) {
-  std::vector<std::pair<std::size_t, std::size_t>> by_load;
+std::pmr::vector<Device*> choose_devices(const Job& job, std::span<Device* const> devices,
+                                         std::pmr::memory_resource* memory) {
+  std::pmr::vector<std::pair<std::size_t, std::size_t>> by_load(memory);
   by_load.reserve(devices.size());
-  for (std::size_t i = 0; i < devices.size(); ++i) by_load.emplace_back(devices[i]->workspaces_taken(), i);
+  for (std::size_t i = 0; i < devices.size(); ++i)
+    by_load.emplace_back(devices[i]->workspaces_taken() + devices[i]->callers_waiting(), i);
   std::ranges::sort(by_load);
-  std::vector<Device*> chosen;
+  std::pmr::vector<Device*> chosen(memory);
   for (std::size_t begin = 0; chosen.size() < devices.size() && begin < job.size();) {
     Device& device = *chosen.emplace_back(devices[by_load[chosen.size()].second]);
     if (chosen.size() == devices.size()) break;
@@ -116,24 +116,26 @@ std::vector<Device*> choose_devices(const Job& job, std::span<Device* const> dev
 }  // namespace
 
 void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool) {
-  const std::vector<Device*> chosen = choose_devices(job, devices);
+  std::array<std::byte, 8192> room;  // spares the heap, up to eight devices
+  std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
+  const std::pmr::vector<Device*> chosen = choose_devices(job, devices, &memory);
   for (Device* device : chosen) {
     const CurrentDevice current(device->info().index);
     job.prepare(*device, pool);
   }
 
   // A ring. A caller waits for a workspace only while it holds none, so callers cannot block each other for good.
-  std::vector<std::optional<Flight>> flights(chosen.size() * Device::kWorkspaces);
+  std::pmr::vector<std::optional<Flight>> flights(chosen.size() * Device::kWorkspaces, &memory);
   std::size_t started = 0;
   std::size_t finished = 0;
   for (std::size_t begin = 0; begin < job.size() || finished < started;) {
     Device& device = *chosen[started % chosen.size()];
     const bool may_start = begin < job.size() && started - finished < flights.size();
-    if (Workspace* workspace = may_start ? device.take_workspace(/*wait=*/finished == started) : nullptr) {
+    if (Device::Lease lease = may_start ? device.take_workspace(/*wait=*/finished == started) : nullptr) {
       // Two pieces compute at once on a device, so that one fills the other's gaps. With more, all would end together
       // and leave the device idle while the host packs the next.
       const std::optional<Flight>& ahead = flights[(started + flights.size() - 2 * chosen.size()) % flights.size()];
-      begin = flights[started++ % flights.size()].emplace(device, *workspace).start(job, begin, pool, ahead);
+      begin = flights[started++ % flights.size()].emplace(device, std::move(lease)).start(job, begin, pool, ahead);
     } else {
       std::optional<Flight>& oldest = flights[finished++ % flights.size()];
       if (oldest) oldest->finish(job);

@@ -47,7 +47,7 @@ struct Piece {
 
   template <class Arguments>
   void launch(const Kernel<Arguments>& kernel, const LaunchShape& shape, Arguments arguments) const {
-    device->limits(kernel);
+    device->load(kernel);
     void* parameter = &arguments;
     check(cudaLaunchKernel(kernel.entry, dim3(shape.blocks), dim3(shape.threads), &parameter,
                            shape.dynamic_shared_bytes, stream),

@@ -13,7 +13,8 @@
 
 namespace gpucrypt::cuda {
 
-/// How a kernel for modular arithmetic is launched on one device, for numbers of one size.
+/// How a kernel for modular arithmetic is launched on one device, for numbers of one size. This needs no CUDA call:
+/// launch bounds make the registers fit, and the kernels have no static shared memory.
 class Launcher {
  public:
   template <class Arguments>
@@ -23,10 +24,10 @@ class Launcher {
         shared_per_block_(kernel.shared_per_block),
         shared_per_warp_(kernel.shared_per_warp),
         scratch_per_warp_(kernel.scratch_per_warp) {
-    const KernelLimits limits = device.limits(kernel);
-    const std::size_t room = limits.dynamic_shared_bytes - std::min(limits.dynamic_shared_bytes, shared_per_block_);
-    max_warps_ = std::min(static_cast<std::size_t>(std::min(kernel.max_warps, limits.threads / kWarpSize)),
-                          room / std::max<std::size_t>(shared_per_warp_, 1));
+    const std::size_t shared_bytes = device.info().shared_bytes_per_block;
+    const std::size_t room = shared_bytes - std::min(shared_bytes, shared_per_block_);
+    max_warps_ =
+        std::min(static_cast<std::size_t>(kernel.max_warps), room / std::max<std::size_t>(shared_per_warp_, 1));
     // A multiprocessor has four schedulers, and a block ends with the busiest.
     if (max_warps_ > 4) max_warps_ -= max_warps_ % 4;
   }

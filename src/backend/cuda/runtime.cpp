@@ -47,4 +47,14 @@ Event make_event(unsigned flags) {
   return Event(event);
 }
 
+void record(const Event& event, const Stream& stream) {
+  check(cudaEventRecord(event.get(), stream.get()), "record an event");
+}
+
+double seconds_between(const Event& start, const Event& end) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()), "time a kernel");
+  return milliseconds / 1e3;
+}
+
 }  // namespace gpucrypt::cuda

@@ -47,4 +47,8 @@ using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, HandleDeleter>
 Stream make_stream();
 Event make_event(unsigned flags = cudaEventDefault);
 
+void record(const Event& event, const Stream& stream);
+/// Both have happened. The result is negative if `end` came first.
+double seconds_between(const Event& start, const Event& end);
+
 }  // namespace gpucrypt::cuda

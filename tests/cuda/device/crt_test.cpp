@@ -5,7 +5,7 @@
 
 #include "backend/cuda/checksum.hpp"
 #include "backend/cuda/cuda_backend.hpp"
-#include "backend/cuda/tuning.hpp"
+#include "backend/cuda/default_kernels.hpp"
 #include "cuda/device/fixture.hpp"
 
 namespace gpucrypt::test {
@@ -31,8 +31,6 @@ class CudaCrt : public DeviceTest {
   const DeviceKey& copy_of(const TestKey& key, KeyPart part = KeyPart::numbers) {
     return DeviceKey::of(*key.crt, device(), part);
   }
-
-  bool has_tensor_kernel() { return tensor_kernel_gains(device(), 32, 1000000); }
 
   std::optional<CudaBackend> backend_;
 };
@@ -89,7 +87,7 @@ TEST_F(CudaCrt, TakesAKeyForEachItem) {
 }
 
 TEST_F(CudaCrt, SignsOnTheTensorCores) {
-  if (!has_tensor_kernel()) GTEST_SKIP() << "this needs sm_80";
+  if (!has_tensor_kernel(device(), 32)) GTEST_SKIP() << "this needs sm_80";
   const TestKey key = rsa_key(600, 590, random_);
   Signatures signatures;
   signatures.add_random(key, 19, random_);
@@ -99,7 +97,7 @@ TEST_F(CudaCrt, SignsOnTheTensorCores) {
 }
 
 TEST_F(CudaCrt, GivesOnlyBusyKeysAMatrix) {
-  if (!has_tensor_kernel()) GTEST_SKIP() << "this needs sm_80";
+  if (!has_tensor_kernel(device(), 32)) GTEST_SKIP() << "this needs sm_80";
   std::deque<TestKey> keys;
   Signatures signatures;
   for (const std::size_t count :

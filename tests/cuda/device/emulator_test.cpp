@@ -2,8 +2,8 @@
 // passes as it stands.
 #include <iostream>
 
+#include "backend/cuda/default_kernels.hpp"
 #include "backend/cuda/modexp_job.hpp"
-#include "backend/cuda/tuning.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/powers.hpp"
 #include "gpucrypt/gpucrypt.hpp"
@@ -87,7 +87,7 @@ TEST_F(CudaTrace, ConstantTime) {
   };
   for (const int limbs : {16, 32, 48, 64}) {
     run_powers(rows_power_kernel(limbs), limbs);
-    if (tensor_kernel_gains(device(), limbs, 1000000)) run_powers(tensor_power_kernel(limbs), limbs);
+    if (has_tensor_kernel(device(), limbs)) run_powers(tensor_power_kernel(limbs), limbs);
   }
   for (const int lane : {2, 4, 6, 8, 12, 16}) run_powers(team_power_kernel(lane), 8 * lane);
   run_plans(secret_powers(16, 65537), plan_binary_rtl, thread_plan_kernel(16));

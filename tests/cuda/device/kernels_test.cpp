@@ -2,10 +2,10 @@
 #include <bit>
 #include <string>
 
+#include "backend/cuda/default_kernels.hpp"
 #include "backend/cuda/known_answers.hpp"
 #include "backend/cuda/launcher.hpp"
 #include "backend/cuda/modexp_job.hpp"
-#include "backend/cuda/tuning.hpp"
 #include "cuda/device/fixture.hpp"
 #include "gpucrypt/error.hpp"
 #include "plan/planners.hpp"
@@ -67,9 +67,9 @@ class CudaKernels : public DeviceTest {
     }
   }
 
-  bool has_tensor_kernel(int limbs) {
-    return device().info().compute_capability >= 80 &&
-           Launcher(device(), tensor_power_kernel(limbs), limbs).max_warps() > 0;
+  // Also where too few warps fit for it to be chosen.
+  bool can_run_tensor_kernel(int limbs) {
+    return device().load(probe_kernel()) >= 80 && Launcher(device(), tensor_power_kernel(limbs), limbs).max_warps() > 0;
   }
 };
 
@@ -78,9 +78,9 @@ TEST_F(CudaKernels, RowsAreRight) {
 }
 
 TEST_F(CudaKernels, TensorCoresAreRight) {
-  if (!has_tensor_kernel(32)) GTEST_SKIP() << "this needs sm_80";
+  if (!can_run_tensor_kernel(32)) GTEST_SKIP() << "this needs sm_80";
   for (const int limbs : {32, 48, 64}) {
-    if (has_tensor_kernel(limbs)) check(tensor_power_kernel(limbs), limbs, limbs == 32 ? 35 : 18);
+    if (can_run_tensor_kernel(limbs)) check(tensor_power_kernel(limbs), limbs, limbs == 32 ? 35 : 18);
   }
 }
 
@@ -116,7 +116,7 @@ TEST_F(CudaKernels, LargestBlocksFitTheDevice) {
   for (const int lane : {2, 4, 6, 8, 12, 16}) fill(team_power_kernel(lane), 8 * lane);
   run_full(rows_power_kernel(32), 32);
   run_full(team_power_kernel(8), 16);
-  if (has_tensor_kernel(32)) run_full(tensor_power_kernel(32), 32);
+  if (can_run_tensor_kernel(32)) run_full(tensor_power_kernel(32), 32);
 }
 
 // As an m-ary method with m = 3125 does, it keeps thousands of powers at once. It also inverts twice.
@@ -166,27 +166,6 @@ TEST_F(CudaKernels, ATestRunsOnceUnlessItThrows) {
   EXPECT_TRUE(device().passes(probe_kernel(), test));
   EXPECT_TRUE(device().passes(probe_kernel(), test));
   EXPECT_EQ(runs, 2);
-}
-
-TEST(CudaTuning, FollowsTheBatchOnAnH100) {
-  const DeviceInfo h100{.multiprocessors = 132};
-  const auto team = [&](int limbs, std::size_t tasks) {
-    return limbs / choose_power_kernel(h100, limbs, tasks).lane_limbs;
-  };
-  EXPECT_EQ(team(32, 1024), 16);
-  EXPECT_EQ(team(32, 4096), 8);
-  EXPECT_EQ(team(32, 16896), 4);
-  EXPECT_EQ(team(32, 100000), 1);
-  EXPECT_EQ(team(64, 1024), 16);
-  EXPECT_EQ(team(64, 4096), 8);
-  EXPECT_EQ(team(128, 100000), 8);
-  EXPECT_EQ(choose_plan_kernel(h100, 64, 32000).lane_limbs, 64);
-  for (const int limbs : kSizes) {
-    for (std::size_t tasks = 1; tasks < 1000000; tasks *= 2) {
-      EXPECT_NE(choose_power_kernel(h100, limbs, tasks).entry, nullptr);
-      EXPECT_NE(choose_plan_kernel(h100, limbs, tasks).entry, nullptr);
-    }
-  }
 }
 
 }  // namespace

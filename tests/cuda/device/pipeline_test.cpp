@@ -1,15 +1,34 @@
 // How batches go through the devices: memory, threads, wiping and the choice of kernels.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdlib>
+#include <new>
 #include <set>
 #include <string>
 #include <thread>
 
 #include "backend/cuda/cuda_backend.hpp"
+#include "backend/cuda/default_kernels.hpp"
 #include "backend/cuda/modexp_job.hpp"
-#include "backend/cuda/tuning.hpp"
 #include "cuda/device/fixture.hpp"
+#include "engine/powers.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "plan/planners.hpp"
+#include "support/errors.hpp"
+
+namespace {
+thread_local std::size_t heap_allocations = 0;
+}
+
+void* operator new(std::size_t bytes) {
+  ++heap_allocations;
+  if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
+  throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
 namespace gpucrypt::test {
 namespace {
@@ -99,6 +118,61 @@ TEST_F(CudaPipeline, ReusesItsMemory) {
   EXPECT_EQ(job.pieces.at(0).input.data(), job.pieces.at(1).input.data());
 }
 
+TEST_F(CudaPipeline, LeavesTheHeapAloneOnceWarm) {
+  const Engine engine({.backend = Backend::cuda, .threads = 1});
+  EngineCore& core = EngineCore::enter(engine);
+  const TestKey key = identity_key(100, 100, random_);
+  Signatures signatures;
+  signatures.add_random(key, 2, random_);
+  Powers powers = small_powers(2);
+  std::vector<PowerItem> items(powers.items().begin(), powers.items().end());
+  const std::span<PlanItem> planned = powers.planned(plan_binary_rtl);
+  const auto allocations = [&] {
+    const std::size_t before = heap_allocations;
+    run_crt(core, signatures.items());
+    run_fixed_window(core, items);
+    gpucrypt::run_plans(core, planned);
+    return heap_allocations - before;
+  };
+  EXPECT_GT(allocations(), 0);
+  EXPECT_EQ(allocations(), 0);
+}
+
+TEST_F(CudaPipeline, AWorkspaceGoesToWhoeverWaitsForIt) {
+  std::array<Device::Lease, Device::kWorkspaces> leases;
+  for (Device::Lease& lease : leases) lease = device().take_workspace(/*wait=*/false);
+  Device::Lease theirs;
+  std::jthread other([&] { theirs = device().take_workspace(/*wait=*/true); });
+  while (device().callers_waiting() == 0) std::this_thread::yield();
+  leases[0].reset();
+  EXPECT_EQ(device().take_workspace(/*wait=*/false), nullptr);
+  other.join();
+  EXPECT_NE(theirs, nullptr);
+}
+
+TEST_F(CudaPipeline, AForkedChildKeepsOffItsParentsGpu) {
+  Engine demanding({.backend = Backend::cuda});
+  Engine automatic({.threads = 1});
+  const Bytes bases(1000 * 64, 3);
+  const auto compute = [&](const Engine& engine, std::size_t count) {
+    const Batch batch = Batch::flat(ByteView(bases).first(64 * count), 64);
+    return modexp::power(engine, batch, Bytes(8, 0xff), Bytes(64, 0xff)).all_ok();
+  };
+  ASSERT_TRUE(compute(demanding, 1));
+  ASSERT_EQ(automatic.info().cuda_problem, "");
+  const pid_t child = fork();
+  if (child == 0) {
+    const bool right = throws([&] { return compute(demanding, 1); }, ErrorCode::backend_unavailable, "forked") &&
+                       compute(automatic, 1000) && automatic.counters().cpu_items == 1000;
+    demanding = automatic = Engine();
+    _exit(right ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_TRUE(compute(demanding, 1));
+}
+
 TEST_F(CudaPipeline, CutsPiecesDownToTheLimit) {
   const Powers powers = small_powers(400);
   CudaBackend({.device_memory_limit = kSmallLimit}, pool_).fixed_window(powers.items());
@@ -151,6 +225,12 @@ TEST_F(CudaPipeline, LeavesTheCurrentDeviceAlone) {
 TEST_F(CudaPipeline, RefusesADeviceThatIsNotThere) {
   const EngineInfo info = Engine({.backend = Backend::cuda, .devices = {0, 99}}).info();
   EXPECT_NE(info.cuda_problem.find("there is no device 99"), std::string::npos) << info.cuda_problem;
+}
+
+TEST_F(CudaPipeline, DoesNotTryADeviceThatItWasNotGiven) {
+  for (const DeviceInfo& info : Engine({.devices = {device().info().index}}).info().devices) {
+    EXPECT_EQ(info.problem, info.index == device().info().index ? "" : "it is not among the engine's devices");
+  }
 }
 
 TEST_F(CudaPipeline, SortsBusyModuliFromTheRest) {

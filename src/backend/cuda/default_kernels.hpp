@@ -1,7 +1,9 @@
-// Which kernel suits a batch. All sizes are in 32-bit limbs, as kernel_limbs() gives them.
+// Which kernel suits a batch, where nothing has been timed. All sizes are in 32-bit limbs, as kernel_limbs() gives
+// them.
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "backend/cuda/device.hpp"
 #include "kernels/cuda/modular.hpp"
@@ -10,6 +12,11 @@ namespace gpucrypt::cuda {
 
 /// The most that one thread holds.
 inline constexpr int kLargestThreadLimbs = 64;
+
+/// The team kernels for powers of this size, and then the one by rows if there is one.
+std::vector<PowerKernel> power_kernels_without_tiles(int limbs);
+/// Whether the device can make use of the tensor kernel at this size.
+bool has_tensor_kernel(const Device& device, int limbs);
 
 /// For powers whose moduli may all differ: one thread an item if they fill the device, or else a team.
 PowerKernel choose_power_kernel(const DeviceInfo& device, int limbs, std::size_t tasks);

@@ -1,6 +1,6 @@
 // The thresholds count for each multiprocessor. Those for powers come from timings of the kernels' prototypes on an
 // H100, and those for plans are estimates.
-#include "backend/cuda/tuning.hpp"
+#include "backend/cuda/default_kernels.hpp"
 
 #include <array>
 #include <bit>
@@ -29,11 +29,16 @@ std::size_t per_multiprocessor(const DeviceInfo& device, std::size_t count) {
   return ceil_div(count, static_cast<std::size_t>(device.multiprocessors));
 }
 
+bool makes_a_team(int limbs, int lane_limbs) {
+  const auto team = static_cast<unsigned>(limbs / lane_limbs);
+  return limbs % lane_limbs == 0 && std::has_single_bit(team) && team >= 2 && team <= kWarpSize;
+}
+
 int choose_lane_limbs(std::span<const TeamRule> rules, const DeviceInfo& device, int limbs, std::size_t tasks) {
   int chosen = 0;
   for (const TeamRule& rule : rules) {
     const auto team = static_cast<std::size_t>(limbs / rule.lane_limbs);
-    if (limbs % rule.lane_limbs != 0 || !std::has_single_bit(team) || team < 2 || team > kWarpSize) continue;
+    if (!makes_a_team(limbs, rule.lane_limbs)) continue;
     chosen = rule.lane_limbs;
     if (per_multiprocessor(device, tasks * team) <= rule.most_threads) break;
   }
@@ -41,6 +46,23 @@ int choose_lane_limbs(std::span<const TeamRule> rules, const DeviceInfo& device,
 }
 
 }  // namespace
+
+std::vector<PowerKernel> power_kernels_without_tiles(int limbs) {
+  std::vector<PowerKernel> kernels;
+  for (const TeamRule& rule : kPowerTeams) {
+    if (makes_a_team(limbs, rule.lane_limbs)) kernels.push_back(team_power_kernel(rule.lane_limbs));
+  }
+  if (limbs <= kLargestThreadLimbs) kernels.push_back(rows_power_kernel(limbs));
+  return kernels;
+}
+
+// A newer card can run a build for sm_75, in which the kernel is empty. Where the matrix leaves shared memory for fewer
+// than four warps, a scheduler would stand idle.
+bool has_tensor_kernel(const Device& device, int limbs) {
+  const PowerKernel kernel = tensor_power_kernel(limbs);
+  return kernel.entry != nullptr && device.load(probe_kernel()) >= 80 &&
+         Launcher(device, kernel, limbs).max_warps() >= 4;
+}
 
 PowerKernel choose_power_kernel(const DeviceInfo& device, int limbs, std::size_t tasks) {
   if (limbs <= kLargestThreadLimbs && per_multiprocessor(device, tasks) >= kTasksForRows)
@@ -59,12 +81,8 @@ PlanKernel choose_team_plan_kernel(const DeviceInfo& device, int limbs, std::siz
   return team_plan_kernel(choose_lane_limbs(kPlanTeams, device, limbs, tasks));
 }
 
-// Where the matrix leaves shared memory for fewer than four warps, a scheduler would stand idle.
 bool tensor_kernel_gains(const Device& device, int limbs, std::size_t tasks) {
-  const PowerKernel kernel = tensor_power_kernel(limbs);
-  return kernel.entry != nullptr && device.info().compute_capability >= 80 &&
-         per_multiprocessor(device.info(), tasks) >= kTasksForTensor &&
-         Launcher(device, kernel, limbs).max_warps() >= 4;
+  return per_multiprocessor(device.info(), tasks) >= kTasksForTensor && has_tensor_kernel(device, limbs);
 }
 
 }  // namespace gpucrypt::cuda

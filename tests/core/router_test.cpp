@@ -1,0 +1,151 @@
+// The choice between CPU and GPU, with back ends that only move a clock.
+#include "engine/router.hpp"
+
+#include <gtest/gtest.h>
+
+#include <optional>
+#include <vector>
+
+#include "gpucrypt/gpucrypt.hpp"
+#include "support/backends.hpp"
+#include "support/errors.hpp"
+
+namespace gpucrypt::test {
+namespace {
+
+// As a CPU it takes its seconds for each bit of each exponent. As a GPU it takes them for each wave of 1,000.
+class PacedBackend final : public GpuBackend {
+ public:
+  explicit PacedBackend(double& now) : now_(now) {}
+
+  void fixed_window(std::span<const PowerItem> items) override {
+    const double cold = calls++ == 0 ? 0.03 : 0;
+    now_ += cold + call_seconds + seconds_per_bit * static_cast<double>(items.size() * 8 * items[0].exponent.size());
+  }
+  void time_kernels(std::size_t modulus_bytes) override {
+    timed_sizes.push_back(modulus_bytes);
+    if (fails) throw Error(ErrorCode::device_failure, "planted");
+  }
+  [[nodiscard]] double expected_seconds(const PowerLoad& powers) const override {
+    return wave_seconds_per_bit * static_cast<double>(ceil_div(powers.count, 1000) * powers.exponent_bits);
+  }
+  [[nodiscard]] std::vector<KernelChoice> kernel_choices(std::size_t /*modulus_bytes*/) const override { return {}; }
+  [[nodiscard]] double kernel_seconds() const override { return 0; }
+
+  void run_plans(std::span<PlanItem> /*items*/) override {}
+  void crt(std::span<CrtItem> /*items*/) override {}
+  void convolve(const Convolution& /*shape*/, std::span<const ConvolutionItem> /*items*/) override {}
+  void encapsulate(const KemSet& /*set*/, std::span<const KemItem> /*items*/) override {}
+  void decapsulate(const KemSet& /*set*/, std::span<const KemItem> /*items*/) override {}
+
+  double seconds_per_bit = 0;
+  double call_seconds = 0;
+  double wave_seconds_per_bit = 0;
+  bool fails = false;
+  int calls = 0;
+  std::vector<std::size_t> timed_sizes;
+
+ private:
+  double& now_;
+};
+
+class Routing : public testing::Test {
+ protected:
+  // A 1024-bit power takes this CPU 10 microseconds, and this GPU 2 ms and 105 microseconds for the call.
+  Routing() {
+    cpu_.seconds_per_bit = 10e-6 / 1024;
+    gpu_.wave_seconds_per_bit = 2e-3 / 1024;
+    gpu_.call_seconds = 105e-6;
+    restart();
+  }
+
+  void restart(const EngineOptions& options = {}, unsigned threads = 1, SimdLevel level = SimdLevel::ifma) {
+    router_.emplace(options, cpu_, threads, level, [this] { return now_; });
+  }
+  static Workload powers(std::size_t count, std::size_t bits = 1024, std::size_t exponent_bits = 1024) {
+    return power_workload(count, {.modulus_bytes = bits / 8, .count = count, .exponent_bits = exponent_bits});
+  }
+  Tuning tune() { return router_->tune(128, gpu_); }
+
+  ScopedVariable unset_{"GPUCRYPT_TUNING", ""};
+  double now_ = 0;
+  PacedBackend cpu_{now_};
+  PacedBackend gpu_{now_};
+  std::optional<Router> router_;
+};
+
+TEST_F(Routing, ByDefaultOneIfmaCoreWinsUnderAFewDozenPowers) {
+  EXPECT_FALSE(router_->gpu_gains(powers(31)));
+  EXPECT_TRUE(router_->gpu_gains(powers(32)));
+  EXPECT_FALSE(router_->gpu_gains(powers(100, 1024, 16)));
+  restart({}, 16);
+  EXPECT_FALSE(router_->gpu_gains(powers(500)));
+  restart({}, 1, SimdLevel::avx2);
+  EXPECT_TRUE(router_->gpu_gains(powers(8)));
+}
+
+TEST_F(Routing, FollowsTheTimingsOfThatSizeAlone) {
+  const Tuning tuning = tune();
+  EXPECT_EQ(tuning.why_not_measured, "");
+  EXPECT_EQ(tuning.gpu_from_items, 211);
+  EXPECT_FALSE(router_->gpu_gains(powers(210)));
+  EXPECT_TRUE(router_->gpu_gains(powers(211)));
+  EXPECT_FALSE(router_->gpu_gains(powers(300, 800, 1024)));  // the GPU pads these, and the CPU does not
+  EXPECT_FALSE(router_->gpu_gains(powers(500, 1024, 16)));   // the call would take longer than the powers
+  EXPECT_TRUE(router_->gpu_gains(powers(32, 2048)));
+}
+
+TEST_F(Routing, LeavesASlowGpuIdle) {
+  gpu_.wave_seconds_per_bit *= 6;
+  EXPECT_EQ(tune().gpu_from_items, 0);
+  EXPECT_FALSE(router_->gpu_gains(powers(100000)));
+}
+
+TEST_F(Routing, TimesASizeOnceItsWorkRepaysThat) {
+  router_->count_for_gpu(powers(100000), gpu_);
+  router_->count_for_gpu({.items = 1000000, .item_seconds = 1}, gpu_);
+  for (int call = 0; call < 100; ++call) router_->count_for_gpu(powers(40), gpu_);
+  EXPECT_TRUE(gpu_.timed_sizes.empty());
+  EXPECT_EQ(cpu_.calls, 0);
+
+  for (int call = 0; call < 1000; ++call) router_->count_for_gpu(powers(40), gpu_);
+  tune();
+  router_->count_for_gpu(powers(1000000, 2000), gpu_);
+  EXPECT_EQ(gpu_.timed_sizes, (std::vector<std::size_t>{128, 256}));
+}
+
+TEST_F(Routing, TimesASlowCpuOnlyTwice) {
+  cpu_.call_seconds = 1;
+  tune();
+  EXPECT_EQ(cpu_.calls, 2);
+}
+
+TEST_F(Routing, KeepsTheDefaultsIfTimingFails) {
+  gpu_.fails = true;
+  router_->count_for_gpu(powers(10000000), gpu_);
+  EXPECT_EQ(tune().why_not_measured, "planted");
+  EXPECT_EQ(tune().gpu_from_items, 32);
+  EXPECT_EQ(gpu_.timed_sizes.size(), 1);
+}
+
+TEST_F(Routing, TimesNothingWhenSwitchedOff) {
+  restart({.self_tuning = false});
+  router_->count_for_gpu(powers(10000000), gpu_);
+  EXPECT_EQ(tune().why_not_measured, "self_tuning is off");
+  const ScopedVariable off("GPUCRYPT_TUNING", "off");
+  restart();
+  EXPECT_EQ(tune().why_not_measured, "GPUCRYPT_TUNING is off");
+  EXPECT_EQ(tune().gpu_from_items, 32);
+  EXPECT_EQ(gpu_.timed_sizes.size() + gpu_.calls + cpu_.calls, 0);
+}
+
+TEST(Tuning, RefusesWhatCannotBeTuned) {
+  EXPECT_TRUE(throws([] { return Engine().tune(8193); }, ErrorCode::invalid_argument, "8192"));
+  EXPECT_TRUE(throws([] { return Engine({.backend = Backend::cpu}).tune(1024); }, ErrorCode::backend_unavailable,
+                     "asked not to use it"));
+  const ScopedVariable wrong("GPUCRYPT_TUNING", "never");
+  EXPECT_TRUE(throws([] { return Engine(); }, ErrorCode::invalid_argument, "GPUCRYPT_TUNING is 'never'"));
+}
+
+}  // namespace
+}  // namespace gpucrypt::test
