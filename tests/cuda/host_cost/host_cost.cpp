@@ -1,11 +1,14 @@
 // All the host's work for one RSA-2048 signature from a digest, through the public API on one core, with a device that
 // does nothing. Known-answer tests and the key's upload run as usual, so it needs a GPU or an emulator.
+// An emulator should have an H100's 132 multiprocessors, which set the size of a piece.
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
 #include <array>
 #include <ctime>
 #include <exception>
+#include <functional>
+#include <iomanip>
 #include <iostream>
 #include <vector>
 
@@ -22,6 +25,7 @@ constexpr std::size_t kSmallestIdleUpload = 100000;  // above any known-answer t
 
 const Limb* idle_inputs = nullptr;  // of the piece being enqueued, if it is one of the batch
 double seconds_as_device = 0;
+double seconds_in_loops = 0;  // those that an engine with more threads would spread
 
 double now() {
   timespec time{};
@@ -44,18 +48,24 @@ void seal_idle_piece(void* output, std::size_t bytes) {
 }
 
 void measure(const char* name, const Engine& engine, const rsa::PrivateKey& key, const rsa::SignatureScheme& scheme) {
-  constexpr std::size_t kItems = 200000;
+  constexpr std::size_t kItems = 202752;  // eight pieces on an H100
   const Bytes digests(32 * kItems, 0x5a);
   Results signatures;
   std::vector<double> microseconds;
+  std::vector<double> unspread;
   for (int round = 0; round < 11; ++round) {
     const double start = now() - seconds_as_device;
+    seconds_in_loops = 0;
     rsa::sign_digests(engine, key, scheme, Batch::flat(digests, 32), signatures);
     microseconds.push_back(1e6 * (now() - seconds_as_device - start) / kItems);
+    unspread.push_back(microseconds.back() - 1e6 * seconds_in_loops / kItems);
     if (!signatures.all_ok() || engine.counters().faults != 0) throw std::runtime_error("the idle device was refused");
   }
   std::ranges::sort(microseconds);
-  std::cout << name << ": " << microseconds[microseconds.size() / 2] << " microseconds a signature\n";
+  std::ranges::sort(unspread);
+  std::cout << std::fixed << std::setprecision(3) << name << ": " << microseconds[microseconds.size() / 2]
+            << " microseconds a signature, of which " << unspread[unspread.size() / 2]
+            << " cannot spread over threads\n";
 }
 
 }  // namespace
@@ -65,6 +75,16 @@ extern "C" {
 decltype(cudaMemcpyAsync) __real_cudaMemcpyAsync;
 decltype(cudaMemsetAsync) __real_cudaMemsetAsync;
 decltype(cudaLaunchKernel) __real_cudaLaunchKernel;
+
+// ThreadPool::for_pieces
+using LoopBody = std::function<void(size_t, size_t)>;
+void __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void*, size_t, size_t, const LoopBody&);
+void __wrap__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void* pool, size_t count, size_t grain,
+                                                                        const LoopBody& body) {
+  const double start = now();
+  __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(pool, count, grain, body);
+  if (count > grain) seconds_in_loops += now() - start;
+}
 
 cudaError_t __wrap_cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
   if (kind == cudaMemcpyHostToDevice)
@@ -87,7 +107,7 @@ cudaError_t __wrap_cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, vo
 
 int main() {
   try {
-    const Engine engine({.backend = Backend::cuda, .threads = 1});
+    const Engine engine({.backend = Backend::cuda, .threads = 1, .self_tuning = false});
     const auto key = rsa::PrivateKey::parse(rsa::generate_private_pem(8 * kBytes));
     measure("PKCS#1 v1.5", engine, key, rsa::Pkcs1Signature{});
     measure("PSS", engine, key, rsa::Pss{});
