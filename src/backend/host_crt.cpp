@@ -3,8 +3,11 @@
 #include <gmp.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
+
+#include "backend/reference/scalar_montgomery.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -22,24 +25,68 @@ class Arena {
   std::size_t used_ = 0;
 };
 
-PowerItem half_power(LimbView input, const OddModulus& prime, ByteView exponent, Arena& arena) {
-  const std::span<std::uint8_t> residue = arena.take(prime.bytes());
-  store_limbs(residue, prime.divisor().remainder(input));
-  return {.base = residue, .exponent = exponent, .modulus = &prime, .result = arena.take(prime.bytes()).data()};
-}
+// The steps before and after the two powers, with the scratch space that one key's items share.
+class CrtSteps {
+ public:
+  CrtSteps(const CrtKey& key, const LimbRoutines& routines)
+      : key_(key),
+        mod_p_(*key.p, routines),
+        mod_q_(*key.q, routines),
+        q_inverse_(to_limbs(key.q_inverse)),
+        whole_(mod_p_.size() + mod_q_.size()),
+        low_(whole_.size()),
+        xp_(mod_p_.size()),
+        residue_(std::max(mod_p_.size(), mod_q_.size())),
+        scratch_(static_cast<std::size_t>(mpn_sec_mul_itch(std::ssize(residue_), std::ssize(residue_)))) {
+    mod_p_.enter(q_inverse_);
+  }
 
-// Garner's formula: x = xq + q * ((xp - xq) / q mod p).
-Limbs recombine(const CrtKey& key, ByteView xp, ByteView xq) {
-  const LimbView p = key.p->limbs();
-  const Limbs low = to_limbs(xq, p.size() + key.q->limbs().size());
-  const Limbs xq_mod_p = key.p->divisor().remainder(LimbView(low).first(key.q->limbs().size()));
-  Limbs difference = to_limbs(xp);
-  const Limb borrow = mpn_cnd_sub_n(1, difference.data(), difference.data(), xq_mod_p.data(), std::ssize(p));
-  mpn_cnd_add_n(borrow, difference.data(), difference.data(), p.data(), std::ssize(p));
-  Limbs x = product(key.q->limbs(), key.p->divisor().remainder(product(difference, to_limbs(key.q_inverse))));
-  mpn_add_n(x.data(), x.data(), low.data(), std::ssize(x));
-  return x;
-}
+  [[nodiscard]] bool serves(const CrtItem& item) const { return item.key == &key_; }
+
+  void split(ByteView input, PowerItem& mod_p, PowerItem& mod_q, Arena& arena) {
+    load_limbs(whole_, input);
+    const auto half = [&](ScalarMontgomery& arithmetic, const OddModulus& prime, ByteView exponent) {
+      const std::span<Limb> residue = std::span(residue_).first(arithmetic.size());
+      arithmetic.remainder(residue, whole_);
+      const std::span<std::uint8_t> base = arena.take(prime.bytes());
+      store_limbs(base, residue);
+      return PowerItem{.base = base, .exponent = exponent, .modulus = &prime, .result = arena.take(base.size()).data()};
+    };
+    mod_p = half(mod_p_, *key_.p, key_.dp);
+    mod_q = half(mod_q_, *key_.q, key_.dq);
+  }
+
+  // Garner's formula: x = xq + q * ((xp - xq) / q mod p).
+  void recombine(std::span<std::uint8_t> x, ByteView xp, ByteView xq) {
+    const LimbView p = key_.p->limbs();
+    const std::span<Limb> h = std::span(residue_).first(p.size());
+    load_limbs(xp_, xp);
+    load_limbs(low_, xq);
+    mod_p_.remainder(h, LimbView(low_).first(mod_q_.size()));
+    const Limb borrow = mpn_cnd_sub_n(1, h.data(), xp_.data(), h.data(), std::ssize(p));
+    mpn_cnd_add_n(borrow, h.data(), h.data(), p.data(), std::ssize(p));
+    mod_p_.multiply(h, h, q_inverse_);  // below 2p, since h is below p
+    mod_p_.subtract_modulus_if_it_fits(h);
+
+    LimbView longer = key_.q->limbs();
+    LimbView shorter = h;
+    if (longer.size() < shorter.size()) std::swap(longer, shorter);
+    mpn_sec_mul(whole_.data(), longer.data(), std::ssize(longer), shorter.data(), std::ssize(shorter), scratch_.data());
+    mpn_add_n(whole_.data(), whole_.data(), low_.data(), std::ssize(whole_));
+    store_limbs(x, whole_);
+  }
+
+ private:
+  const CrtKey& key_;
+  ScalarMontgomery mod_p_;
+  ScalarMontgomery mod_q_;
+  Limbs q_inverse_;  // in Montgomery form
+  Limbs whole_;
+  Limbs low_;
+  Limbs xp_;
+  Limbs residue_;
+  Limbs scratch_;
+};
 
 }  // namespace
 
@@ -47,23 +94,23 @@ void crt_on_host(const HostPowers& powers, std::span<CrtItem> items) {
   std::size_t bytes = 0;
   for (const CrtItem& item : items) bytes += 2 * (item.key->p->bytes() + item.key->q->bytes()) + item.key->n->bytes();
   Arena arena(bytes);
+  std::optional<CrtSteps> steps;
+  const auto steps_for = [&](const CrtItem& item) -> CrtSteps& {
+    return steps && steps->serves(item) ? *steps : steps.emplace(*item.key, powers.routines);
+  };
 
   // All the halves mod p, then all those mod q.
   const std::size_t count = items.size();
   std::vector<PowerItem> halves(2 * count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const CrtKey& key = *items[i].key;
-    const Limbs input = to_limbs(items[i].input);
-    halves[i] = half_power(input, *key.p, key.dp, arena);
-    halves[count + i] = half_power(input, *key.q, key.dq, arena);
-  }
+  for (std::size_t i = 0; i < count; ++i)
+    steps_for(items[i]).split(items[i].input, halves[i], halves[count + i], arena);
   powers.fixed_window(halves);
 
   // The check reads the very bytes that the caller will get.
   std::vector<PlanItem> checks(count);
   for (std::size_t i = 0; i < count; ++i) {
     const CrtKey& key = *items[i].key;
-    store_limbs(items[i].output(), recombine(key, halves[i].output(), halves[count + i].output()));
+    steps_for(items[i]).recombine(items[i].output(), halves[i].output(), halves[count + i].output());
     checks[i] = {.base = items[i].output(),
                  .plan = key.public_plan.get(),
                  .modulus = key.n.get(),

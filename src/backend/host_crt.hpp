@@ -4,6 +4,7 @@
 #include <span>
 
 #include "backend/items.hpp"
+#include "kernels/cpu/limb_routines.hpp"
 
 namespace gpucrypt {
 
@@ -11,6 +12,8 @@ namespace gpucrypt {
 struct HostPowers {
   std::function<void(std::span<const PowerItem>)> fixed_window;
   std::function<void(std::span<PlanItem>)> run_plans;
+  /// For the steps between them.
+  const LimbRoutines& routines;
 };
 
 /// ArithmeticBackend::crt for back ends whose memory is the host's: `powers` computes the two halves and the check,

@@ -28,9 +28,12 @@ class Windows {
   [[nodiscard]] std::size_t table_size() const { return std::size_t{1} << bits_; }
   [[nodiscard]] std::size_t count() const { return count_; }
 
-  /// Digit `index`, counted from the highest. The exponent and the digit are secret.
+  /// The lowest bit of digit `index`, counted from the highest digit.
+  [[nodiscard]] std::size_t position(std::size_t index) const { return (count_ - 1 - index) * bits_; }
+
+  /// The exponent and the digit are secret.
   [[nodiscard]] unsigned digit(ByteView exponent, std::size_t index) const {
-    return bits_at(exponent, (count_ - 1 - index) * bits_, bits_);
+    return bits_at(exponent, position(index), bits_);
   }
 
  private:

@@ -1,6 +1,9 @@
 #include "rsa/pipeline.hpp"
 
+#include <endian.h>
+
 #include <algorithm>
+#include <cstring>
 #include <functional>
 #include <vector>
 
@@ -103,8 +106,15 @@ void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, co
 
 // The strings are big-endian and equally long.
 Mask mask_if_below(ByteView a, ByteView b) {
+  const auto word = [](const std::uint8_t* bytes) {
+    std::uint32_t value = 0;
+    std::memcpy(&value, bytes, sizeof value);
+    return std::uint64_t{be32toh(value)};
+  };
   std::uint64_t borrow = 0;
-  for (std::size_t i = a.size(); i-- > 0;) borrow = (std::uint64_t{a[i]} - b[i] - borrow) >> 63;
+  std::size_t left = a.size();
+  for (; left >= 4; left -= 4) borrow = (word(&a[left - 4]) - word(&b[left - 4]) - borrow) >> 63;
+  for (; left > 0; --left) borrow = (std::uint64_t{a[left - 1]} - b[left - 1] - borrow) >> 63;
   return mask_from_bit(borrow);
 }
 

@@ -69,7 +69,8 @@ void CpuBackend::crt(std::span<CrtItem> items) {
   ThreadPool one_thread(1);
   const HostPowers powers{
       .fixed_window = [&](std::span<const PowerItem> halves) { spread_fixed_window(one_thread, kernel, halves); },
-      .run_plans = [&](std::span<PlanItem> checks) { spread_plans(one_thread, kernel, checks); }};
+      .run_plans = [&](std::span<PlanItem> checks) { spread_plans(one_thread, kernel, checks); },
+      .routines = routines_beside(kernel)};
   pool_.for_pieces(items.size(), piece_length(kernel, items.size(), pool_.threads()),
                    [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
 }

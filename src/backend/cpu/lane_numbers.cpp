@@ -44,8 +44,12 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
 
   // Lanes without an item keep zeros throughout.
   for (std::size_t lane = 0; lane < moduli.size(); ++lane) {
-    scatter(modulus, lane, moduli[lane]->limbs());
-    scatter(r_squared_, lane, moduli[lane]->r_squared(r_bits));
+    if (lane > 0 && moduli[lane] == moduli[lane - 1]) {
+      for (LaneWord* number : {modulus, r_squared_}) copy_previous_lane(number, lane);
+    } else {
+      scatter(modulus, lane, moduli[lane]->limbs());
+      scatter(r_squared_, lane, moduli[lane]->r_squared(r_bits));
+    }
     inverse[lane] = moduli[lane]->negated_inverse() & ((Limb{1} << shape.limb_bits) - 1);
     unit_[lane_offset(lane)] = 1;
   }
@@ -89,6 +93,13 @@ void LaneNumbers::read(std::size_t slot, const std::function<void(std::size_t, L
 
 std::size_t LaneNumbers::lane_offset(std::size_t lane) const {
   return lane / kernel_.lanes * context_.shape.limbs * kernel_.lanes + lane % kernel_.lanes;
+}
+
+void LaneNumbers::copy_previous_lane(LaneWord* number, std::size_t lane) const {
+  const LaneWord* from = number + lane_offset(lane - 1);
+  LaneWord* to = number + lane_offset(lane);
+  const std::size_t stride = kernel_.lanes;
+  for (std::size_t k = 0, end = context_.shape.limbs * stride; k < end; k += stride) to[k] = from[k];
 }
 
 // The shifts by 1 and then by 63 - shift stay defined when `shift` is 0.

@@ -33,8 +33,8 @@ class LaneNumbers {
   }
   void square(std::size_t target, std::size_t a) { kernel_.square(context_, at(target), at(a)); }
 
-  /// Sets the lane's secret digit for select().
-  void set_digit(std::size_t lane, unsigned digit) { digits_[lane] = digit; }
+  /// Each lane's secret digit for select().
+  [[nodiscard]] std::span<LaneWord> digits() const { return {digits_, moduli_.size()}; }
   /// Each lane of `target` gets the slot below `entries` that its digit names.
   void select(std::size_t target, std::size_t entries) {
     kernel_.select(context_.shape, at(target), at(0), entries, digits_);
@@ -47,6 +47,7 @@ class LaneNumbers {
 
   [[nodiscard]] LaneWord* at(std::size_t slot) const { return slots_ + slot * number_words_; }
   [[nodiscard]] std::size_t lane_offset(std::size_t lane) const;
+  void copy_previous_lane(LaneWord* number, std::size_t lane) const;
   void scatter(LaneWord* number, std::size_t lane, LimbView limbs) const;
   void gather(std::span<Limb> limbs, const LaneWord* number, std::size_t lane) const;
 

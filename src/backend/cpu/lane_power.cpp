@@ -27,6 +27,30 @@ void store_results(LaneNumbers& numbers, std::size_t slot, std::span<Item> items
   numbers.read(slot, [&](std::size_t lane, LimbView limbs) { store_limbs(items[lane].output(), limbs); });
 }
 
+// The secret exponents side by side, a limb of each at a time, so that one loop reads a digit of all.
+class LaneExponents {
+ public:
+  LaneExponents(std::span<const PowerItem> items, std::size_t longest_bytes) {
+    Limbs one(longest_bytes / sizeof(Limb) + 2);  // read() looks one limb further
+    limbs_.resize(one.size() * items.size());
+    for (std::size_t lane = 0; lane < items.size(); ++lane) {
+      load_limbs(one, items[lane].exponent);
+      for (std::size_t i = 0; i < one.size(); ++i) limbs_[i * items.size() + lane] = one[i];
+    }
+  }
+
+  void read(std::span<LaneWord> digits, std::size_t position, unsigned bits) const {
+    const Limb* low = limbs_.data() + position / kLimbBits * digits.size();
+    const Limb* high = low + digits.size();
+    const std::size_t shift = position % kLimbBits;
+    for (std::size_t lane = 0; lane < digits.size(); ++lane)
+      digits[lane] = (low[lane] >> shift | high[lane] << 1 << (63 - shift)) & ((Limb{1} << bits) - 1);
+  }
+
+ private:
+  Limbs limbs_;
+};
+
 void invert(LaneNumbers& numbers, const Step& step, std::span<PlanItem> items) {
   std::vector<Limbs> values(items.size());
   numbers.read(step.left, [&](std::size_t lane, LimbView limbs) {
@@ -56,9 +80,9 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
     numbers.multiply(k + 1, k, 1);
   }
 
+  const LaneExponents exponents(items, exponent_bytes);
   const auto look_up = [&](std::size_t target, std::size_t index) {
-    for (std::size_t lane = 0; lane < items.size(); ++lane)
-      numbers.set_digit(lane, windows.digit(items[lane].exponent, index));
+    exponents.read(numbers.digits(), windows.position(index), windows.bits());
     numbers.select(target, windows.table_size());
   };
   look_up(x, 0);

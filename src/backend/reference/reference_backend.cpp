@@ -15,7 +15,8 @@ void ReferenceBackend::run_plans(std::span<PlanItem> items) {
 
 void ReferenceBackend::crt(std::span<CrtItem> items) {
   const HostPowers powers{.fixed_window = [this](std::span<const PowerItem> halves) { fixed_window(halves); },
-                          .run_plans = [this](std::span<PlanItem> checks) { run_plans(checks); }};
+                          .run_plans = [this](std::span<PlanItem> checks) { run_plans(checks); },
+                          .routines = kGmpRoutines};
   for (CrtItem& item : items) crt_on_host(powers, {&item, 1});
 }
 

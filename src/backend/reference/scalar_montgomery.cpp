@@ -19,9 +19,26 @@ void ScalarMontgomery::square(std::span<Limb> out, LimbView a) {
 void ScalarMontgomery::enter(std::span<Limb> x) { multiply(x, x, modulus_.r_squared(size() * kLimbBits)); }
 
 void ScalarMontgomery::leave(std::span<Limb> x) {
-  std::ranges::fill(product_, 0);
-  std::ranges::copy(x, product_.begin());
-  reduce_product(x);  // at most m, since x < R
+  reduce(x, x);  // at most m, since x < R
+  subtract_modulus_if_it_fits(x);
+}
+
+void ScalarMontgomery::remainder(std::span<Limb> out, LimbView x) {
+  if (x.size() > product_.size()) {
+    std::ranges::copy(modulus_.divisor().remainder(x), out.begin());
+    return;
+  }
+  reduce(out, x);
+  enter(out);  // below 2m, since R^2 mod m is below m
+  subtract_modulus_if_it_fits(out);
+}
+
+void ScalarMontgomery::reduce(std::span<Limb> out, LimbView x) {
+  std::fill(std::ranges::copy(x, product_.begin()).out, product_.end(), 0);
+  reduce_product(out);
+}
+
+void ScalarMontgomery::subtract_modulus_if_it_fits(std::span<Limb> x) const {
   const Limb* m = modulus_.limbs().data();
   const Limb borrow = mpn_cnd_sub_n(1, x.data(), x.data(), m, std::ssize(x));
   mpn_cnd_add_n(borrow, x.data(), x.data(), m, std::ssize(x));

@@ -28,7 +28,13 @@ class ScalarMontgomery {
   /// x = x / R, and now below m.
   void leave(std::span<Limb> x);
 
+  /// out = x mod m, and below m. Up to 2 size() limbs, this takes a fraction of a division's time.
+  void remainder(std::span<Limb> out, LimbView x);
+  /// Brings a number that is below 2m below m.
+  void subtract_modulus_if_it_fits(std::span<Limb> x) const;
+
  private:
+  void reduce(std::span<Limb> out, LimbView x);
   void reduce_product(std::span<Limb> out);
 
   const OddModulus& modulus_;
