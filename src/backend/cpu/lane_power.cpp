@@ -87,8 +87,8 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
   };
   look_up(x, 0);
   for (std::size_t index = 1; index < windows.count(); ++index) {
+    look_up(factor, index);  // first, to run in the shadow of the last product's carries
     for (unsigned bit = 0; bit < windows.bits(); ++bit) numbers.square(x, x);
-    look_up(factor, index);
     numbers.multiply(x, x, factor);
   }
   store_results(numbers, x, items);
