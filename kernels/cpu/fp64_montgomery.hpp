@@ -24,7 +24,7 @@ class Montgomery {
             .lanes = kLimb,
             .max_groups = kMaxGroups,
             .scratch_numbers = kScratchNumbers,
-            .fewest_items = 3,
+            .fewest_items = [](std::size_t /*modulus_bits*/) -> std::size_t { return 3; },
             .shape_for = shape_for,
             .encode = encode,
             .decode = decode,

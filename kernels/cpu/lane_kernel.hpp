@@ -12,7 +12,7 @@
 
 namespace gpucrypt {
 
-/// One lane of one limb. A number is an array [register group][limb][lane] of them, aligned to 64 bytes.
+/// One lane of one limb. A number is an array [register group][limb][lane] of them, aligned to a register.
 using LaneWord = std::uint64_t;
 
 struct LaneShape {
@@ -20,6 +20,8 @@ struct LaneShape {
   /// R = 2^(limbs * limb_bits) is at least 4 times any modulus or input, so nothing is subtracted between products.
   unsigned limb_bits;
   std::size_t groups = 1;
+  /// Zero limbs after the last, which fill a register of a kernel that has one group of one lane.
+  std::size_t padding = 0;
 };
 
 struct LaneContext {
@@ -36,14 +38,18 @@ struct LaneKernel {
   std::size_t lanes;  ///< in a register
   std::size_t max_groups;
   std::size_t scratch_numbers;
-  /// Fewer items than this are faster one by one, in scalar code.
-  std::size_t fewest_items;
+  /// Fewer items than this are faster one by one. More than its lanes hold means that it cannot take this size.
+  std::size_t (*fewest_items)(std::size_t modulus_bits);
+  /// What takes them one by one. Where there is none, scalar code does.
+  const LaneKernel* for_one_item = nullptr;
 
   LaneShape (*shape_for)(std::size_t modulus_bits);
   /// From plain digits of limb_bits bits to the kernel's own form, modulo R.
   void (*encode)(const LaneShape& shape, LaneWord* x);
   /// From a product with 1 to plain digits, whose value is below 2m.
   void (*decode)(const LaneContext& context, LaneWord* x);
+  /// If there is one, it is called once for a context, before the first product.
+  void (*prepare)(const LaneContext& context) = nullptr;
 
   /// out = a * b / R mod m
   void (*multiply)(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b);

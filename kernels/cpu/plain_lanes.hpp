@@ -80,6 +80,33 @@ inline PlainWords carry_of(const PlainWords& x) {
   return PlainWords::make([&](std::size_t i) { return x[i] >> 52; });
 }
 
+inline PlainWords operator&(const PlainWords& a, const PlainWords& b) {
+  return PlainWords::make([&](std::size_t i) { return a[i] & b[i]; });
+}
+inline PlainWords first_in_all(const PlainWords& x) { return PlainWords::all(x[0]); }
+inline PlainWords first_alone(const PlainWords& x) { return {{x[0]}}; }
+/// Move every word by one lane, and fill the gap from the neighbouring register.
+inline PlainWords lanes_down(const PlainWords& x, const PlainWords& above) {
+  return PlainWords::make([&](std::size_t i) { return i + 1 < PlainWords::kWidth ? x[i + 1] : above[0]; });
+}
+inline PlainWords lanes_up(const PlainWords& below, const PlainWords& x) {
+  return PlainWords::make([&](std::size_t i) { return i > 0 ? x[i - 1] : below.lanes.back(); });
+}
+
+/// A bit for each lane. The words are below 2^63.
+[[gnu::noinline]] inline unsigned bits_where_less(const PlainWords& a, const PlainWords& b) {
+  unsigned bits = 0;
+  for (std::size_t i = 0; i < PlainWords::kWidth; ++i) bits |= static_cast<unsigned>((a[i] - b[i]) >> 63) << i;
+  return bits;
+}
+inline unsigned bits_where_equal(const PlainWords& a, const PlainWords& b) {
+  return bits_where_less(a ^ b, PlainWords::all(1));
+}
+/// Adds bit i to lane i.
+inline PlainWords add_bits(const PlainWords& x, unsigned bits) {
+  return PlainWords::make([&](std::size_t i) { return x[i] + (bits >> i & 1); });
+}
+
 /// Multiplies the low 52 bits of a and b, and adds bits [from, from + 52) of the product.
 [[gnu::noinline]] inline void add_product_bits(PlainWords& sum, const PlainWords& a, const PlainWords& b,
                                                unsigned from) {

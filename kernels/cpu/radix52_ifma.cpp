@@ -17,8 +17,20 @@ struct Avx512Words {
 using Lanes = Avx512Words;
 
 Lanes operator+(Lanes a, Lanes b) { return {_mm512_add_epi64(a.value, b.value)}; }
-// The unmasked intrinsic draws a false warning of an uninitialised value from g++ 12. The instruction is the same.
+Lanes operator&(Lanes a, Lanes b) { return {_mm512_and_si512(a.value, b.value)}; }
+
+// Unmasked intrinsics draw a false warning of an uninitialised value from g++ 12. The instructions are the same.
 Lanes carry_of(Lanes x) { return {_mm512_maskz_srli_epi64(0xff, x.value, radix52::kLimbBits)}; }
+Lanes first_in_all(Lanes x) { return {_mm512_maskz_permutexvar_epi64(0xff, _mm512_setzero_si512(), x.value)}; }
+Lanes first_alone(Lanes x) { return {_mm512_maskz_mov_epi64(1, x.value)}; }
+Lanes lanes_down(Lanes x, Lanes above) { return {_mm512_maskz_alignr_epi64(0xff, above.value, x.value, 1)}; }
+Lanes lanes_up(Lanes below, Lanes x) { return {_mm512_maskz_alignr_epi64(0xff, x.value, below.value, 7)}; }
+
+unsigned bits_where_less(Lanes a, Lanes b) { return _mm512_cmplt_epu64_mask(a.value, b.value); }
+unsigned bits_where_equal(Lanes a, Lanes b) { return _mm512_cmpeq_epu64_mask(a.value, b.value); }
+Lanes add_bits(Lanes x, unsigned bits) {
+  return {_mm512_mask_add_epi64(x.value, static_cast<__mmask8>(bits), x.value, Lanes::all(1).value)};
+}
 
 // Volatile, to keep the source's order: given the intrinsics, g++ reorders a tile and runs out of registers.
 GPUCRYPT_ALWAYS_INLINE void add_low(Lanes& sum, Lanes a, Lanes b) {
@@ -38,8 +50,10 @@ Lanes or_masked(Lanes a, Lanes b, Lanes mask) {
   return {_mm512_or_si512(a.value, _mm512_and_si512(b.value, mask.value))};
 }
 
+constexpr LaneKernel kLoneIfmaKernel = radix52::Lone<Lanes>::kernel("avx512-ifma-lone");
+
 }  // namespace
 
-constinit const LaneKernel kIfmaKernel = radix52::Montgomery<Lanes>::kernel("avx512-ifma");
+constinit const LaneKernel kIfmaKernel = radix52::Montgomery<Lanes>::kernel("avx512-ifma", &kLoneIfmaKernel);
 
 }  // namespace gpucrypt

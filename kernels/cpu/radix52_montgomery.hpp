@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "kernels/cpu/lane_kernel.hpp"
+#include "kernels/cpu/radix52_lone.hpp"
 #include "kernels/cpu/radix52_rows.hpp"
 #include "kernels/cpu/radix52_tiles.hpp"
 #include "kernels/cpu/select.hpp"
@@ -15,12 +16,13 @@ namespace gpucrypt::radix52 {
 template <class Lanes>
 class Montgomery {
  public:
-  static constexpr LaneKernel kernel(const char* name) {
+  static constexpr LaneKernel kernel(const char* name, const LaneKernel* for_one_item) {
     return {.name = name,
             .lanes = Lanes::kWidth,
             .max_groups = 1,
             .scratch_numbers = 3,  // 2N columns, and a tile's quotients
-            .fewest_items = 2,
+            .fewest_items = fewest_items,
+            .for_one_item = for_one_item,
             .shape_for = shape_for,
             .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},
             .decode = decode,
@@ -35,9 +37,15 @@ class Montgomery {
   static constexpr std::size_t kLongestInRegisters = 20;
 
   static LaneShape shape_for(std::size_t modulus_bits) {
-    const std::size_t limbs = (modulus_bits + 2 + kLimbBits - 1) / kLimbBits;
+    const std::size_t limbs = limbs_with_headroom(modulus_bits);
     const std::size_t step = limbs <= kLongestInRegisters ? kTile / 2 : kTile;
     return {.limbs = (limbs + step - 1) / step * step, .limb_bits = kLimbBits};
+  }
+
+  // Eight items take as long as 1.4 lone ones at 512 bits, 2.7 at 1024, and about 4 from 2048 on.
+  static std::size_t fewest_items(std::size_t modulus_bits) {
+    const std::size_t tiles = shape_for(modulus_bits).limbs / kTile;
+    return !Lone<Lanes>::serves(modulus_bits) ? 2 : tiles < 4 ? tiles + 1 : 5;
   }
 
   template <class Use>

@@ -10,6 +10,9 @@ namespace gpucrypt::radix52 {
 inline constexpr unsigned kLimbBits = 52;
 inline constexpr LaneWord kLimbMask = (LaneWord{1} << kLimbBits) - 1;
 
+/// For an R of at least 4 times the modulus.
+constexpr std::size_t limbs_with_headroom(std::size_t modulus_bits) { return (modulus_bits + 1) / kLimbBits + 1; }
+
 /// Adding q * m rounds the lowest column up to a multiple of 2^52, so its carry is known without waiting for q.
 template <class Lanes>
 GPUCRYPT_ALWAYS_INLINE Lanes carry_when_cleared(Lanes column) {

@@ -26,6 +26,9 @@ std::vector<CpuCandidate> all_kernels() {
   std::vector<CpuCandidate> kernels(cpu_candidates().begin(), cpu_candidates().end());
   kernels.push_back({&kPlainFp64Kernel, SimdLevel::portable});
   kernels.push_back({&kPlainRadix52Kernel, SimdLevel::portable});
+  for (const auto& [kernel, needs] : std::vector(kernels)) {
+    if (kernel->for_one_item != nullptr) kernels.push_back({kernel->for_one_item, needs});
+  }
   return kernels;
 }
 
@@ -41,6 +44,13 @@ class Kernel : public testing::TestWithParam<CpuCandidate> {
     if (supported_simd_level() < GetParam().needs) GTEST_SKIP() << "this processor lacks " << kernel().name;
   }
   static const LaneKernel& kernel() { return *GetParam().kernel; }
+  static std::size_t most_items() { return kernel().lanes * kernel().max_groups; }
+
+  template <class Item>
+  static void in_pieces(void (*run)(const LaneKernel&, std::span<Item>), std::span<Item> items) {
+    for (std::size_t i = 0; i < items.size(); i += most_items())
+      run(kernel(), items.subspan(i, std::min(most_items(), items.size() - i)));
+  }
 
   // Every number is passed in `bytes` bytes. Under valgrind, all three are secret.
   static void check_fixed_window(const std::vector<Case>& cases, std::size_t bytes) {
@@ -58,7 +68,7 @@ class Kernel : public testing::TestWithParam<CpuCandidate> {
                        .modulus = &moduli.emplace_back(secret(one.modulus, bytes)),
                        .result = secret(0, bytes).data()});
     }
-    lane_fixed_window(kernel(), items);
+    in_pieces<const PowerItem>(lane_fixed_window, items);
     for (std::size_t i = 0; i < cases.size(); ++i) {
       declassify_bytes(items[i].output());
       ASSERT_EQ(to_mpz(items[i].output()), gmp_power(cases[i].base, cases[i].exponent, cases[i].modulus))
@@ -85,6 +95,7 @@ mpz_class repeated(const mpz_class& limb, unsigned limb_bits, std::size_t bits) 
 // the signed kernel sees, and limbs of all ones the largest for the other.
 TEST_P(Kernel, IsRightWithFullColumnsInEveryShape) {
   for (std::size_t bytes = 1; bytes <= 2048; ++bytes) {
+    if (kernel().fewest_items(8 * bytes) > most_items()) continue;
     const LaneShape shape = kernel().shape_for(8 * bytes);
     const LaneShape next = kernel().shape_for(8 * bytes + 8);
     ASSERT_GE(shape.limbs * shape.limb_bits, 8 * bytes + 2);
@@ -108,13 +119,25 @@ TEST_P(Kernel, IsRightWithFullColumnsInEveryShape) {
 }
 
 TEST_P(Kernel, TakesAnyNumberOfSecretItems) {
-  for (std::size_t count = 1; count <= kernel().lanes * kernel().max_groups; ++count) {
-    const std::size_t bytes = count % 2 == 0 ? 96 : 128;
+  for (std::size_t count = 1; count <= most_items(); ++count) {
+    const std::size_t bytes = std::array{192, 128, 96, 64}[count % 4];
     std::vector<Case> cases(count);
     for (Case& one : cases)
       one = {random_.number(8 * bytes), random_.number(random_.index(17)),
              random_.odd_number(1 + random_.index(8 * bytes))};
     check_fixed_window(cases, bytes);
+  }
+}
+
+// A result with one bit set comes from columns whose carries ripple through every limb.
+TEST_P(Kernel, CarriesAlongAWholeNumber) {
+  for (const std::size_t bytes : {64, 128, 256, 512}) {
+    const LaneShape shape = kernel().shape_for(8 * bytes);
+    const mpz_class modulus = random_.odd_number(8 * bytes);
+    const mpz_class to_plain = gmp_power((modulus + 1) / 2, shape.limbs * shape.limb_bits, modulus);
+    const mpz_class high_bit = power_of_two(8 * bytes - 2);
+    check_fixed_window(
+        {{high_bit, 1, modulus}, {high_bit - 1, 1, modulus}, {high_bit * to_plain % modulus, 1, modulus}}, bytes);
   }
 }
 
@@ -130,7 +153,7 @@ TEST_P(Kernel, RunsAPlanWithAnInversion) {
     results[i].resize(odd.bytes());
     items[i] = {.base = bases[i], .plan = &plan, .modulus = &odd, .result = results[i].data(), .no_inverse = i == 0};
   }
-  lane_run_plan(kernel(), items);
+  in_pieces<PlanItem>(lane_run_plan, items);
   EXPECT_TRUE(items[1].no_inverse);
   for (const std::size_t i : {0, 2}) {
     EXPECT_FALSE(items[i].no_inverse);

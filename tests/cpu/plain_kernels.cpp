@@ -7,6 +7,8 @@
 namespace gpucrypt::test {
 
 constinit const LaneKernel kPlainFp64Kernel = fp64::Montgomery<PlainDoubles>::kernel("plain_fp64");
-constinit const LaneKernel kPlainRadix52Kernel = radix52::Montgomery<PlainWords>::kernel("plain_radix52");
+constinit const LaneKernel kPlainLoneKernel = radix52::Lone<PlainWords>::kernel("plain_lone");
+constinit const LaneKernel kPlainRadix52Kernel =
+    radix52::Montgomery<PlainWords>::kernel("plain_radix52", &kPlainLoneKernel);
 
 }  // namespace gpucrypt::test

@@ -17,22 +17,30 @@ std::size_t piece_length(const LaneKernel* kernel, std::size_t items, unsigned t
   return kernel->lanes * std::min(kernel->max_groups, ceil_div(items, kernel->lanes * threads));
 }
 
-bool suits_lanes(const LaneKernel* kernel, std::size_t items) {
-  return kernel != nullptr && items >= kernel->fewest_items;
-}
-
 const LimbRoutines& routines_beside(const LaneKernel* kernel) {
   return kernel != nullptr ? fastest_limb_routines() : kGmpRoutines;
+}
+
+// Computes items that would fit the kernel together: all at once, or else one by one.
+template <class Item>
+void run_piece(const LaneKernel* kernel, std::span<Item> items, void (*in_lanes)(const LaneKernel&, std::span<Item>),
+               void (*in_scalar_code)(Item&, const LimbRoutines&)) {
+  const auto bits = [](const Item& item) { return 8 * item.modulus->bytes(); };
+  if (kernel != nullptr && items.size() >= kernel->fewest_items(bits(items.front()))) return in_lanes(*kernel, items);
+  const LaneKernel* lone = kernel != nullptr ? kernel->for_one_item : nullptr;
+  for (Item& item : items) {
+    if (lone != nullptr && lone->fewest_items(bits(item)) == 1) {
+      in_lanes(*lone, {&item, 1});
+    } else {
+      in_scalar_code(item, routines_beside(kernel));
+    }
+  }
 }
 
 void spread_fixed_window(ThreadPool& pool, const LaneKernel* kernel, std::span<const PowerItem> items) {
   pool.for_pieces(items.size(), piece_length(kernel, items.size(), pool.threads()),
                   [&](std::size_t begin, std::size_t end) {
-                    if (suits_lanes(kernel, end - begin)) {
-                      lane_fixed_window(*kernel, items.subspan(begin, end - begin));
-                    } else {
-                      for (std::size_t i = begin; i < end; ++i) scalar_fixed_window(items[i], routines_beside(kernel));
-                    }
+                    run_piece(kernel, items.subspan(begin, end - begin), lane_fixed_window, scalar_fixed_window);
                   });
 }
 
@@ -43,13 +51,7 @@ void spread_plans(ThreadPool& pool, const LaneKernel* kernel, std::span<PlanItem
     while (end < items.size() && end - begin < longest && same_plan(*items[begin].plan, *items[end].plan)) ++end;
     pieces.push_back(items.subspan(begin, end - begin));
   }
-  pool.for_each(pieces.size(), 1, [&](std::size_t i) {
-    if (suits_lanes(kernel, pieces[i].size())) {
-      lane_run_plan(*kernel, pieces[i]);
-    } else {
-      for (PlanItem& item : pieces[i]) scalar_run_plan(item, routines_beside(kernel));
-    }
-  });
+  pool.for_each(pieces.size(), 1, [&](std::size_t i) { run_piece(kernel, pieces[i], lane_run_plan, scalar_run_plan); });
 }
 
 }  // namespace

@@ -44,14 +44,15 @@ bool knows_answers(std::size_t count, std::size_t bytes,
   });
 }
 
-// Every lane and number of groups, at lengths that reach every block and tile of both kernels.
+// Every lane and number of groups, at lengths that reach every kind of block, row and tile.
 bool passes_known_answer_test(const LaneKernel& kernel) {
   const auto compute = [&](std::span<const PowerItem> items) { lane_fixed_window(kernel, items); };
   for (std::size_t groups = 1; groups <= kernel.max_groups; ++groups) {
-    if (!knows_answers(groups * kernel.lanes, 96, compute) || !knows_answers(groups * kernel.lanes, 128, compute))
-      return false;
+    for (const std::size_t bytes : {64, 96, 128, 192}) {
+      if (!knows_answers(groups * kernel.lanes, bytes, compute)) return false;
+    }
   }
-  return true;
+  return kernel.for_one_item == nullptr || passes_known_answer_test(*kernel.for_one_item);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
   shape.groups = ceil_div(moduli.size(), kernel.lanes);
   const std::size_t r_bits = shape.limbs * shape.limb_bits;
   const std::size_t limb_words = shape.groups * kernel.lanes;
-  number_words_ = shape.limbs * limb_words;
+  number_words_ = (shape.limbs + shape.padding) * limb_words;
   plain_.resize(r_bits / kLimbBits + 2);
 
   constexpr std::size_t kOwnNumbers = 4;
@@ -31,14 +31,14 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
   memory_.resize(ceil_div((kOwnNumbers + kernel.scratch_numbers + slots) * number_words_ + 2 * limb_words, kLineWords));
   auto* next = reinterpret_cast<LaneWord*>(memory_.data());
   const auto take = [&](std::size_t words) { return std::exchange(next, next + words); };
-  LaneWord* const inverse = take(limb_words);
-  digits_ = take(limb_words);
   context_.scratch = take(kernel.scratch_numbers * number_words_);
   LaneWord* const modulus = take(number_words_);
   r_squared_ = take(number_words_);
   unit_ = take(number_words_);
   spare_ = take(number_words_);
   slots_ = take(slots * number_words_);
+  LaneWord* const inverse = take(limb_words);
+  digits_ = take(limb_words);
   context_.modulus = modulus;
   context_.inverse = inverse;
 
@@ -58,6 +58,7 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
   std::fesetenv(FE_DFL_ENV);
   kernel.encode({.limbs = 1, .limb_bits = shape.limb_bits, .groups = shape.groups}, inverse);
   for (LaneWord* number : {modulus, r_squared_, unit_}) kernel.encode(shape, number);
+  if (kernel.prepare != nullptr) kernel.prepare(context_);
 }
 
 LaneNumbers::~LaneNumbers() {
@@ -104,7 +105,7 @@ void LaneNumbers::copy_previous_lane(LaneWord* number, std::size_t lane) const {
 
 // The shifts by 1 and then by 63 - shift stay defined when `shift` is 0.
 void LaneNumbers::scatter(LaneWord* number, std::size_t lane, LimbView limbs) const {
-  const auto [digits, digit_bits, groups] = context_.shape;
+  const auto [digits, digit_bits, groups, padding] = context_.shape;
   const std::size_t stride = kernel_.lanes;
   const auto limb = [&](std::size_t i) { return i < limbs.size() ? limbs[i] : 0; };
   number += lane_offset(lane);
@@ -116,7 +117,7 @@ void LaneNumbers::scatter(LaneWord* number, std::size_t lane, LimbView limbs) co
 }
 
 void LaneNumbers::gather(std::span<Limb> limbs, const LaneWord* number, std::size_t lane) const {
-  const auto [digits, digit_bits, groups] = context_.shape;
+  const auto [digits, digit_bits, groups, padding] = context_.shape;
   const std::size_t stride = kernel_.lanes;
   std::ranges::fill(limbs, 0);
   number += lane_offset(lane);
