@@ -18,6 +18,7 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(cmake/helpers.cmake)
 include(cmake/library.cmake)
 include(cmake/cuda.cmake)
+gpucrypt_compile_by_folder(gpucrypt_objects)
 
 if(PROJECT_IS_TOP_LEVEL OR GPUCRYPT_BUILD_TESTS OR GPUCRYPT_BUILD_BENCH)
   add_subdirectory(src/cli)

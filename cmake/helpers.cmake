@@ -30,3 +30,21 @@ function(gpucrypt_apply_simd_suffixes list_name)
   endforeach()
   set(${list_name} ${kept} PARENT_SCOPE)
 endfunction()
+
+# Compiles the target's sources a folder at a time, since most of a file's cost is its headers. A source with options
+# of its own stays apart. CMAKE_UNITY_BUILD=OFF turns this off, for editors and for small rebuilds.
+function(gpucrypt_compile_by_folder target)
+  if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  # g++ would take the included sources for headers, whose private types it warns of.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "in_${folder}")
+  endforeach()
+endfunction()

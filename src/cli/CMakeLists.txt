@@ -8,6 +8,7 @@ list(REMOVE_ITEM sources ${commands})
 # All that needs no CLI11. The tests link it too.
 add_library(gpucrypt_cli STATIC ${sources})
 gpucrypt_set_defaults(gpucrypt_cli)
+gpucrypt_compile_by_folder(gpucrypt_cli)
 target_include_directories(gpucrypt_cli PUBLIC ..)
 target_link_libraries(gpucrypt_cli PUBLIC gpucrypt::gpucrypt GMP::gmpxx OpenSSL::Crypto Threads::Threads)
 target_link_libraries(gpucrypt_cli PRIVATE nlohmann_json::nlohmann_json)
@@ -16,6 +17,7 @@ set_property(SOURCE plan_json.cpp APPEND PROPERTY COMPILE_OPTIONS -Og)
 
 add_executable(gpucrypt_tool ${commands})
 gpucrypt_set_defaults(gpucrypt_tool)
+gpucrypt_compile_by_folder(gpucrypt_tool)
 set_target_properties(gpucrypt_tool PROPERTIES OUTPUT_NAME gpucrypt)
 # The whole archive, since the rows of `speed` register themselves and nothing refers to them.
 target_link_libraries(gpucrypt_tool PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,gpucrypt_cli>" CLI11::CLI11)

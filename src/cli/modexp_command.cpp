@@ -5,7 +5,7 @@
 namespace gpucrypt::cli {
 namespace {
 
-void define(CLI::App& command) {
+void define_modexp(CLI::App& command) {
   static EngineOptions engine;
   static std::string method = modexp::Method().name();
   static bool hex = false;
@@ -21,7 +21,8 @@ void define(CLI::App& command) {
   });
 }
 
-const Command kCommand("modexp", "Compute base^exponent mod modulus for each line of three numbers", define);
+const Command kModexpCommand("modexp", "Compute base^exponent mod modulus for each line of three numbers",
+                             define_modexp);
 
 }  // namespace
 }  // namespace gpucrypt::cli

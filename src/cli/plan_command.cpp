@@ -4,7 +4,7 @@
 namespace gpucrypt::cli {
 namespace {
 
-void define(CLI::App& command) {
+void define_plan(CLI::App& command) {
   static PlanRequest request;
   command
       .add_option("--method", request.methods,
@@ -18,7 +18,7 @@ void define(CLI::App& command) {
   set_action(command, [] { return show_plans(request); });
 }
 
-const Command kCommand("plan", "Show or compare how methods raise to an exponent", define);
+const Command kPlanCommand("plan", "Show or compare how methods raise to an exponent", define_plan);
 
 }  // namespace
 }  // namespace gpucrypt::cli

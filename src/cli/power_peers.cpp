@@ -10,7 +10,7 @@
 namespace gpucrypt::cli {
 namespace {
 
-void require(bool success) {
+void require_power(bool success) {
   if (!success) throw std::runtime_error("OpenSSL failed to compute a power");
 }
 
@@ -45,22 +45,22 @@ mpz_class gmp_power(const PowerInputs& inputs, std::size_t item) {
 }
 
 OpensslPower::OpensslPower(const PowerInputs& inputs) : inputs_(inputs), modulus_(number(inputs.modulus())) {
-  require(scratch_ && constants_ && BN_MONT_CTX_set(constants_.get(), modulus_.get(), scratch_.get()) == 1);
+  require_power(scratch_ && constants_ && BN_MONT_CTX_set(constants_.get(), modulus_.get(), scratch_.get()) == 1);
 }
 
 Bytes OpensslPower::operator()(std::size_t item) {
   const Number power = number({});
-  require(BN_mod_exp_mont_consttime(power.get(), number(inputs_.bases()[item]).get(),
-                                    number(inputs_.exponents()[item]).get(), modulus_.get(), scratch_.get(),
-                                    constants_.get()) == 1);
+  require_power(BN_mod_exp_mont_consttime(power.get(), number(inputs_.bases()[item]).get(),
+                                          number(inputs_.exponents()[item]).get(), modulus_.get(), scratch_.get(),
+                                          constants_.get()) == 1);
   Bytes bytes(inputs_.modulus().size());
-  require(BN_bn2binpad(power.get(), bytes.data(), static_cast<int>(bytes.size())) > 0);
+  require_power(BN_bn2binpad(power.get(), bytes.data(), static_cast<int>(bytes.size())) > 0);
   return bytes;
 }
 
 OpensslPower::Number OpensslPower::number(ByteView big_endian) {
   Number result(BN_bin2bn(big_endian.data(), static_cast<int>(big_endian.size()), nullptr), BN_free);
-  require(result != nullptr);
+  require_power(result != nullptr);
   return result;
 }
 

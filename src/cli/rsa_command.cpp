@@ -67,7 +67,7 @@ void define_encryption(CLI::App& command, Needs needs, LineJob (*make_job)(const
   command.add_option("--label", arguments.label, "For oaep (default: none)")->type_name("HEX");
 }
 
-void define(CLI::App& rsa) {
+void define_rsa(CLI::App& rsa) {
   rsa.require_subcommand(1);
   define_keygen(*rsa.add_subcommand("keygen", "Make a key"));
   define_signatures(*rsa.add_subcommand("sign", "Sign a message, in hex, on each line"), Needs::private_key,
@@ -80,7 +80,7 @@ void define(CLI::App& rsa) {
                     rsa_decrypt_job);
 }
 
-const Command kCommand("rsa", "Make RSA keys; sign, verify, encrypt and decrypt", define);
+const Command kRsaCommand("rsa", "Make RSA keys; sign, verify, encrypt and decrypt", define_rsa);
 
 }  // namespace
 }  // namespace gpucrypt::cli

@@ -18,10 +18,10 @@
 namespace gpucrypt::test {
 namespace {
 
-constexpr std::size_t kItems = 7;
+constexpr std::size_t kWipedItems = 7;
 
 void use_in_every_way(const Engine& engine, const rsa::PrivateKey& key, ByteView message) {
-  const std::vector messages(kItems, message);
+  const std::vector messages(kWipedItems, message);
   for (const rsa::EncryptionScheme& scheme :
        {rsa::EncryptionScheme(rsa::Oaep{rsa::Hash::sha1}), {rsa::Pkcs1Encryption{}}}) {
     const Results ciphertexts = rsa::encrypt(engine, key.public_key(), scheme, messages);
@@ -131,7 +131,7 @@ TEST_P(WipingByMarks, AfterRsa) {
 }
 
 TEST_P(WipingByMarks, AfterPowers) {
-  const std::vector numbers(kItems, secret(to_bytes(Random(9).odd_number(256))));
+  const std::vector numbers(kWipedItems, secret(to_bytes(Random(9).odd_number(256))));
   EXPECT_EQ(unwiped([&] {
               EXPECT_TRUE(modexp::power(engine(), numbers, numbers, numbers).all_ok());
               EXPECT_TRUE(
