@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 #include <system_error>
@@ -100,10 +101,12 @@ class StepReader {
 
  private:
   [[nodiscard]] Plan::Value value(const json& number, const std::string& place) const {
-    if (number.is_number_unsigned() && number.get<std::size_t>() < values_.size()) {
-      return values_[number.get<std::size_t>()];
+    // Some programs write 2 as 2.0.
+    const double index = number.is_number() ? number.get<double>() : -1;
+    if (index >= 0 && index < static_cast<double>(values_.size()) && index == std::floor(index)) {
+      return values_[static_cast<std::size_t>(index)];
     }
-    throw std::runtime_error(place + " must name a value from 0 to " + std::to_string(values_.size() - 1));
+    throw std::runtime_error(place + " must name a value by a number from 0 to " + std::to_string(values_.size() - 1));
   }
 
   Plan plan_;
@@ -116,6 +119,8 @@ Plan to_plan(const json& document) {
     if (!document.contains(name)) throw std::runtime_error("it has no \"" + name + "\"");
     return document[name];
   };
+  if (!field("format_version").is_number())
+    throw std::runtime_error("\"format_version\" must be a number, not in quotes");
   if (field("format_version") != kFormatVersion) {
     throw std::runtime_error("this release reads only \"format_version\" " + std::to_string(kFormatVersion));
   }

@@ -29,8 +29,9 @@ bool complete(StarChain& chain, std::size_t length, std::size_t target) {
   if (length == chain.size()) return chain.back() == target;
   const auto steps = static_cast<unsigned>(chain.size() - length - 1);
   const std::size_t last = chain[length - 1];
-  for (std::size_t i = length; i-- > 0 && (last + chain[i]) << steps >= target;) {
+  for (std::size_t i = length; i-- > 0;) {
     chain[length] = last + chain[i];
+    if (chain[length] << steps < target) break;
     if (may_reach(target, last, chain[length], steps) && complete(chain, length + 1, target)) return true;
   }
   return false;

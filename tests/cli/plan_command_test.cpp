@@ -107,6 +107,10 @@ TEST(PlanFiles, StepsOnOneKeepTheirNumbers) {
   EXPECT_EQ(modexp_by_plan(plan, "7 2 100\n").out, "49\n");
 }
 
+TEST(PlanFiles, WholeNumbersMayHaveAPoint) {
+  EXPECT_EQ(modexp_by_plan(plan_file_with(R"([["square", 0.0]])", "2.0"), "7 2 101\n").out, "49\n");
+}
+
 TEST(PlanFiles, MayComeFromWindows) {
   const std::string plan = plan_file_with("[\r\n[\"square\", 0]]") + "\r\n";
   std::string utf16 = "\xff\xfe";
@@ -125,16 +129,17 @@ TEST(PlanFiles, ABadOneIsRefusedWithItsCause) {
       {run_tool("plan --json --brief --method naive 5").out, "--brief"},
       {R"({"steps": [], "result": 0})", "no \"format_version\""},
       {R"({"format_version": 2, "steps": [], "result": 0})", "only \"format_version\" 1"},
+      {R"({"format_version": "1", "steps": [], "result": 0})", "not in quotes"},
       {R"({"format_version": 1, "steps": []})", "no \"result\""},
       {plan_file_with("7"), "must be a list"},
       {plan_file_with(R"([["cube", 0]])"), "value 2 must be"},
       {plan_file_with(R"([["multiply", 0]])"), "value 2 must be"},
-      {plan_file_with(R"([["square", 2]])"), "value 2 must name a value from 0 to 1"},
+      {plan_file_with(R"([["square", 2]])"), "value 2 must name a value by a number from 0 to 1"},
       {plan_file_with(R"([["square", -1]])"), "from 0 to 1"},
       {plan_file_with(R"([["square", 0.5]])"), "from 0 to 1"},
       {plan_file_with(R"([["square", 4294967296]])"), "from 0 to 1"},
       {plan_file_with(R"([["square", 1e999]])"), "too large"},
-      {plan_file_with(R"([["square", 0]])", "3"), "\"result\" must name a value from 0 to 2"},
+      {plan_file_with(R"([["square", 0]])", "3"), "\"result\" must name a value by a number from 0 to 2"},
       {plan_file_with(R"([["invert", 0]])"), "negative exponent"},
   };
   for (const auto& [contents, words] : files) {

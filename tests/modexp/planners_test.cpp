@@ -48,7 +48,8 @@ bool some_chain_reaches(std::vector<unsigned>& chain, unsigned target, unsigned 
   if (chain.back() == target) return true;
   if (steps == 0 || chain.back() << steps < target) return false;
   for (std::size_t i = chain.size(); i-- > 0;) {
-    for (std::size_t j = i + 1; j-- > 0 && chain[i] + chain[j] > chain.back();) {
+    for (std::size_t j = i + 1; j-- > 0;) {
+      if (chain[i] + chain[j] <= chain.back()) break;
       if (chain[i] + chain[j] > target) continue;
       chain.push_back(chain[i] + chain[j]);
       const bool found = some_chain_reaches(chain, target, steps - 1);
