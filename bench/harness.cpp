@@ -39,8 +39,13 @@ void add_on_every_backend(const std::string& name, const std::function<void(benc
 }
 
 void time_calls(benchmark::State& state, const Engine* engine, std::size_t items, const std::function<void()>& call) {
-  const auto kernel_seconds = [&] { return engine != nullptr ? engine->counters().cuda_kernel_seconds : 0; };
   call();
+  time_warm_calls(state, engine, items, call);
+}
+
+void time_warm_calls(benchmark::State& state, const Engine* engine, std::size_t items,
+                     const std::function<void()>& call) {
+  const auto kernel_seconds = [&] { return engine != nullptr ? engine->counters().cuda_kernel_seconds : 0; };
   const double before = kernel_seconds();
   for ([[maybe_unused]] const auto iteration : state) call();
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(items));

@@ -23,6 +23,10 @@ void add_on_every_backend(const std::string& name, const std::function<void(benc
 /// call, and on a GPU also kernel_ms and kernel_items_per_second. `engine` is null for a peer.
 void time_calls(benchmark::State& state, const Engine* engine, std::size_t items, const std::function<void()>& call);
 
+/// The same without the call to warm up.
+void time_warm_calls(benchmark::State& state, const Engine* engine, std::size_t items,
+                     const std::function<void()>& call);
+
 /// Checks up to 64 items, spread over the batch. A wrong one fails the benchmark, and makes the exit status 1.
 void check_results(benchmark::State& state, std::size_t items, const std::function<bool(std::size_t)>& is_right);
 

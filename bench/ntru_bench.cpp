@@ -119,7 +119,11 @@ void register_benchmarks() {
   });
   add("unified/binary-field/20",
       [=](benchmark::State& state) { time_unified(state, UnifiedMultiplier::binary_field(binary_modulus), 20); });
-  add("unified/ntru/503", [](benchmark::State& state) { time_unified(state, UnifiedMultiplier::ntru(503), 503); });
+  // And those of their table 2.
+  for (const std::size_t n : {1, 20, 100, 128, 200, 300, 400, 500, 503, 600}) {
+    add("unified/ntru/" + std::to_string(n),
+        [=](benchmark::State& state) { time_unified(state, UnifiedMultiplier::ntru(n), n); });
+  }
 }
 
 }  // namespace gpucrypt::bench

@@ -1,0 +1,43 @@
+"""The command line. It needs nothing but the standard library."""
+
+import argparse
+import os
+from pathlib import Path
+
+from .scale import DEFAULT, FULL, TINY
+
+PAPERS = ("wong", "guner", "younis", "orourke")
+
+
+def build_folder() -> Path:
+    return Path(os.environ.get("GPUCRYPT_BUILD_DIR", "build"))
+
+
+def paper_name(text: str) -> str:
+    return text.lower().replace("ü", "u").replace("'", "")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/reproduce",
+        description="Repeats the papers' experiments, and writes report.md, its plots, times.csv and figures.json. "
+        "A GPU is used if there is one. The default takes a few minutes; keep the machine idle.",
+        epilog="Exit status: 0 whatever the verdicts, 1 if a benchmark failed or was wrong, 2 if the call was wrong.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("paper", nargs="?", type=paper_name, choices=PAPERS, help="one paper (default: all four)")
+    size = parser.add_mutually_exclusive_group()
+    for scale, meaning in (
+        (FULL, "the papers' repetitions and batches, also on the CPU; hours on two cores"),
+        (TINY, "a check that everything runs, whose figures mean little"),
+    ):
+        size.add_argument(f"--{scale.name}", dest="scale", action="store_const", const=scale, help=meaning)
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="where to write (default: reproduce/ in the build folder)"
+    )
+    parser.set_defaults(scale=DEFAULT, out=build_folder() / "reproduce")
+    return parser.parse_args()
+
+
+if __name__ == "__main__":
+    parse_arguments()

@@ -1,0 +1,1 @@
+"""The figures as the papers print them, mistakes included."""
