@@ -1,4 +1,5 @@
-# Adds the CUDA back end to gpucrypt_objects, or its stand-in. Sets GPUCRYPT_HAS_CUDA.
+# Adds the CUDA back end to gpucrypt_objects, or its stand-in. Sets GPUCRYPT_HAS_CUDA, and gpucrypt_cudart to the
+# name of the runtime's library if one is linked.
 string(TOUPPER "${GPUCRYPT_CUDA}" gpucrypt_cuda_choice)
 if(NOT gpucrypt_cuda_choice MATCHES "^(AUTO|ON|TRUE|YES|1|OFF|FALSE|NO|0)$")
   message(FATAL_ERROR "GPUCRYPT_CUDA is '${GPUCRYPT_CUDA}'; it must be AUTO, ON or OFF")
@@ -68,9 +69,11 @@ set_target_properties(gpucrypt_objects PROPERTIES
 # The runtime is named outright, because a parent project that has not enabled CUDA would not add it.
 string(TOUPPER "${CMAKE_CUDA_RUNTIME_LIBRARY}" gpucrypt_cuda_runtime)
 if(gpucrypt_cuda_runtime STREQUAL "SHARED")
+  set(gpucrypt_cudart cudart)
   target_link_libraries(gpucrypt_objects PUBLIC CUDA::cudart "$<BUILD_INTERFACE:-Wl,-rpath,${CUDAToolkit_LIBRARY_DIR}>")
 elseif(gpucrypt_cuda_runtime STREQUAL "NONE")
   target_link_libraries(gpucrypt_objects PUBLIC CUDA::toolkit)
 else()
+  set(gpucrypt_cudart cudart_static)
   target_link_libraries(gpucrypt_objects PUBLIC CUDA::cudart_static)
 endif()

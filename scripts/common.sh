@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_dir=${GPUCRYPT_BUILD_DIR:-$root/build}
 tools_dir=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gpucrypt
+build_packages=(g++ cmake ninja-build libgmp-dev libssl-dev libcli11-dev nlohmann-json3-dev)
 
 # install_packages NAME...: Debian packages. On other systems CMake will name what is missing.
 install_packages() {
@@ -51,8 +52,7 @@ install_conda_tools() {
 # build TARGET...: into $build_dir, with progress on a terminal and otherwise only errors.
 # The CUDA runtime is the shared one, so that an emulator can take its place.
 build() {
-  install_packages g++ cmake ninja-build libgmp-dev libssl-dev libcli11-dev libgtest-dev libbenchmark-dev \
-    nlohmann-json3-dev valgrind
+  install_packages "${build_packages[@]}" libgtest-dev libbenchmark-dev libcpp-httplib-dev valgrind
   mkdir -p "$build_dir"
   (
     flock 9

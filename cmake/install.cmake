@@ -1,0 +1,60 @@
+# What `cmake --install` and CPack deliver. All paths in it are relative, so an installation can be moved.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(gpucrypt_config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpucrypt")
+install(TARGETS gpucrypt EXPORT gpucrypt INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY include/gpucrypt TYPE INCLUDE)
+install(EXPORT gpucrypt NAMESPACE gpucrypt:: FILE gpucrypt-targets.cmake DESTINATION "${gpucrypt_config_dir}")
+install(FILES LICENSE README.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+
+# Installs the target, if it is built, with a way from its folder to the shared library.
+function(gpucrypt_install_program target folder)
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY "${CMAKE_INSTALL_PREFIX}" OUTPUT_VARIABLE full_folder)
+  file(RELATIVE_PATH to_library "${full_folder}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+  if(BUILD_SHARED_LIBS)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_library}")
+  endif()
+  install(TARGETS ${target} DESTINATION "${folder}")
+endfunction()
+gpucrypt_install_program(gpucrypt_tool "${CMAKE_INSTALL_BINDIR}")
+gpucrypt_install_program(gpucrypt_provider "${CMAKE_INSTALL_LIBDIR}/ossl-modules")
+
+# Whoever links the static library must also link what it uses.
+if(NOT BUILD_SHARED_LIBS)
+  target_link_libraries(gpucrypt INTERFACE
+    "$<INSTALL_INTERFACE:$<LINK_ONLY:GMP::gmp>;$<LINK_ONLY:OpenSSL::Crypto>;$<LINK_ONLY:Threads::Threads>>")
+  set(gpucrypt_pc_requires "gmp libcrypto >= 3")
+  set(gpucrypt_pc_libs "-pthread")
+  if(gpucrypt_cudart)
+    target_link_libraries(gpucrypt INTERFACE "$<INSTALL_INTERFACE:$<LINK_ONLY:CUDA::${gpucrypt_cudart}>>")
+    string(APPEND gpucrypt_pc_libs " -L${CUDAToolkit_LIBRARY_DIR} -l${gpucrypt_cudart} -ldl -lrt")
+  endif()
+  install(FILES cmake/FindGMP.cmake DESTINATION "${gpucrypt_config_dir}")
+endif()
+
+configure_file(cmake/gpucrypt-config.cmake.in gpucrypt-config.cmake @ONLY)
+write_basic_package_version_file(gpucrypt-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES "${PROJECT_BINARY_DIR}/gpucrypt-config.cmake" "${PROJECT_BINARY_DIR}/gpucrypt-config-version.cmake"
+  DESTINATION "${gpucrypt_config_dir}")
+
+file(RELATIVE_PATH gpucrypt_pc_includes "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+configure_file(cmake/gpucrypt.pc.in gpucrypt.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/gpucrypt.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB TGZ)
+  set(CPACK_PACKAGE_NAME libgpucrypt)
+  set(CPACK_PACKAGE_FILE_NAME "libgpucrypt-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+  set(CPACK_PACKAGE_CONTACT "The libgpucrypt maintainers")
+  set(CPACK_PACKAGE_DESCRIPTION "Modular powers, RSA and NTRU on NVIDIA GPUs and the CPU's vector units.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()
