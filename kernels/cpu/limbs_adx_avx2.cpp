@@ -90,11 +90,12 @@ void select_in_pieces(Limb* out, const Limb* table, std::size_t n, std::size_t e
       const __m256i mask = _mm256_cmpeq_epi64(entries_to_go, _mm256_setzero_si256());
       const auto* source = reinterpret_cast<const __m256i_u*>(table + e * n + first);
       GPUCRYPT_UNROLL
-      for (std::size_t k = 0; k < Vectors; ++k) chosen[k] |= source[k] & mask;
+      for (std::size_t k = 0; k < Vectors; ++k) chosen[k] |= _mm256_loadu_si256(source + k) & mask;
       entries_to_go -= 1;
     }
     GPUCRYPT_UNROLL
-    for (std::size_t k = 0; k < Vectors; ++k) reinterpret_cast<__m256i_u*>(out + first)[k] = chosen[k];
+    for (std::size_t k = 0; k < Vectors; ++k)
+      _mm256_storeu_si256(reinterpret_cast<__m256i_u*>(out + first) + k, chosen[k]);
   }
 }
 

@@ -26,7 +26,12 @@ PowerInputs::PowerInputs(std::size_t items, std::size_t bits)
     }
   }
   modulus_.front() |= 0x80;
-  modulus_.back() |= 1;
+  // Like a real one it has no small factor, so that a random base has an inverse.
+  mpz_class small_primes;
+  mpz_primorial_ui(small_primes.get_mpz_t(), 10000);
+  mpz_class modulus = to_mpz(modulus_);
+  while (gcd(modulus, small_primes) != 1) ++modulus;
+  modulus_ = to_bytes(modulus);
   for (std::size_t top = 0; top < bases_.size(); top += modulus_.size()) {
     bases_[top] &= 0x7f;
     exponents_[top] |= 0x80;
