@@ -20,6 +20,7 @@ enum class ErrorCode : std::uint8_t {
   unsuitable_key,       ///< A key is of another kind or size than the call needs, or is restricted to another use.
   wrong_password,       ///< A key is encrypted, and its password is missing or wrong.
   crypto_failure,       ///< libcrypto could not give random bytes or make a key.
+  queue_closed,         ///< A request was submitted to a queue that is closed.
 };
 
 /// The library's one exception type. what() names the cause.
@@ -45,6 +46,8 @@ enum class Status : std::uint8_t {
   fault,
   unsuitable_key,
   no_plan,
+  abandoned,       ///< A queued request was given up before its result came.
+  engine_failure,  ///< The batch of a queued request failed as a whole, where a direct call would have thrown.
 };
 
 /// A short sentence, such as "the modulus is 0".

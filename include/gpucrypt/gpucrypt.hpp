@@ -9,5 +9,6 @@
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/ntru.hpp"
 #include "gpucrypt/plan.hpp"
+#include "gpucrypt/queue.hpp"
 #include "gpucrypt/results.hpp"
 #include "gpucrypt/rsa.hpp"

@@ -26,6 +26,10 @@ std::string_view describe(Status status) noexcept {
       return "the key does not suit the scheme";
     case Status::no_plan:
       return "the method has no usable plan for the exponent";
+    case Status::abandoned:
+      return "the request was abandoned";
+    case Status::engine_failure:
+      return "the engine could not compute the request";
   }
   return "unknown status";
 }

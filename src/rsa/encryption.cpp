@@ -5,6 +5,7 @@
 
 #include "base/results_writer.hpp"
 #include "rsa/encryption_padding.hpp"
+#include "rsa/jobs.hpp"
 #include "rsa/pipeline.hpp"
 
 namespace gpucrypt::rsa {
@@ -77,6 +78,14 @@ class Decrypting final : public EncryptionJob {
 };
 
 }  // namespace
+
+std::unique_ptr<Job> encrypting_job(const EncryptionScheme& scheme, const Batch& messages) {
+  return std::make_unique<Encrypting>(scheme, messages);
+}
+
+std::unique_ptr<Job> decrypting_job(const EncryptionScheme& scheme, const Batch& ciphertexts, const PrivateKeys& keys) {
+  return std::make_unique<Decrypting>(scheme, ciphertexts, keys);
+}
 
 void encrypt(const Engine& engine, const PublicKeys& keys, const EncryptionScheme& scheme, const Batch& messages,
              Results& ciphertexts) {

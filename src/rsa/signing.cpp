@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "base/results_writer.hpp"
+#include "rsa/jobs.hpp"
 #include "rsa/pipeline.hpp"
 #include "rsa/signature_padding.hpp"
 
@@ -166,6 +167,17 @@ void verify_given(Given given, const Engine& engine, const PublicKeys& keys, con
 }
 
 }  // namespace
+
+std::unique_ptr<Job> digest_signing_job(const SignatureScheme& scheme, const Batch& digests) {
+  return std::make_unique<Signing>(scheme, digests, Given::digests);
+}
+
+std::unique_ptr<Job> raw_signing_job(const Batch& blocks) { return std::make_unique<RawSigning>(blocks); }
+
+std::unique_ptr<Job> digest_verifying_job(const SignatureScheme& scheme, const Batch& digests,
+                                          const Batch& signatures) {
+  return std::make_unique<Verifying>(scheme, digests, Given::digests, signatures);
+}
 
 void sign(const Engine& engine, const PrivateKeys& keys, const SignatureScheme& scheme, const Batch& messages,
           Results& signatures, const Options& options) {

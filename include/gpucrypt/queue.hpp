@@ -1,0 +1,223 @@
+// For servers: single requests from any threads go in, and are computed in batches. docs/queue.md is the manual.
+//
+//   gpucrypt::Queue queue(engine);
+//   const gpucrypt::Result signature = queue.submit(rsa::sign_request(key, rsa::Pss{}, message)).get();
+#pragma once
+
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "gpucrypt/bytes.hpp"
+#include "gpucrypt/engine.hpp"
+#include "gpucrypt/error.hpp"
+#include "gpucrypt/export.hpp"
+#include "gpucrypt/modexp.hpp"
+#include "gpucrypt/rsa_keys.hpp"
+#include "gpucrypt/rsa_schemes.hpp"
+
+namespace gpucrypt {
+
+namespace detail {
+struct QueueAccess;
+class MailboxState;
+class QueueState;
+class RequestState;
+class Submission;
+}  // namespace detail
+
+/// One item of a batch call. It has its own copy of the input, which it wipes, and its own handle to the key.
+/// Copies are handles to the same request, which never changes and may be submitted any number of times.
+class Request {
+ public:
+  // No moves are declared, so no handle is ever empty.
+  Request(const Request&) = default;
+  Request& operator=(const Request&) = default;
+  ~Request() = default;
+
+ private:
+  friend struct detail::QueueAccess;
+  explicit Request(std::shared_ptr<const detail::RequestState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const detail::RequestState> state_;
+};
+
+// Each of these makes a request for the call of the same name in rsa.hpp or modexp.hpp. Whatever is wrong with the
+// input or the key becomes the status of its Result. A message to sign or verify is hashed here, and not kept.
+
+namespace rsa {
+[[nodiscard]] GPUCRYPT_API Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView message);
+[[nodiscard]] GPUCRYPT_API Request sign_digest_request(const PrivateKey& key, const SignatureScheme& scheme,
+                                                       ByteView digest);
+[[nodiscard]] GPUCRYPT_API Request sign_raw_request(const PrivateKey& key, ByteView block);
+[[nodiscard]] GPUCRYPT_API Request verify_request(const PublicKey& key, const SignatureScheme& scheme, ByteView message,
+                                                  ByteView signature);
+[[nodiscard]] GPUCRYPT_API Request verify_digest_request(const PublicKey& key, const SignatureScheme& scheme,
+                                                         ByteView digest, ByteView signature);
+[[nodiscard]] GPUCRYPT_API Request encrypt_request(const PublicKey& key, const EncryptionScheme& scheme,
+                                                   ByteView message);
+[[nodiscard]] GPUCRYPT_API Request decrypt_request(const PrivateKey& key, const EncryptionScheme& scheme,
+                                                   ByteView ciphertext);
+}  // namespace rsa
+
+namespace modexp {
+[[nodiscard]] GPUCRYPT_API Request power_request(ByteView base, const Exponent& exponent, const Modulus& modulus,
+                                                 const Options& options = {});
+
+/// The same with plain bytes for either or both. A modulus that comes again is faster as a Modulus.
+template <class E, class M>
+  requires std::constructible_from<Exponent, const E&> && std::constructible_from<Modulus, const M&>
+[[nodiscard]] Request power_request(ByteView base, const E& exponent, const M& modulus, const Options& options = {}) {
+  return power_request(base, Exponent(exponent), Modulus(modulus), options);
+}
+}  // namespace modexp
+
+/// What became of a request. Besides the statuses of its batch call, it may have Status::abandoned or
+/// Status::engine_failure. It wipes itself.
+class GPUCRYPT_API Result {
+ public:
+  [[nodiscard]] Status status() const noexcept { return status_; }
+  [[nodiscard]] bool ok() const noexcept { return status_ == Status::ok; }
+  /// The status in words, with what detail there is.
+  [[nodiscard]] std::string message() const;
+
+  /// Throws unless ok(). A temporary gives a copy, since a view would outlive it.
+  [[nodiscard]] ByteView bytes() const&;
+  [[nodiscard]] SecretBytes bytes() const&&;
+
+ private:
+  friend struct detail::QueueAccess;
+  Result() = default;
+
+  SecretBytes buffer_;
+  std::size_t length_ = 0;
+  Status status_ = Status::ok;
+  std::string detail_;
+};
+
+/// A result to wait for. Destroying it, or assigning to it, abandons the request. Threads may share it.
+class GPUCRYPT_API Future {
+ public:
+  /// Without a request, as after a move. Waiting then throws.
+  Future() = default;
+  Future(Future&& other) noexcept = default;
+  Future& operator=(Future&& other) noexcept;
+  ~Future();
+
+  /// Waits. If the queue has nothing else to do, the calling thread may compute the request itself, which is faster.
+  [[nodiscard]] const Result& get() const&;
+  [[nodiscard]] Result get() &&;
+  /// Whether the result arrived in time. These two never compute.
+  [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout) const;
+  [[nodiscard]] bool ready() const { return wait_for({}); }
+
+  /// Completes the request now with Status::abandoned, unless it is complete.
+  void abandon() const noexcept;
+
+ private:
+  friend struct detail::QueueAccess;
+  std::shared_ptr<detail::Submission> state_;
+};
+
+/// Called exactly once for an accepted request, and then destroyed. What it throws is caught and counted.
+using Callback = std::function<void(Result)>;
+
+/// The means to abandon a request that has a callback. Dropping it does nothing.
+class GPUCRYPT_API Ticket {
+ public:
+  /// Calls the callback here and now with Status::abandoned, unless it has been called. If another thread is in it,
+  /// waits for that, so whatever the callback uses may be freed afterwards. For both reasons, hold no lock that the
+  /// callback takes. Called from inside any callback, it does not wait.
+  void abandon() const noexcept;
+
+ private:
+  friend struct detail::QueueAccess;
+  std::shared_ptr<detail::Submission> state_;
+};
+
+/// Brings callbacks to an event loop's thread. It may serve several queues, but only in the process that made it.
+class GPUCRYPT_API Mailbox {
+ public:
+  Mailbox();
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+  /// Delivers what has arrived, and abandons the rest.
+  ~Mailbox();
+
+  /// Readable while there is something to deliver. Poll it, and neither read nor close it.
+  [[nodiscard]] int fd() const noexcept;
+  /// Calls the callbacks whose results have arrived, and returns how many. It never waits.
+  std::size_t deliver();
+
+ private:
+  friend struct detail::QueueAccess;
+  std::shared_ptr<detail::MailboxState> state_;
+};
+
+struct QueueOptions {
+  /// How long a request may wait for others to fill its batch. In an idle queue it does not wait at all.
+  std::chrono::microseconds max_wait{250};
+  /// The most requests in a batch. A CPU thread's batch is full sooner, when it fills the vector lanes.
+  std::size_t max_batch = 16384;
+  /// The queue is full when this many requests are waiting or being computed.
+  std::size_t capacity = 65536;
+};
+
+/// Totals since the queue was made, or since the fork that made this process. Engine::counters() says where work ran.
+struct QueueCounters {
+  std::uint64_t accepted = 0;
+  /// By try_submit().
+  std::uint64_t refused = 0;
+  /// With any status.
+  std::uint64_t completed = 0;
+  /// Those completed with Status::abandoned.
+  std::uint64_t abandoned = 0;
+  std::uint64_t batches = 0;
+  std::uint64_t callback_exceptions = 0;
+};
+
+/// Turns requests into batches, whatever their keys and schemes. Every request that it accepts completes exactly once.
+/// Any number of threads may use it at once. Submitting computes nothing, and needs little stack.
+///
+/// Making one starts no thread, so a server may fork afterwards. The child of a queue in use finds it empty and ready.
+class GPUCRYPT_API Queue {
+ public:
+  /// It computes on up to as many threads of its own as the engine has.
+  explicit Queue(const Engine& engine, const QueueOptions& options = {});
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  /// Closes it.
+  ~Queue();
+
+  // While the queue is full, submit() waits. Only inside a callback does it exceed the capacity instead.
+
+  [[nodiscard]] Future submit(const Request& request);
+  /// The callback runs on one of the queue's threads, perhaps before this returns, so keep it short.
+  Ticket submit(const Request& request, Callback callback);
+  /// The callback runs in mailbox.deliver().
+  Ticket submit(const Request& request, Mailbox& mailbox, Callback callback);
+
+  // While the queue is full, try_submit() returns nothing, and its callback is never called.
+
+  [[nodiscard]] std::optional<Future> try_submit(const Request& request);
+  [[nodiscard]] std::optional<Ticket> try_submit(const Request& request, Callback callback);
+  [[nodiscard]] std::optional<Ticket> try_submit(const Request& request, Mailbox& mailbox, Callback callback);
+
+  /// Computes all that was accepted, and ends the queue's threads. From now on, submitting throws
+  /// ErrorCode::queue_closed, also where it is waiting for room. Inside a callback, this returns without waiting.
+  void close() noexcept;
+
+  [[nodiscard]] const QueueOptions& options() const noexcept;
+  [[nodiscard]] QueueCounters counters() const;
+
+ private:
+  std::unique_ptr<detail::QueueState> state_;
+};
+
+}  // namespace gpucrypt

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "queue/backlog.hpp"
+#include "queue/process.hpp"
+
+namespace gpucrypt::detail {
+
+/// As good as for ever, and still short enough to add to the clock.
+inline constexpr std::chrono::years kLongestWait{100};
+
+enum class WhenFull : std::uint8_t { wait, refuse };
+
+/// A queue as one process has it: the backlog, and the threads that take batches from it. Thread-safe.
+class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
+ public:
+  Dispatcher(const Engine& engine, const QueueOptions& options, bool closed);
+
+  /// False if it is refused.
+  bool accept(const Request& request, const std::shared_ptr<Submission>& submission, WhenFull when_full);
+  /// Drops the request if it is still waiting.
+  void withdraw(Submission& submission) noexcept;
+  /// Computes the request on this thread if it is the only one, or if this thread is one that would be waited for.
+  void compute_if_idle(Submission& submission);
+  void close() noexcept;
+
+  void count_completed(Status status) noexcept;
+  void report_callback_exception(const char* what) noexcept;
+  [[nodiscard]] QueueCounters counters() const;
+  [[nodiscard]] const Process& process() const { return process_; }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  /// Threads that take the same sort of batch. They start one by one, as work finds none of them asleep.
+  struct Crew {
+    std::size_t most_threads = 0;
+    std::size_t full_batch = 0;
+    std::vector<std::thread> threads{};
+    std::size_t asleep = 0;
+    std::condition_variable called{};
+  };
+
+  void start_thread(Crew& crew);
+  void call(Crew& crew) noexcept;
+  void work(Crew& crew) noexcept;
+  [[nodiscard]] std::optional<Backlog::Departure> next_for(const Crew& crew, Instant now) const;
+  void run_batch(Lock& lock, Entries batch) noexcept;
+
+  const Process& process_ = Process::current();
+  const Engine engine_;
+  const QueueOptions options_;
+
+  mutable std::mutex mutex_;
+  std::condition_variable room_made_;
+  std::condition_variable thread_ended_;
+  Backlog backlog_;
+  Crew crew_;
+  std::size_t held_ = 0;  // requests that wait or are being computed
+  std::size_t running_batches_ = 0;
+  std::size_t live_threads_ = 0;
+  bool closed_;
+  QueueCounters counters_;
+
+  std::atomic<std::uint64_t> completed_ = 0;
+  std::atomic<std::uint64_t> abandoned_ = 0;
+  std::atomic<std::uint64_t> callback_exceptions_ = 0;
+};
+
+}  // namespace gpucrypt::detail

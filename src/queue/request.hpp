@@ -1,0 +1,68 @@
+// What the queue knows of a request, whichever scheme made it.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "engine/router.hpp"
+#include "gpucrypt/queue.hpp"
+#include "gpucrypt/results.hpp"
+
+namespace gpucrypt::detail {
+
+/// Requests of one kind can share a register or a launch, and so a batch.
+struct Kind {
+  enum class Call : std::uint8_t { rsa_private, rsa_public, power };
+
+  Call call;
+  std::size_t size_class;
+  /// The length of the exponents, rounded up to a power of two.
+  std::size_t exponent_bytes = 0;
+  /// Tells a power's method from the others.
+  std::size_t method = 0;
+
+  auto operator<=>(const Kind&) const = default;
+};
+
+/// Its input and key are secret.
+class RequestState {
+ public:
+  RequestState() = default;
+  RequestState(const RequestState&) = delete;
+  RequestState& operator=(const RequestState&) = delete;
+  virtual ~RequestState() = default;
+
+  [[nodiscard]] virtual Kind kind() const = 0;
+  /// Of a batch of `count` requests like this one.
+  [[nodiscard]] virtual Workload workload(std::size_t count) const = 0;
+  /// The room that Results has for it. Unlike the length of a decrypted message, that is public.
+  [[nodiscard]] virtual std::size_t result_room() const = 0;
+  /// Makes the batch call for requests that are all of this one's kind.
+  virtual void compute(const Engine& engine, std::span<const RequestState* const> batch, Results& results) const = 0;
+};
+
+/// The way into the public classes.
+struct QueueAccess {
+  static Request request(std::shared_ptr<const RequestState> state) { return Request(std::move(state)); }
+  template <class Handle>
+  static const auto& state(const Handle& handle) {
+    return handle.state_;
+  }
+  template <class Handle>
+  static Handle handle(std::shared_ptr<Submission> submission) {
+    Handle handle;
+    handle.state_ = std::move(submission);
+    return handle;
+  }
+
+  /// The item's bytes and their length are secret.
+  static Result result(const Results& results, std::size_t item, std::size_t room);
+  static Result failure(Status status, std::string detail = {}) noexcept;
+};
+
+}  // namespace gpucrypt::detail

@@ -1,0 +1,35 @@
+#include <string>
+#include <utility>
+
+#include "queue/request.hpp"
+
+namespace gpucrypt {
+
+std::string Result::message() const { return detail_.empty() ? std::string(describe(status_)) : detail_; }
+
+ByteView Result::bytes() const& {
+  if (!ok()) throw Error(ErrorCode::invalid_argument, "the request failed: " + message());
+  return {buffer_.data(), buffer_.empty() ? 0 : length_};  // empty after a move
+}
+
+SecretBytes Result::bytes() const&& {
+  const ByteView view = bytes();
+  return {view.begin(), view.end()};
+}
+
+Result detail::QueueAccess::result(const Results& results, std::size_t item, std::size_t room) {
+  if (!results.ok(item)) return failure(results.status(item), results.message(item));
+  Result result;
+  result.buffer_.assign(results[item].data(), results[item].data() + room);
+  result.length_ = results[item].size();
+  return result;
+}
+
+Result detail::QueueAccess::failure(Status status, std::string detail) noexcept {
+  Result result;
+  result.status_ = status;
+  result.detail_ = std::move(detail);
+  return result;
+}
+
+}  // namespace gpucrypt
