@@ -26,14 +26,14 @@ expect() {
 scripts/sass-report "$BUILD"
 
 echo "Other thread orders, and the shared memory of other cards"
-export GPUCRYPT_TEST_NEEDS_CUDA=1
+export GPUCRYPT_TEST_NEEDS_CUDA=1 GPUCRYPT_TUNING=off
 kernels='CudaKernels.*AreRight:CudaKernels.Largest*:CudaCrt.TakesKeysOfEveryShape:CudaCrt.GivesOnlyBusy*'
 emulate "$kernels" PTXRUN_ORDER=reverse PTXRUN_SHARED_KB=99
 emulate "$kernels" PTXRUN_ORDER=random PTXRUN_SEED=1 PTXRUN_SHARED_KB=64
 emulate 'CudaKernels.TensorCoresAreRight' PTXRUN_ORDER=random PTXRUN_SEED=2
 
 echo "Two devices, and none"
-emulate 'CudaPipeline.*:CudaCrt.TakesAKeyForEachItem:CudaCrt.Wipes*' PTXRUN_DEVICES=2 PTXRUN_SMS=3
+emulate 'CudaPipeline.*:CudaCrt.TakesAKeyForEachItem:CudaCrt.Wipes*:CudaTuner.*' PTXRUN_DEVICES=2 PTXRUN_SMS=3
 signing=CudaFaults.SigningIsRightOrFails
 automatic=CudaFaults.AutomaticIsAlwaysRight
 expect 'unavailable: .*cudaErrorNoDevice' $signing PTXRUN_DEVICES=0
@@ -51,6 +51,9 @@ for call in cudaMalloc:{1..4} cudaHostAlloc:{1,2} cudaStreamCreateWithFlags:{1,2
 done
 for call in cudaMalloc:1 cudaLaunchKernel:2 cudaEventSynchronize:2; do
   expect 'cpu after 1' $automatic PTXRUN_FAIL=$call
+done
+for call in cudaStreamCreateWithFlags:3 cudaLaunchKernel:1; do
+  expect 'defaults: CUDA could not' CudaFaults.TuningIsNeverFatal GPUCRYPT_TUNING=on PTXRUN_FAIL=$call
 done
 
 # The first three copies back are those of known-answer tests. The fourth holds two results of 64 bytes, of which 16
@@ -72,4 +75,14 @@ for leaky in CudaTrace.APlanShowsItsExponent CudaTrace.AnInverseShowsItsBase; do
   hashes $leaky GPUCRYPT_TEST_SEED=1 >"$scratch/first"
   hashes $leaky GPUCRYPT_TEST_SEED=2 >"$scratch/second"
   ! cmp -s "$scratch/first" "$scratch/second" || fail "$leaky was not caught"
+done
+
+echo "The tool as a user runs it, and a bundle for a GPU machine"
+unset GPUCRYPT_TUNING
+[[ $(echo 1998327 11678 20718393 | "$ptxrun" "$BUILD/bin/gpucrypt" modexp --method cmm-sdr --backend cuda) == 14020776 ]] ||
+  fail "the tool gave a wrong power"
+GPUCRYPT_BUILD_DIR=$BUILD scripts/gpu-check --bundle "$scratch/bundle"
+"$ptxrun" "$scratch/bundle/gpu-check" --report "$scratch/report" || { cat "$scratch/report" && fail "the bundle failed"; }
+for words in EMULATED 'power_by_team' "clock does not keep time"; do
+  grep -q "$words" "$scratch/report" || fail "the bundle's report lacks '$words'"
 done

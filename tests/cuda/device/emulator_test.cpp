@@ -52,6 +52,15 @@ TEST(CudaFaults, AutomaticIsAlwaysRight) {
             << " failures\n";
 }
 
+TEST(CudaFaults, TuningIsNeverFatal) {
+  const Engine engine({.backend = Backend::cuda});
+  if (const std::string problem = engine.info().cuda_problem; !problem.empty()) GTEST_SKIP() << problem;
+  const Tuning tuning = engine.tune(512);
+  EXPECT_FALSE(tuning.kernels.empty());
+  std::cout << "outcome: " << (tuning.why_not_measured.empty() ? "measured" : "defaults: ") << tuning.why_not_measured
+            << '\n';
+}
+
 class CudaAutomatic : public DeviceTest {};
 
 TEST_F(CudaAutomatic, TakesTheGpuForALargeBatchOnly) {

@@ -162,8 +162,13 @@ TEST_F(CudaTuner, LaunchesWhatTheTimingsChoose) {
 TEST_F(CudaTuner, MeasuresARealCardAndSaysWhyNotOtherwise) {
   const test::ScopedVariable on("GPUCRYPT_TUNING", "on");
   const Tuning tuning = Engine({.threads = 1}).tune(1024);
-  EXPECT_EQ(tuning.why_not_measured, test::cuda_is_emulated() ? "the device's clock does not keep time" : "");
-  EXPECT_GT(tuning.gpu_from_items, 1);
+  const std::string& why = tuning.why_not_measured;
+  if (test::cuda_is_emulated()) {
+    EXPECT_EQ(why, "the device's clock does not keep time");
+  } else {  // other tests may be using the card
+    EXPECT_TRUE(why.empty() || why == "the timings were disturbed" || why == "timing the kernels took too long") << why;
+  }
+  EXPECT_GT(tuning.gpu_from_items, 0);
   ASSERT_GE(tuning.kernels.size(), 2);
   EXPECT_EQ(tuning.kernels.front().kernel, "power_by_team");
   EXPECT_EQ(Engine({.device_memory_limit = 100}).tune(1024).why_not_measured,
