@@ -8,6 +8,16 @@
 #include "backend/cuda/launcher.hpp"
 
 namespace gpucrypt::cuda {
+namespace {
+
+// Numbers are converted from their far end, which the processor's own prefetcher does not foresee.
+constexpr std::size_t kItemsFetchedAhead = 4;
+void prefetch(ByteView bytes) {
+  constexpr std::size_t kCacheLine = 64;
+  for (std::size_t i = 0; i < bytes.size(); i += kCacheLine) __builtin_prefetch(&bytes[i]);
+}
+
+}  // namespace
 
 // Offsets in a piece's three parts. With `count` items there are 3 count tasks: those mod p, mod q and mod n.
 struct CrtJob::Layout {
@@ -16,8 +26,9 @@ struct CrtJob::Layout {
   Footprint footprint{};
   std::size_t tasks = 0;  // input
   std::size_t tiles = 0;
-  std::size_t seals = 0;   // output
-  std::size_t halves = 0;  // scratch
+  std::size_t checksums = 0;  // of the inputs, which only the host reads
+  std::size_t seals = 0;      // output
+  std::size_t halves = 0;     // scratch
   std::size_t lifts = 0;
   std::size_t echoes = 0;
   std::size_t flags = 0;
@@ -61,6 +72,7 @@ CrtJob::Layout CrtJob::lay_out(const Device& device, Range items) const {
   input.add(count * bytes_of(key_.limbs));
   layout.tasks = input.add(3 * count * sizeof(Task));
   layout.tiles = input.add(tiles * sizeof(Tile));
+  layout.checksums = input.add(count * sizeof(u64));
   layout.seals = count * bytes_of(key_.limbs);
   Parts scratch;
   layout.halves = scratch.add(2 * count * bytes_of(key_.prime_limbs));
@@ -89,11 +101,14 @@ void CrtJob::pack(const Piece& piece) {
   const std::size_t first = piece.items.begin;
   const std::size_t bytes = bytes_of(key_.limbs);
   Task* tasks = at<Task>(piece.input.data(), layout.tasks);
+  u64* checksums = at<u64>(piece.input.data(), layout.checksums);
   const auto pack_items = [&](std::size_t begin, std::size_t end) {
     items_.for_each_run({first + begin, first + end}, [&](Range run) {
       const u64 key = address_of(DeviceKey::of(*items_[run.begin].key, *piece.device, KeyPart::numbers).data());
       for (std::size_t i = run.begin - first; i < run.end - first; ++i) {
+        prefetch(items_[first + std::min(i + kItemsFetchedAhead, count - 1)].input);
         write_number(piece.input.subspan(i * bytes, bytes), items_[first + i].input);
+        checksums[i] = checksum(items_[first + i].input);
         tasks[i] = {key, key + key_.dp};
         tasks[count + i] = {key + key_.q, key + key_.dq};
         tasks[2 * count + i] = {key + key_.n, key + key_.plan};
@@ -175,10 +190,12 @@ void CrtJob::launch(const Piece& piece) {
 void CrtJob::unpack(const Piece& piece) {
   const std::size_t bytes = bytes_of(key_.limbs);
   const Seal* seals = at<Seal>(piece.output.data(), piece.items.size() * bytes);
+  const u64* checksums = at<u64>(piece.input.data(), lay_out(*piece.device, piece.items).checksums);
   piece.pool->for_each(piece.items.size(), kHostGrain, [&](std::size_t i) {
+    prefetch(items_[std::min(piece.items.begin + i + kItemsFetchedAhead, piece.items.end - 1)].output());
     CrtItem& item = items_[piece.items.begin + i];
     store_limbs(item.output(), as_array<Limb>(piece.output.subspan(i * bytes, bytes)));
-    const u64 difference = (checksum(item.input) ^ seals[i].input) | (checksum(item.output()) ^ seals[i].result);
+    const u64 difference = (checksums[i] ^ seals[i].input) | (checksum(item.output()) ^ seals[i].result);
     item.faulty = declassify(mask_if_zero(difference)) == 0;
     if (item.faulty) reject(item, *piece.device);
   });

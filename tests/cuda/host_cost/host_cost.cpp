@@ -49,11 +49,12 @@ void seal_idle_piece(void* output, std::size_t bytes) {
 
 void measure(const char* name, const Engine& engine, const rsa::PrivateKey& key, const rsa::SignatureScheme& scheme) {
   constexpr std::size_t kItems = 202752;  // eight pieces on an H100
+  constexpr std::size_t kRounds = 11;
   const Bytes digests(32 * kItems, 0x5a);
   Results signatures;
   std::vector<double> microseconds;
   std::vector<double> unspread;
-  for (int round = 0; round < 11; ++round) {
+  for (std::size_t round = 0; round < kRounds; ++round) {
     const double start = now() - seconds_as_device;
     seconds_in_loops = 0;
     rsa::sign_digests(engine, key, scheme, Batch::flat(digests, 32), signatures);
@@ -63,9 +64,9 @@ void measure(const char* name, const Engine& engine, const rsa::PrivateKey& key,
   }
   std::ranges::sort(microseconds);
   std::ranges::sort(unspread);
-  std::cout << std::fixed << std::setprecision(3) << name << ": " << microseconds[microseconds.size() / 2]
-            << " microseconds a signature, of which " << unspread[unspread.size() / 2]
-            << " cannot spread over threads\n";
+  std::cout << std::fixed << std::setprecision(2) << name << ": " << microseconds[kRounds / 2]
+            << " microseconds a signature (best round " << microseconds.front() << "), of which "
+            << unspread[kRounds / 2] << " cannot spread over threads\n";
 }
 
 }  // namespace
