@@ -14,7 +14,7 @@ constexpr unsigned kMaxThreads = 4096;
 // One failure may be a passing lack of memory. After this many, Backend::automatic stops trying the GPU.
 constexpr unsigned kMaxGpuFailuresInARow = 3;
 
-const EngineOptions& checked(const EngineOptions& options) {
+EngineOptions checked(EngineOptions options) {
   if (options.threads > kMaxThreads) {
     throw Error(ErrorCode::invalid_argument, "an engine takes at most " + std::to_string(kMaxThreads) +
                                                  " threads, not " + std::to_string(options.threads));

@@ -79,9 +79,8 @@ void Router::count_for_gpu(const Workload& work, GpuBackend& gpu) {
   if (work.powers.count == 0 || size.tried) return;
   const double items =
       std::max(static_cast<double>(work.gpu_latency_in_items), static_cast<double>(work.items) / kGpuRateInCores);
-  if ((size.estimated_gpu_seconds += items * work.item_seconds) >= kGpuSecondsThatRepayTiming) {
-    measure_once(work.powers.modulus_bytes, gpu);
-  }
+  size.estimated_gpu_seconds += items * work.item_seconds;
+  if (size.estimated_gpu_seconds >= kGpuSecondsThatRepayTiming) measure_once(work.powers.modulus_bytes, gpu);
 }
 
 Tuning Router::tune(std::size_t modulus_bytes, GpuBackend& gpu) {

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include <optional>
+#include <memory>
 #include <vector>
 
 #include "gpucrypt/gpucrypt.hpp"
@@ -60,7 +60,7 @@ class Routing : public testing::Test {
   }
 
   void restart(const EngineOptions& options = {}, unsigned threads = 1, SimdLevel level = SimdLevel::ifma) {
-    router_.emplace(options, cpu_, threads, level, [this] { return now_; });
+    router_ = std::make_unique<Router>(options, cpu_, threads, level, [this] { return now_; });
   }
   static Workload powers(std::size_t count, std::size_t bits = 1024, std::size_t exponent_bits = 1024) {
     return power_workload(count, {.modulus_bytes = bits / 8, .count = count, .exponent_bits = exponent_bits});
@@ -71,7 +71,7 @@ class Routing : public testing::Test {
   double now_ = 0;
   PacedBackend cpu_{now_};
   PacedBackend gpu_{now_};
-  std::optional<Router> router_;
+  std::unique_ptr<Router> router_;
 };
 
 TEST_F(Routing, ByDefaultOneIfmaCoreWinsUnderAFewDozenPowers) {

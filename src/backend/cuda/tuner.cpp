@@ -56,9 +56,9 @@ void Tuner::measure(int limbs) {
   adopt(limbs, {std::move(candidates), devices_.size()});
 }
 
-void Tuner::adopt(int limbs, Timings timings) {
+void Tuner::adopt(int limbs, const Timings& timings) {
   const std::scoped_lock lock(mutex_);
-  timings_.try_emplace(limbs, std::move(timings));
+  timings_.try_emplace(limbs, timings);
 }
 
 const Timings* Tuner::timings(int limbs) const {

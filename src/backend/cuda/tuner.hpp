@@ -24,7 +24,7 @@ class Tuner {
   /// Does nothing for a size that has timings. Throws ErrorCode::device_failure, with the reason, if it cannot get any.
   void measure(int limbs);
   /// Keeps the first timings that a size is given.
-  void adopt(int limbs, Timings timings);
+  void adopt(int limbs, const Timings& timings);
   /// Null if there are none. They last as long as the Tuner.
   [[nodiscard]] const Timings* timings(int limbs) const;
 

@@ -43,7 +43,7 @@ bool device_is_slow() { return cuda_is_emulated() || std::getenv("GPUCRYPT_TEST_
 
 void DeviceTest::SetUp() {
   if (const std::string problem = cuda_problem(); !problem.empty()) GTEST_SKIP() << problem;
-  devices_.emplace(EngineOptions{}, pool_);
+  devices_ = std::make_unique<cuda::DeviceSet>(EngineOptions{}, pool_);
 }
 
 unsigned long DeviceTest::seed() {

@@ -32,7 +32,7 @@ class DeviceTest : public testing::Test {
 
   Random random_{seed()};
   ThreadPool pool_{2};
-  std::optional<cuda::DeviceSet> devices_;
+  std::unique_ptr<cuda::DeviceSet> devices_;
 
  private:
   /// GPUCRYPT_TEST_SEED, or a constant.

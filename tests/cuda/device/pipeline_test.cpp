@@ -82,7 +82,7 @@ class WatchedJob : public PowerJob {
 constexpr std::size_t kSmallLimit = 200000;  // a workspace then holds the tables of one warp
 
 TEST_F(CudaPipeline, KeepsToTheMemoryLimitOnAllDevicesAndWipes) {
-  devices_.emplace(EngineOptions{.device_memory_limit = kSmallLimit}, pool_);
+  devices_ = std::make_unique<DeviceSet>(EngineOptions{.device_memory_limit = kSmallLimit}, pool_);
   const Powers powers = small_powers(150 * devices_->devices().size() + 150);
   WatchedJob job(powers);
   run(job);
@@ -98,7 +98,7 @@ TEST_F(CudaPipeline, KeepsToTheMemoryLimitOnAllDevicesAndWipes) {
 }
 
 TEST_F(CudaPipeline, WipesAndRecoversAfterAFailure) {
-  devices_.emplace(EngineOptions{.device_memory_limit = kSmallLimit}, pool_);
+  devices_ = std::make_unique<DeviceSet>(EngineOptions{.device_memory_limit = kSmallLimit}, pool_);
   const Powers powers = small_powers(100);
   WatchedJob job(powers);
   job.fail_at_piece = 3;
@@ -192,6 +192,7 @@ TEST_F(CudaPipeline, ServesMoreCallersThanItHasWorkspaces) {
   CudaBackend backend({.device_memory_limit = kSmallLimit}, pool_);
   const TestKey key = rsa_key(64, 64, random_);
   std::vector<std::jthread> callers;
+  callers.reserve(2 * Device::kWorkspaces);
   for (unsigned long caller = 0; caller < 2 * Device::kWorkspaces; ++caller) {
     callers.emplace_back([&, caller, powers = small_powers(9)]() mutable {
       Random random(caller);

@@ -37,7 +37,7 @@ double now() {
 void seal_idle_piece(void* output, std::size_t bytes) {
   const double start = now();
   const std::size_t count = bytes / (kBytes + sizeof(cuda::Seal));
-  auto* seals = static_cast<cuda::Seal*>(output) + count * kBytes / sizeof(cuda::Seal);
+  auto* seals = reinterpret_cast<cuda::Seal*>(static_cast<std::uint8_t*>(output) + count * kBytes);
   std::fill_n(static_cast<std::uint8_t*>(output), bytes, 0);
   for (std::size_t i = 0; i < count; ++i) {
     std::array<std::uint8_t, kBytes> input{};
