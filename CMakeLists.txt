@@ -23,6 +23,7 @@ gpucrypt_compile_by_folder(gpucrypt_objects)
 
 if(PROJECT_IS_TOP_LEVEL OR GPUCRYPT_BUILD_TESTS OR GPUCRYPT_BUILD_BENCH)
   add_subdirectory(src/cli)
+  add_subdirectory(src/provider)
   add_subdirectory(examples)
 endif()
 if(GPUCRYPT_BUILD_TESTS)

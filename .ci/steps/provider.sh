@@ -1,0 +1,19 @@
+#!/usr/bin/env bash
+# The OpenSSL provider: its one export, and real servers, whose tests skip under ctest where a program is missing.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source scripts/common.sh
+
+# Debian starts a server on installing it, unless this file forbids that.
+policy=/usr/sbin/policy-rc.d
+if [[ ! -x /usr/sbin/haproxy || ! -x /usr/sbin/nginx ]] && [[ ! -e $policy ]]; then
+  as_root=(env)
+  ((EUID == 0)) || as_root=(sudo)
+  trap '"${as_root[@]}" rm -f "$policy"' EXIT
+  printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin "$policy"
+fi
+install_packages curl haproxy nginx-light openssl
+
+export GPUCRYPT_MODULES=$BUILD/lib/ossl-modules GPUCRYPT_TEST_NEEDS_PROGRAMS=1
+diff <(echo OSSL_provider_init) <(nm --dynamic --defined-only --format=just-symbols "$GPUCRYPT_MODULES/gpucrypt.so")
+python3 -B tests/provider/servers_test.py
