@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <functional>
 #include <tuple>
 #include <utility>
 
@@ -28,7 +29,7 @@ auto place_of(const CrtItem& item) {
                    identity(item.key));
 }
 
-// Most neighbours share everything, and this tells so in a fraction of the time that their places take.
+// Whether two items have the same place. Most neighbours do, and this tells in a fraction of the time.
 bool are_alike(const PowerItem& a, const PowerItem& b) {
   return a.modulus == b.modulus && a.exponent.size() == b.exponent.size();
 }
@@ -38,7 +39,12 @@ bool are_alike(const CrtItem& a, const CrtItem& b) { return a.key == b.key; }
 template <class Item, class Run>
 void for_each_group(std::span<Item> items, const Run& run) {
   const auto before = [](const Item& a, const Item& b) { return !are_alike(a, b) && place_of(a) < place_of(b); };
-  if (!std::is_sorted(items.begin(), items.end(), before)) std::stable_sort(items.begin(), items.end(), before);
+  if (!std::ranges::is_sorted(items, before)) {
+    // Alike items keep the order of their memory.
+    std::ranges::sort(items, [&](const Item& a, const Item& b) {
+      return are_alike(a, b) ? std::less()(a.result, b.result) : before(a, b);
+    });
+  }
   while (!items.empty()) {
     const auto group = place_of(items.front()).first;
     const auto end = std::partition_point(items.begin(), items.end(),
