@@ -52,7 +52,7 @@ install_conda_tools() {
 # build TARGET...: into $build_dir, with progress on a terminal and otherwise only errors.
 # The CUDA runtime is the shared one, so that an emulator can take its place.
 build() {
-  install_packages "${build_packages[@]}" libgtest-dev libbenchmark-dev libcpp-httplib-dev valgrind
+  install_packages "${build_packages[@]}" libgtest-dev libbenchmark-dev libcpp-httplib-dev pkgconf valgrind
   mkdir -p "$build_dir"
   (
     flock 9

@@ -3,7 +3,7 @@
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source scripts/common.sh
-install_packages dpkg-dev file pkgconf
+install_packages dpkg-dev file
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r tests/package/user "$scratch/user"
