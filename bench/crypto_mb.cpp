@@ -127,7 +127,7 @@ class CryptoMbRsa {
 };
 
 template <class Call, class... Arguments>
-std::optional<cli::Peer> peer_of(std::size_t bits, Arguments... arguments) {
+std::optional<cli::Peer> peer_of(std::size_t bits, const Arguments&... arguments) {
   if (bits % 1024 != 0 || bits > 4096 || mbx_is_crypto_mb_applicable(0) == 0) return {};
   return cli::Peer{"crypto_mb",
                    [=] { return [call = std::make_shared<Call>(arguments...)](std::size_t /*item*/) { (*call)(); }; },

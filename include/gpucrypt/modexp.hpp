@@ -40,6 +40,10 @@ class GPUCRYPT_API Method {
   /// One plan of your own. An item fails unless its exponent is exactly the one that the plan raises to. Throws if the
   /// plan is beyond a limit, or raises to a negative exponent.
   Method(std::string name, Plan plan);
+  // No moves are declared, so no handle is ever empty.
+  Method(const Method&) = default;
+  Method& operator=(const Method&) = default;
+  ~Method() = default;
 
   [[nodiscard]] const std::string& name() const noexcept;
   /// Whether branches and addresses depend on lengths alone, given an odd modulus.
@@ -57,6 +61,9 @@ class GPUCRYPT_API Method {
 class GPUCRYPT_API Modulus {
  public:
   explicit Modulus(ByteView big_endian);
+  Modulus(const Modulus&) = default;
+  Modulus& operator=(const Modulus&) = default;
+  ~Modulus() = default;
 
  private:
   friend struct detail::Access;
@@ -68,6 +75,9 @@ class GPUCRYPT_API Modulus {
 class GPUCRYPT_API Exponent {
  public:
   explicit Exponent(ByteView big_endian);
+  Exponent(const Exponent&) = default;
+  Exponent& operator=(const Exponent&) = default;
+  ~Exponent() = default;
 
  private:
   friend struct detail::Access;

@@ -53,7 +53,8 @@ class GPUCRYPT_API PublicKey {
   ~PublicKey() = default;
 
   [[nodiscard]] Params params() const noexcept;
-  [[nodiscard]] ByteView bytes() const noexcept;
+  /// A view that lasts as long as the key.
+  [[nodiscard]] ByteView encoded() const noexcept;
 
  private:
   std::shared_ptr<const detail::PublicKeyState> state_;
@@ -75,7 +76,8 @@ class GPUCRYPT_API PrivateKey {
   ~PrivateKey() = default;
 
   [[nodiscard]] Params params() const noexcept;
-  [[nodiscard]] ByteView bytes() const noexcept;
+  /// A view that lasts as long as the key.
+  [[nodiscard]] ByteView encoded() const noexcept;
   [[nodiscard]] PublicKey public_key() const;
 
  private:

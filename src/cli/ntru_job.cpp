@@ -23,7 +23,7 @@ void ntru_keygen(const NtruArguments& arguments) {
   const ntru::Params params = params_of(arguments);
   const KeyPairFiles files(arguments.key, arguments.force);
   const auto key = ntru::PrivateKey::generate(params);
-  files.write(key.bytes(), key.public_key().bytes());
+  files.write(key.encoded(), key.public_key().encoded());
 }
 
 void ntru_encaps(const NtruArguments& arguments) {

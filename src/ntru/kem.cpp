@@ -41,7 +41,7 @@ void encapsulate_all(const Engine& engine, const OneOrEach<PublicKey>& keys, std
                      Encapsulations& results) {
   EngineCore& core = EngineCore::enter(engine);
   require_a_key_for_each(keys, count);
-  ResultsWriter ciphertexts(results.ciphertexts, count, [&](std::size_t item) { return keys[item].bytes().size(); });
+  ResultsWriter ciphertexts(results.ciphertexts, count, [&](std::size_t item) { return keys[item].encoded().size(); });
   ResultsWriter secrets(results.secrets, count, secret_bytes);
 
   Groups groups;
@@ -57,7 +57,7 @@ void encapsulate_all(const Engine& engine, const OneOrEach<PublicKey>& keys, std
       secrets.fail(item, Status::wrong_length, message);
       continue;
     }
-    groups.add(key.params(), {.key = key.bytes().data(),
+    groups.add(key.params(), {.key = key.encoded().data(),
                               .input = random.data(),
                               .ciphertext = ciphertexts[item].data(),
                               .secret = secrets[item].data()});
@@ -93,7 +93,7 @@ void decapsulate(const Engine& engine, const OneOrEach<PrivateKey>& keys, const 
       writer.fail(item, Status::wrong_length, wrong_length(key.params(), Encoding::ciphertext, ciphertext.size()));
       continue;
     }
-    groups.add(key.params(), {.key = key.bytes().data(), .input = ciphertext.data(), .secret = writer[item].data()});
+    groups.add(key.params(), {.key = key.encoded().data(), .input = ciphertext.data(), .secret = writer[item].data()});
   }
   groups.run(core, &ArithmeticBackend::decapsulate, 4);
 }

@@ -41,7 +41,7 @@ GPUCRYPT_UNDER_VALGRIND(NtruSecrets);
 TEST_P(NtruSecrets, KemFromKeyGenerationToRejection) {
   for (const ntru::Params params : ntru::kAllParams) {
     const auto key = ntru::PrivateKey::generate(params);
-    EXPECT_GT(longest_secret_run(key.bytes()), key.bytes().size() / 2);
+    EXPECT_GT(longest_secret_run(key.encoded()), key.encoded().size() / 2);
     expect_round_trip(engine(), key, 1);
     expect_round_trip(engine(), key, kNtruItems);
   }
@@ -49,7 +49,7 @@ TEST_P(NtruSecrets, KemFromKeyGenerationToRejection) {
 
 TEST_P(NtruSecrets, ALoadedKeyOnTheReferenceBackEnd) {
   for (const ntru::Params params : {ntru::Params::hps2048509, ntru::Params::hrss701}) {
-    const ntru::PrivateKey key(params, secret(ntru::PrivateKey::generate(params).bytes()));
+    const ntru::PrivateKey key(params, secret(ntru::PrivateKey::generate(params).encoded()));
     expect_round_trip(Engine({.backend = Backend::reference}), key, 2);
   }
 }
@@ -84,7 +84,7 @@ TEST_P(NtruSecrets, ClassicNtruByDefault) {
 TEST_P(NtruSecrets, NoneIsLeftOnTheHeap) {
   const auto use = [&](const Engine& on) {
     const auto key = ntru::PrivateKey::generate(ntru::Params::hps2048509);
-    const ntru::PrivateKey loaded(key.params(), key.bytes());
+    const ntru::PrivateKey loaded(key.params(), key.encoded());
     const ntru::Encapsulations made = ntru::encapsulate(on, loaded.public_key(), kNtruItems);
     EXPECT_TRUE(ntru::decapsulate(on, loaded, made.ciphertexts).all_ok());
   };

@@ -43,7 +43,9 @@ def test_fragments_compile():
 
 def test_programs_run(tmp_path):
     (program,) = (example for example in examples() if "int main(" in example)
-    subprocess.run([BUILD / "bin/gpucrypt", "rsa", "keygen", "--bits", "2048", "--out", "server.pem"], cwd=tmp_path, check=True)
+    subprocess.run(
+        [BUILD / "bin/gpucrypt", "rsa", "keygen", "--bits", "2048", "--out", "server.pem"], cwd=tmp_path, check=True
+    )
     needed = re.search(r"^Libs: .* -lgpucrypt (.*)", (BUILD / "gpucrypt.pc").read_text(), re.MULTILINE)[1].split()
     run_paths = [f"-Wl,-rpath,{flag[2:]}" for flag in needed if flag.startswith("-L")]
     libraries = [f"-L{BUILD}", "-lgpucrypt", "-lgmp", "-lcrypto", *needed, *run_paths]

@@ -22,7 +22,7 @@ using ntru::PrivateKey;
 using ntru::PublicKey;
 
 Bytes rejection_secret(const PrivateKey& key, ByteView ciphertext) {
-  Bytes input = copy_of(key.bytes().last(32));
+  Bytes input = copy_of(key.encoded().last(32));
   input.insert(input.end(), ciphertext.begin(), ciphertext.end());
   Bytes digest(32);
   EVP_Digest(input.data(), input.size(), digest.data(), nullptr, EVP_sha3_256(), nullptr);
@@ -128,7 +128,7 @@ TEST_P(Kem, EachRuleOfRejectionHolds) {
     SCOPED_TRACE(ntru::info(params).name);
     const KemSet& set = ntru::kem_set(params);
     const PrivateKey key = seeded_key(params);
-    const ring::Polynomial h = ring::unpack_sum_zero(key.public_key().bytes().data(), set.n, set.log_q);
+    const ring::Polynomial h = ring::unpack_sum_zero(key.public_key().encoded().data(), set.n, set.log_q);
     const auto encrypt = [&](int r_index, std::uint16_t r_value, int ones_and_minus_ones) {
       ring::Polynomial r(set.n);
       ring::Polynomial m(set.n);
@@ -170,7 +170,7 @@ TEST_P(Kem, AnItemOfTheWrongLengthFailsAlone) {
 }
 
 TEST_P(Kem, ThreadsShareAnEngineAndAKey) {
-  const PrivateKey key(Params::hps2048509, seeded_key(Params::hps2048509).bytes());
+  const PrivateKey key(Params::hps2048509, seeded_key(Params::hps2048509).encoded());
   std::vector<std::jthread> threads;
   threads.reserve(3);
   for (int i = 0; i < 3; ++i) {

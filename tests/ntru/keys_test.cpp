@@ -26,9 +26,9 @@ TEST(NtruKeys, GenerationVectors) {
     SCOPED_TRACE(vector.text("id"));
     const Params params = ntru::params_named(vector.text("params"));
     const PrivateKey key = PrivateKey::generate_from(params, vector.bytes("keygen_random"));
-    EXPECT_EQ(to_hex(key.bytes()), vector.text("sk"));
-    EXPECT_EQ(to_hex(key.public_key().bytes()), vector.text("pk"));
-    EXPECT_EQ(to_hex(PrivateKey(params, key.bytes()).public_key().bytes()), vector.text("pk"));
+    EXPECT_EQ(to_hex(key.encoded()), vector.text("sk"));
+    EXPECT_EQ(to_hex(key.public_key().encoded()), vector.text("pk"));
+    EXPECT_EQ(to_hex(PrivateKey(params, key.encoded()).public_key().encoded()), vector.text("pk"));
     ++checked;
   }
   EXPECT_GE(checked, 4);
@@ -37,8 +37,8 @@ TEST(NtruKeys, GenerationVectors) {
 TEST(NtruKeys, ALoadedKeyFindsItsPublicHalf) {
   for (const Params params : ntru::kAllParams) {
     const PrivateKey key = PrivateKey::generate(params);
-    EXPECT_EQ(to_hex(PrivateKey(params, key.bytes()).public_key().bytes()), to_hex(key.public_key().bytes()));
-    EXPECT_NE(to_hex(PrivateKey::generate(params).bytes()), to_hex(key.bytes()));
+    EXPECT_EQ(to_hex(PrivateKey(params, key.encoded()).public_key().encoded()), to_hex(key.public_key().encoded()));
+    EXPECT_NE(to_hex(PrivateKey::generate(params).encoded()), to_hex(key.encoded()));
   }
 }
 
@@ -64,7 +64,7 @@ TEST(NtruKeys, AWrongLengthNamesWhatItWouldFit) {
 }
 
 TEST(NtruKeys, ADamagedPrivateKeyIsRefused) {
-  const Bytes good = copy_of(PrivateKey::generate_from(Params::hps2048509, Random(3).bytes(2445)).bytes());
+  const Bytes good = copy_of(PrivateKey::generate_from(Params::hps2048509, Random(3).bytes(2445)).encoded());
   for (const std::size_t position : {0, 100, 102, 202, 204, 500, 902}) {
     Bytes damaged = good;
     damaged[position] ^= 1;
@@ -83,10 +83,10 @@ TEST(NtruKeys, ADamagedPrivateKeyIsRefused) {
 TEST(NtruKeys, Files) {
   const std::string path = testing::TempDir() + "ntru-key-" + std::to_string(getpid());
   const PrivateKey key = PrivateKey::generate(Params::hrss701);
-  std::ofstream(path, std::ios::binary) << std::string(key.bytes().begin(), key.bytes().end());
-  EXPECT_EQ(to_hex(PrivateKey::load(Params::hrss701, path).bytes()), to_hex(key.bytes()));
+  std::ofstream(path, std::ios::binary) << std::string(key.encoded().begin(), key.encoded().end());
+  EXPECT_EQ(to_hex(PrivateKey::load(Params::hrss701, path).encoded()), to_hex(key.encoded()));
   EXPECT_TRUE(refusal(ErrorCode::bad_key, [&] { PublicKey::load(Params::hrss701, path); }).starts_with(path + ": an"));
-  std::ofstream(path) << to_hex(key.bytes());
+  std::ofstream(path) << to_hex(key.encoded());
   EXPECT_NE(refusal(ErrorCode::bad_key, [&] { PublicKey::load(Params::hrss701, path); }).find("looks like text"),
             std::string::npos);
   std::remove(path.c_str());
