@@ -30,9 +30,31 @@ class GPUCRYPT_API Batch {
  public:
   Batch() = default;
 
-  /// Any range of byte strings, Results included. Strings that the range makes on the fly are copied.
+  /// Any range of byte strings, Results included. A temporary one is kept, and strings made on the fly are copied.
   template <detail::ByteStringRange R>
   Batch(R&& strings) {
+    if constexpr (!std::ranges::borrowed_range<R> && detail::StableRange<R> && std::move_constructible<R>) {
+      const auto kept = std::make_shared<std::remove_cv_t<R>>(std::forward<R>(strings));
+      range_ = kept;
+      append(*kept);
+    } else {
+      append(strings);
+    }
+  }
+  Batch(std::initializer_list<ByteView> strings) : views_(strings) {}
+
+  /// Items of `width` bytes each, end to end. Throws unless `width` divides the buffer's length.
+  static Batch flat(ByteView buffer, std::size_t width);
+
+  [[nodiscard]] std::size_t size() const noexcept { return width_ != 0 ? flat_size_ : views_.size(); }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+  ByteView operator[](std::size_t item) const noexcept {
+    return width_ != 0 ? ByteView(flat_ + item * width_, width_) : views_[item];
+  }
+
+ private:
+  template <class R>
+  void append(R& strings) {
     if constexpr (std::ranges::sized_range<R>) views_.reserve(std::ranges::size(strings));
     for (auto&& string : strings) {
       if constexpr (detail::StableRange<R>) {
@@ -41,27 +63,15 @@ class GPUCRYPT_API Batch {
         append_copy(string);
       }
     }
-    size_ = views_.size();
   }
-  Batch(std::initializer_list<ByteView> strings) : views_(strings), size_(strings.size()) {}
-
-  /// Items of `width` bytes each, end to end. Throws unless `width` divides the buffer's length.
-  static Batch flat(ByteView buffer, std::size_t width);
-
-  [[nodiscard]] std::size_t size() const noexcept { return size_; }
-  [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
-  ByteView operator[](std::size_t item) const noexcept {
-    return views_.empty() ? ByteView(flat_ + item * width_, width_) : views_[item];
-  }
-
- private:
   void append_copy(ByteView string);
 
   std::vector<ByteView> views_;
   std::shared_ptr<std::vector<SecretBytes>> copies_;
+  std::shared_ptr<const void> range_;
   const std::uint8_t* flat_ = nullptr;
   std::size_t width_ = 0;
-  std::size_t size_ = 0;
+  std::size_t flat_size_ = 0;
 };
 
 /// One T (a key, say) for the whole batch, or a range with one for each item. It views the caller's objects.

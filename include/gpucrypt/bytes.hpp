@@ -60,6 +60,9 @@ class ByteView : public std::span<const std::uint8_t> {
   ByteView(const R& bytes) : ByteView(std::ranges::data(bytes), std::ranges::size(bytes)) {}
   template <std::same_as<char> Char>
   ByteView(const Char* text) : ByteView(text, std::string_view(text).size()) {}
+  /// A buffer of char would end at its first zero. Give its length.
+  template <std::size_t Length>
+  ByteView(char (&buffer)[Length]) = delete;
 };
 
 /// Anything that a ByteView can view.

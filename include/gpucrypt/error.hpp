@@ -21,6 +21,7 @@ enum class ErrorCode : std::uint8_t {
   wrong_password,       ///< A key is encrypted, and its password is missing or wrong.
   crypto_failure,       ///< libcrypto could not give random bytes or make a key.
   queue_closed,         ///< A request was submitted to a queue that is closed.
+  item_failed,          ///< The bytes of an item were asked for, and its Status is not ok.
 };
 
 /// The library's one exception type. what() names the cause.

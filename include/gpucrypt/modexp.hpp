@@ -61,6 +61,7 @@ class GPUCRYPT_API Method {
 class GPUCRYPT_API Modulus {
  public:
   explicit Modulus(ByteView big_endian);
+  explicit Modulus(const char* digits) = delete;
   Modulus(const Modulus&) = default;
   Modulus& operator=(const Modulus&) = default;
   ~Modulus() = default;
@@ -75,6 +76,7 @@ class GPUCRYPT_API Modulus {
 class GPUCRYPT_API Exponent {
  public:
   explicit Exponent(ByteView big_endian);
+  explicit Exponent(const char* digits) = delete;
   Exponent(const Exponent&) = default;
   Exponent& operator=(const Exponent&) = default;
   ~Exponent() = default;
@@ -92,6 +94,8 @@ class Numbers {
   template <std::convertible_to<Batch> Each>
   Numbers(Each&& each) : numbers_(std::forward<Each>(each)) {}
   Numbers(std::initializer_list<ByteView> each) : numbers_(each) {}
+  /// "497" is not the number 497.
+  Numbers(const char* digits) = delete;
 
   [[nodiscard]] bool shared() const noexcept { return shared_; }
   /// How many numbers there are: 1 if shared.
@@ -131,7 +135,7 @@ struct Options {
 /// plan is not for its exponent or would take unreasonable time or memory.
 ///
 /// Secrets: under `fixed-window` with an odd modulus, all three numbers may be secret. Time follows their lengths as
-/// passed, so pad a secret to a fixed length. An even modulus goes to GMP and takes variable time under any method.
+/// passed, so pad a secret to a fixed length. An even modulus goes to GMP, which takes variable time and wipes nothing.
 GPUCRYPT_API void power(const Engine& engine, const Numbers& bases, const Operand<Exponent>& exponents,
                         const Operand<Modulus>& moduli, Results& results, const Options& options = {});
 

@@ -18,6 +18,7 @@
 
 namespace gpucrypt::ntru {
 
+/// Later releases may add values.
 enum class Params : std::uint8_t { hps2048509, hps2048677, hps4096821, hrss701 };
 
 /// A parameter set's name, and its lengths in bytes.

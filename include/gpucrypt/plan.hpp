@@ -35,6 +35,7 @@ class GPUCRYPT_API Plan {
   static constexpr std::size_t kMaxSteps = std::size_t{1} << 20;
   static constexpr std::size_t kMaxSlots = 4096;
 
+  /// Later releases may add values.
   enum class Operation : std::uint8_t { square, multiply, invert };
   /// `right` equals `left` unless the step multiplies.
   struct Step {
@@ -42,6 +43,12 @@ class GPUCRYPT_API Plan {
     Value left;
     Value right;
   };
+
+  // No moves are declared, so the result is always one of the plan's values.
+  Plan() = default;
+  Plan(const Plan&) = default;
+  Plan& operator=(const Plan&) = default;
+  ~Plan() = default;
 
   /// These throw if a value does not exist yet, or beyond kMaxSteps. Squaring kOne and multiplying by it take no step.
   /// Every other step is run and counted, also one whose value nothing reads.

@@ -16,7 +16,8 @@ namespace gpucrypt {
 /// A byte string and a status for each item, in the order of the input. It is a range of ByteView.
 ///
 /// The bytes lie in one buffer, which is wiped when it is cleared, reused or destroyed. Every call has a form that
-/// fills an existing Results and so reuses its memory; that Results must not also be the call's input.
+/// fills an existing Results and so reuses its memory; that Results must not also be the call's input. A call that
+/// throws leaves it as it was, or empty, and never half filled.
 class GPUCRYPT_API Results {
  public:
   class Iterator {
@@ -49,11 +50,14 @@ class GPUCRYPT_API Results {
   [[nodiscard]] Iterator end() const noexcept { return {*this, size()}; }
 
   /// The item's bytes, or none if it failed.
-  ByteView operator[](std::size_t item) const noexcept {
+  ByteView operator[](std::size_t item) const& noexcept {
     return {buffer_.data() + entries_[item].offset, entries_[item].length};
   }
   /// The item's bytes. Throws if it failed or does not exist.
-  [[nodiscard]] ByteView at(std::size_t item) const;
+  [[nodiscard]] ByteView at(std::size_t item) const&;
+  /// A temporary gives a copy, since a view would outlive it.
+  SecretBytes operator[](std::size_t item) const&& { return copy_of((*this)[item]); }
+  [[nodiscard]] SecretBytes at(std::size_t item) const&& { return copy_of(at(item)); }
 
   [[nodiscard]] Status status(std::size_t item) const noexcept { return entries_[item].status; }
   [[nodiscard]] bool ok(std::size_t item) const noexcept { return status(item) == Status::ok; }
@@ -72,6 +76,8 @@ class GPUCRYPT_API Results {
     std::size_t length;
     Status status;
   };
+
+  static SecretBytes copy_of(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
 
   SecretBytes buffer_;
   std::vector<Entry> entries_;

@@ -24,12 +24,26 @@ struct PublicState;
 struct PrivateState;
 }  // namespace detail
 
-struct LoadOptions {
-  /// For an encrypted key. It is ignored if the key is not encrypted.
-  std::optional<ByteView> password{};
+/// Its own copy of a text or of bytes, which it wipes.
+class Password {
+ public:
+  template <ByteString Text>
+  Password(const Text& text) {
+    const ByteView view = text;
+    bytes_.assign(view.begin(), view.end());
+  }
+  operator ByteView() const noexcept { return bytes_; }
+
+ private:
+  SecretBytes bytes_;
 };
 
-/// Big-endian, with or without leading zeros.
+struct LoadOptions {
+  /// For an encrypted key. It is ignored if the key is not encrypted.
+  std::optional<Password> password{};
+};
+
+/// Views of big-endian numbers, with or without leading zeros. They must last until the key is made.
 struct PublicNumbers {
   ByteView n{};
   ByteView e{};
@@ -105,7 +119,7 @@ class GPUCRYPT_API PrivateKey {
 
 struct GenerateOptions {
   /// If given, the key comes encrypted (PBES2 with AES-256-CBC).
-  std::optional<ByteView> password{};
+  std::optional<Password> password{};
 };
 
 /// A new key from libcrypto, with e = 65537, as PKCS#8 PEM: to be stored, or given to PrivateKey::parse().

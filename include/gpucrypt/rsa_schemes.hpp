@@ -48,6 +48,7 @@ struct Pkcs1Encryption {};
 /// No padding. A message is exactly as long as the modulus, and below it.
 struct Raw {};
 
+/// Later releases may add alternatives.
 using SignatureScheme = std::variant<Pss, Pkcs1Signature>;
 using EncryptionScheme = std::variant<Oaep, Pkcs1Encryption, Raw>;
 

@@ -29,13 +29,13 @@ enum class Method : std::uint8_t {
 };
 
 /// ntru::convolve_ternary by a method of one's choice.
-GPUCRYPT_API void convolve(const Engine& engine, const ntru::Ring& ring, const Batch& r, const Batch& h, Method method,
-                           Results& products);
+GPUCRYPT_API void convolve_ternary(const Engine& engine, const ntru::Ring& ring, const Batch& r, const Batch& h,
+                                   Method method, Results& products);
 
-[[nodiscard]] inline Results convolve(const Engine& engine, const ntru::Ring& ring, const Batch& r, const Batch& h,
-                                      Method method) {
+[[nodiscard]] inline Results convolve_ternary(const Engine& engine, const ntru::Ring& ring, const Batch& r,
+                                              const Batch& h, Method method) {
   Results products;
-  convolve(engine, ring, r, h, method, products);
+  convolve_ternary(engine, ring, r, h, method, products);
   return products;
 }
 

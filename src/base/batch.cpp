@@ -15,7 +15,7 @@ Batch Batch::flat(ByteView buffer, std::size_t width) {
   Batch batch;
   batch.flat_ = buffer.data();
   batch.width_ = width;
-  batch.size_ = buffer.size() / width;
+  batch.flat_size_ = buffer.size() / width;
   return batch;
 }
 

@@ -7,12 +7,12 @@
 
 namespace gpucrypt {
 
-ByteView Results::at(std::size_t item) const {
+ByteView Results::at(std::size_t item) const& {
   const std::string name = "item " + std::to_string(item);
   if (item >= size()) {
     throw Error(ErrorCode::invalid_argument, "there is no " + name + " among " + std::to_string(size()) + " results");
   }
-  if (!ok(item)) throw Error(ErrorCode::invalid_argument, name + " failed: " + message(item));
+  if (!ok(item)) throw Error(ErrorCode::item_failed, name + " failed: " + message(item));
   return (*this)[item];
 }
 

@@ -101,7 +101,7 @@ class ClassicTrial final : public Trial {
   void run() override {
     switch (work_) {
       case ClassicWork::convolve:
-        return study::convolve(engine_, ring_, options_.blinding, {public_key().h}, options_.method, results_);
+        return study::convolve_ternary(engine_, ring_, options_.blinding, {public_key().h}, options_.method, results_);
       case ClassicWork::keygen:
         keys_ = study::create_keys(engine_, public_key().params, options_.blinding.size(), options_);
         return;

@@ -8,7 +8,7 @@ namespace gpucrypt {
 std::string Result::message() const { return detail_.empty() ? std::string(describe(status_)) : detail_; }
 
 ByteView Result::bytes() const& {
-  if (!ok()) throw Error(ErrorCode::invalid_argument, "the request failed: " + message());
+  if (!ok()) throw Error(ErrorCode::item_failed, "the request failed: " + message());
   return {buffer_.data(), buffer_.empty() ? 0 : length_};  // empty after a move
 }
 

@@ -65,7 +65,7 @@ SecretBytes generate_private_pem(std::size_t bits, const GenerateOptions& option
                                                  std::to_string(kMinKeyBits) + " to " + std::to_string(kMaxKeyBits) +
                                                  ", not " + std::to_string(bits));
   }
-  const ByteView password = options.password.value_or(ByteView());
+  const ByteView password = options.password ? ByteView(*options.password) : ByteView();
   if (options.password && password.empty()) throw Error(ErrorCode::invalid_argument, "the password is empty");
   const ErrorQueueGuard guard;
   const Owned<EVP_PKEY, EVP_PKEY_free> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", bits));

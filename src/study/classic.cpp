@@ -131,7 +131,8 @@ std::vector<ClassicPrivateKey> create_keys(const Engine& engine, ClassicParams p
   SecretBytes inverses(count * 2 * ring.n);
   pool.for_each(count, 1, [&](std::size_t i) { create_private_half(keys[i], &inverses[i * 2 * ring.n], on_host); });
   const SecretBytes g = draw_ternary(pool, count, set.n, set.g);
-  const Results h = convolve(engine, ring, Batch::flat(g, ring.n), Batch::flat(inverses, 2 * ring.n), options.method);
+  const Results h =
+      convolve_ternary(engine, ring, Batch::flat(g, ring.n), Batch::flat(inverses, 2 * ring.n), options.method);
   for (std::size_t i = 0; i < count; ++i) {
     keys[i].public_key.h.assign(h[i].begin(), h[i].end());
     declassify_bytes(keys[i].public_key.h);

@@ -49,8 +49,8 @@ void multiply_mod_3(const Engine& engine, ntru::ConvolutionCall call, Method met
   multiply(engine, call, method, results);
 }
 
-void convolve(const Engine& engine, const ntru::Ring& ring, const Batch& r, const Batch& h, Method method,
-              Results& products) {
+void convolve_ternary(const Engine& engine, const ntru::Ring& ring, const Batch& r, const Batch& h, Method method,
+                      Results& products) {
   multiply(engine, {.ring = ring, .r = {&r, "r"}, .h = {&h, "h"}}, method, products);
 }
 

@@ -65,7 +65,7 @@ TEST_P(NtruSecrets, ConvolutionsWithBothOperandsSecret) {
     for (const std::vector<ByteView>& hs : {std::vector(1, secret(h)), std::vector(count, secret(h))}) {
       EXPECT_EQ(reveal(ntru::convolve_ternary(engine(), ring, ternary, hs), 0), expected);
       EXPECT_EQ(reveal(ntru::convolve(engine(), ring, wide, hs), 0), expected);
-      EXPECT_EQ(reveal(study::convolve(engine(), ring, ternary, hs, study::Method::naive), 0), expected);
+      EXPECT_EQ(reveal(study::convolve_ternary(engine(), ring, ternary, hs, study::Method::naive), 0), expected);
     }
   }
 }
@@ -100,7 +100,7 @@ GPUCRYPT_UNDER_VALGRIND(NtruSparseMethod);
 
 TEST_P(NtruSparseMethod, IsCaught) {
   const Bytes r = {1, 0, 0xff};
-  (void)study::convolve(engine(), {.n = 3, .q = 256}, {secret(r)}, {Bytes(6, 1)}, study::Method::sparse);
+  (void)study::convolve_ternary(engine(), {.n = 3, .q = 256}, {secret(r)}, {Bytes(6, 1)}, study::Method::sparse);
   EXPECT_GT(reports(), 0);
 }
 

@@ -56,7 +56,7 @@ TEST(Results, FeedTheNextCallButNotTheirOwn) {
 
 TEST(Results, AtRefusesAFailedOrMissingItem) {
   const Results results = modexp::power(Engine(), Bytes{2}, Bytes{2}, Bytes{0});
-  EXPECT_TRUE(throws([&] { return results.at(0); }, ErrorCode::invalid_argument, "item 0 failed: the modulus is 0"));
+  EXPECT_TRUE(throws([&] { return results.at(0); }, ErrorCode::item_failed, "item 0 failed: the modulus is 0"));
   EXPECT_TRUE(throws([&] { return results.at(1); }, ErrorCode::invalid_argument, "no item 1"));
 }
 
@@ -94,6 +94,31 @@ TEST(Gmp, ConvertsBothWays) {
   EXPECT_EQ(to_mpz(Bytes{0, 1, 2}), 258);
   EXPECT_TRUE(throws([] { to_bytes(-1); }, ErrorCode::invalid_argument, "negative"));
 }
+
+TEST(Batch, KeepsATemporaryRangeAndIsEmptyAfterAMove) {
+  Batch batch = std::vector<Bytes>{Bytes(100, 7), Bytes(100, 9)};
+  const std::vector<Bytes> reusers(2, Bytes(100, 0));  // of the memory, were it free
+  const Batch taken = std::move(batch);
+  EXPECT_EQ(batch.size(), 0);  // NOLINT(bugprone-use-after-move)
+  EXPECT_EQ(Bytes(taken[0].begin(), taken[0].end()), Bytes(100, 7));
+}
+
+TEST(Handles, StayWholeAfterAMove) {
+  // NOLINTBEGIN(bugprone-use-after-move, performance-move-const-arg)
+  modexp::Plan plan;
+  plan.set_result(plan.square(modexp::Plan::kBase));
+  modexp::Options options{.method = modexp::Method("square", std::move(plan))};
+  modexp::Modulus modulus(Bytes{11});
+  modexp::Exponent exponent(Bytes{2});
+  const auto elsewhere = std::tuple(std::move(options), std::move(modulus), std::move(exponent));
+  EXPECT_EQ(plan.slots(), 2);
+  EXPECT_EQ(modexp::power(Engine(), Bytes{4}, exponent, modulus, options).at(0), SecretBytes{5});
+  // NOLINTEND(bugprone-use-after-move, performance-move-const-arg)
+}
+
+static_assert(!std::constructible_from<ByteView, char (&)[8]>, "it would be cut at a zero");
+static_assert(!std::constructible_from<modexp::Numbers, const char (&)[4]>, "digits are not bytes");
+static_assert(!std::constructible_from<modexp::Modulus, const char (&)[4]>);
 
 }  // namespace
 }  // namespace gpucrypt::test

@@ -32,7 +32,8 @@ class NtruCudaTrace : public testing::Test {
     std::vector<Bytes> h(h_count);
     for (Bytes& each : r) each = wide ? random_.bytes(2 * ring.n) : random_ternary(random_, ring.n);
     for (Bytes& each : h) each = random_.bytes(2 * ring.n);
-    const Results products = wide ? ntru::convolve(gpu_, ring, r, h) : study::convolve(gpu_, ring, r, h, method);
+    const Results products =
+        wide ? ntru::convolve(gpu_, ring, r, h) : study::convolve_ternary(gpu_, ring, r, h, method);
     for (std::size_t i = 0; i < r.size(); ++i) {
       EXPECT_EQ(copy_of(products.at(i)), gmp_convolution(ring, wide ? r[i] : widened(r[i]), h[i % h_count]));
     }

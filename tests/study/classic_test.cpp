@@ -61,7 +61,7 @@ TEST_P(Study, EveryMethodAgreesWithGmp) {
       std::vector<Bytes> h(h_count);
       for (Bytes& each : h) each = random_.bytes(2 * ring.n);
       for (const Method method : kMethods) {
-        const Results products = study::convolve(engine(), ring, r, h, method);
+        const Results products = study::convolve_ternary(engine(), ring, r, h, method);
         for (std::size_t i = 0; i < r.size(); ++i) {
           ASSERT_EQ(copy_of(products[i]), gmp_convolution(ring, widened(r[i]), h[i % h_count]))
               << "n " << ring.n << ", method " << static_cast<int>(method) << ", item " << i;

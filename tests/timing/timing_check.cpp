@@ -188,7 +188,7 @@ class Experiments {
     Bytes r = random_ternary(random_, kNtruRing.n);
     if (sparse) std::fill(r.begin() + 8, r.end(), 0);
     return [this, method, each = std::vector(items_, r), h = random_.bytes(2 * kNtruRing.n)] {
-      study::convolve(engine_, kNtruRing, each, {h}, method, results_);
+      study::convolve_ternary(engine_, kNtruRing, each, {h}, method, results_);
     };
   }
 

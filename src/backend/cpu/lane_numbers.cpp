@@ -8,7 +8,7 @@
 namespace gpucrypt {
 namespace {
 
-// The kernels spill registers into their frames, which lay where this one does and are under 2 KB when optimised.
+// The kernels spill registers into their frames, which lay where this one does and are under 3 KB when optimised.
 [[gnu::noinline]] void wipe_stack() {
   std::array<std::uint8_t, 4096> frames;
   wipe(frames.data(), frames.size());
