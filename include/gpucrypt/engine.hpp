@@ -89,7 +89,7 @@ struct Tuning {
   /// Empty if the choices rest on timings. Otherwise they are the defaults.
   std::string why_not_measured{};
   /// The smallest batch that Backend::automatic gives to the GPUs, or 0 if the CPU always wins.
-  std::size_t gpu_from_items = 0;
+  std::size_t cuda_from_items = 0;
   /// Sampled at batches of 1, 2, 4 and so on.
   std::vector<KernelChoice> kernels{};
 };

@@ -32,7 +32,8 @@ void Results::clear() noexcept {
   details_.clear();
 }
 
-ResultsWriter::ResultsWriter(Results& results, std::size_t count, const std::function<std::size_t(std::size_t)>& room)
+ResultsWriter::ResultsWriter(Results& results, std::size_t count, const std::function<std::size_t(std::size_t)>& room,
+                             ThreadPool* pool)
     : results_(results) {
   try {
     results.entries_.resize(count);
@@ -42,7 +43,14 @@ ResultsWriter::ResultsWriter(Results& results, std::size_t count, const std::fun
       total += results.entries_[item].length;
     }
     results.details_.clear();
-    wipe(results.buffer_.data(), results.buffer_.size());
+    const auto wipe_part = [&](std::size_t begin, std::size_t end) {
+      wipe(results.buffer_.data() + begin, end - begin);
+    };
+    if (pool != nullptr) {
+      pool->for_pieces(results.buffer_.size(), std::size_t{1} << 20, wipe_part);
+    } else {
+      wipe_part(0, results.buffer_.size());
+    }
     results.buffer_.resize(total);
   } catch (...) {
     results.clear();

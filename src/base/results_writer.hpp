@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "base/thread_pool.hpp"
 #include "gpucrypt/results.hpp"
 
 namespace gpucrypt {
@@ -16,8 +17,9 @@ namespace gpucrypt {
 /// Results are left empty, so that no unfinished item passes for a good one.
 class ResultsWriter {
  public:
-  /// Lays out `count` items of zeros, each Status::ok and `room(item)` bytes long.
-  ResultsWriter(Results& results, std::size_t count, const std::function<std::size_t(std::size_t)>& room);
+  /// Lays out `count` items of zeros, each Status::ok and `room(item)` bytes long. A `pool` shares the wiping.
+  ResultsWriter(Results& results, std::size_t count, const std::function<std::size_t(std::size_t)>& room,
+                ThreadPool* pool = nullptr);
   ResultsWriter(const ResultsWriter&) = delete;
   ResultsWriter& operator=(const ResultsWriter&) = delete;
   ~ResultsWriter();

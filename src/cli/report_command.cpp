@@ -17,7 +17,7 @@ void print_tuning(std::ostream& out, std::size_t bits, const Tuning& tuning) {
   out << "  " << bits << "-bit powers (RSA-" << 2 * bits << "), "
       << (tuning.why_not_measured.empty() ? "as measured" : "by default, as " + tuning.why_not_measured)
       << "\n    auto takes "
-      << (tuning.gpu_from_items != 0 ? "the GPU from " + items_text(tuning.gpu_from_items) : "the CPU") << '\n';
+      << (tuning.cuda_from_items != 0 ? "the GPU from " + items_text(tuning.cuda_from_items) : "the CPU") << '\n';
   for (const KernelChoice& choice : tuning.kernels) {
     out << "    from " << items_text(choice.from_items) << (choice.shared_modulus ? " with one modulus: " : ": ")
         << choice.kernel << ", " << choice.threads_per_item << (choice.threads_per_item == 1 ? " thread" : " threads")

@@ -13,6 +13,8 @@
 #include "backend/cpu/cpu_backend.hpp"
 #include "backend/gpu_backend.hpp"
 #include "backend/reference/reference_backend.hpp"
+#include "base/memo.hpp"
+#include "base/spares.hpp"
 #include "base/thread_pool.hpp"
 #include "engine/router.hpp"
 #include "gpucrypt/engine.hpp"
@@ -36,6 +38,11 @@ class EngineCore {
 
   [[nodiscard]] const EngineOptions& options() const { return options_; }
   ThreadPool& pool() { return pool_; }
+  /// Working memory that a scheme keeps between calls. It must be left with no secret in it.
+  template <class T>
+  typename Spares<T>::Loan borrow() {
+    return spares_.get<std::unique_ptr<Spares<T>>>(0, [] { return std::make_unique<Spares<T>>(); })->borrow();
+  }
   void count_gmp_items(std::size_t items) { gmp_items_ += items; }
   void count_faults(std::size_t faults) { faults_ += faults; }
   [[nodiscard]] Counters counters() const;
@@ -58,6 +65,7 @@ class EngineCore {
   ReferenceBackend reference_;
   CpuBackend cpu_;
   Router router_;
+  Memo spares_;
 
   mutable std::mutex gpu_mutex_;
   std::unique_ptr<GpuBackend> gpu_;

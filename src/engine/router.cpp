@@ -86,7 +86,7 @@ void Router::count_for_gpu(const Workload& work, GpuBackend& gpu) {
 Tuning Router::tune(std::size_t modulus_bytes, GpuBackend& gpu) {
   measure_once(modulus_bytes, gpu);
   return {.why_not_measured = sizes_[class_index(modulus_bytes)].problem,
-          .gpu_from_items = fewest_items_for_gpu(modulus_bytes),
+          .cuda_from_items = fewest_items_for_gpu(modulus_bytes),
           .kernels = gpu.kernel_choices(modulus_bytes)};
 }
 

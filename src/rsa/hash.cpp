@@ -147,7 +147,7 @@ void apply_mgf1(Hash hash, ByteView seed, ByteSpan data) {
       hasher.digest({seed, counter}, &mask[made]);
     }
   });
-  std::ranges::transform(data, mask, data.begin(), std::bit_xor<std::uint8_t>());
+  for (std::size_t i = 0; i < data.size(); ++i) data[i] ^= mask[i];
   wipe(mask.data(), made);
 }
 

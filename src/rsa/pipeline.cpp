@@ -29,31 +29,50 @@ class Pipeline {
       : engine_(engine),
         job_(job),
         key_of_(key_of),
-        results_(results, count, [&](std::size_t item) { return key_of(item).key->n.size(); }) {}
+        results_(results, count, [&](std::size_t item) { return key_of(item).key->n.size(); }, &engine.pool()) {}
+
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  ~Pipeline() { wipe(inputs_.data(), inputs_.size()); }
 
   void run_slice(std::size_t first, std::size_t count, const Options& options) {
-    lay_out(first, count);
-    engine_.pool().for_pieces(count, kGrain, [&](std::size_t begin, std::size_t end) {
+    make_room(first, count);
+    const std::span<Power> powers = std::span(memory_->powers).first(count);
+    const std::uint8_t* start = results_[first].data();
+    const auto encode_piece = [&](std::size_t begin, std::size_t end) {
       RandomBytes random(end - begin);
-      for (std::size_t i = begin; i < end; ++i) encode(first + i, powers_[i], random);
-    });
-    compute_powers(engine_, powers_, options);
-    engine_.pool().for_each(count, kGrain, [&](std::size_t i) { decode(first + i, powers_[i]); });
+      for (std::size_t i = begin; i < end; ++i) {
+        Power& power = powers[i] = key_of_(first + i);
+        power.result = results_[first + i].data();
+        power.input = inputs_.data() + (power.result - start);
+        encode(first + i, power, random);
+      }
+    };
+    const auto decode_piece = [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) decode(first + i, powers[i]);
+      const Power& last = powers[end - 1];
+      wipe(inputs_.data() + (powers[begin].result - start),
+           static_cast<std::size_t>(last.result - powers[begin].result) + last.key->n.size());
+    };
+    engine_.pool().for_pieces(count, kGrain, std::cref(encode_piece));
+    compute_powers(engine_, powers, options);
+    engine_.pool().for_pieces(count, kGrain, std::cref(decode_piece));
+    inputs_ = {};
   }
 
  private:
+  struct Memory {
+    SecretBytes inputs;
+    std::vector<Power> powers;
+  };
+
   // Inputs lie as the results do, in a buffer of their own.
-  void lay_out(std::size_t first, std::size_t count) {
-    const std::uint8_t* start = results_[first].data();
+  void make_room(std::size_t first, std::size_t count) {
     const ByteSpan last = results_[first + count - 1];
-    inputs_.resize(static_cast<std::size_t>(last.data() - start) + last.size());
-    powers_.clear();
-    powers_.reserve(count);
-    for (std::size_t item = first; item < first + count; ++item) {
-      Power& power = powers_.emplace_back(key_of_(item));
-      power.result = results_[item].data();
-      power.input = inputs_.data() + (power.result - start);
-    }
+    const std::size_t bytes = static_cast<std::size_t>(last.data() - results_[first].data()) + last.size();
+    if (memory_->inputs.size() < bytes) memory_->inputs.resize(bytes);
+    if (memory_->powers.size() < count) memory_->powers.resize(count);
+    inputs_ = std::span(memory_->inputs).first(bytes);
   }
 
   void encode(std::size_t item, Power& power, RandomBytes& random) {
@@ -79,8 +98,8 @@ class Pipeline {
   const Job& job_;
   const KeyOf& key_of_;
   ResultsWriter results_;
-  SecretBytes inputs_;
-  std::vector<Power> powers_;
+  Spares<Memory>::Loan memory_ = engine_.borrow<Memory>();
+  ByteSpan inputs_;  // what has still to be wiped
 };
 
 Power power_by(const PublicKey& key) { return {.key = &Access::public_half(key)}; }

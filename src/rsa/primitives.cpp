@@ -48,8 +48,14 @@ std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Po
 }  // namespace
 
 void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options) {
-  std::vector<PlanItem> public_items;
-  std::vector<CrtItem> crt_items;
+  struct Items {
+    std::vector<PlanItem> public_items;
+    std::vector<CrtItem> crt_items;
+  };
+  const auto items = engine.borrow<Items>();
+  auto& [public_items, crt_items] = *items;
+  public_items.clear();
+  crt_items.clear();
   std::vector<Power*> without_crt;
   for (Power& power : powers) {
     if (power.input == nullptr) continue;

@@ -87,7 +87,7 @@ TEST_F(Routing, ByDefaultOneIfmaCoreWinsUnderAFewDozenPowers) {
 TEST_F(Routing, FollowsTheTimingsOfThatSizeAlone) {
   const Tuning tuning = tune();
   EXPECT_EQ(tuning.why_not_measured, "");
-  EXPECT_EQ(tuning.gpu_from_items, 211);
+  EXPECT_EQ(tuning.cuda_from_items, 211);
   EXPECT_FALSE(router_->gpu_gains(powers(210)));
   EXPECT_TRUE(router_->gpu_gains(powers(211)));
   EXPECT_FALSE(router_->gpu_gains(powers(300, 800, 1024)));  // the GPU pads these, and the CPU does not
@@ -97,7 +97,7 @@ TEST_F(Routing, FollowsTheTimingsOfThatSizeAlone) {
 
 TEST_F(Routing, LeavesASlowGpuIdle) {
   gpu_.wave_seconds_per_bit *= 6;
-  EXPECT_EQ(tune().gpu_from_items, 0);
+  EXPECT_EQ(tune().cuda_from_items, 0);
   EXPECT_FALSE(router_->gpu_gains(powers(100000)));
 }
 
@@ -124,7 +124,7 @@ TEST_F(Routing, KeepsTheDefaultsIfTimingFails) {
   gpu_.fails = true;
   router_->count_for_gpu(powers(10000000), gpu_);
   EXPECT_EQ(tune().why_not_measured, "planted");
-  EXPECT_EQ(tune().gpu_from_items, 32);
+  EXPECT_EQ(tune().cuda_from_items, 32);
   EXPECT_EQ(gpu_.timed_sizes.size(), 1);
 }
 
@@ -135,7 +135,7 @@ TEST_F(Routing, TimesNothingWhenSwitchedOff) {
   const ScopedVariable off("GPUCRYPT_TUNING", "off");
   restart();
   EXPECT_EQ(tune().why_not_measured, "GPUCRYPT_TUNING is off");
-  EXPECT_EQ(tune().gpu_from_items, 32);
+  EXPECT_EQ(tune().cuda_from_items, 32);
   EXPECT_EQ(gpu_.timed_sizes.size() + gpu_.calls + cpu_.calls, 0);
 }
 

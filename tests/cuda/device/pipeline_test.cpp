@@ -17,6 +17,7 @@
 #include "gpucrypt/gpucrypt.hpp"
 #include "plan/planners.hpp"
 #include "support/errors.hpp"
+#include "support/seeded_rsa.hpp"
 
 namespace {
 thread_local std::size_t heap_allocations = 0;
@@ -127,8 +128,12 @@ TEST_F(CudaPipeline, LeavesTheHeapAloneOnceWarm) {
   Powers powers = small_powers(2);
   std::vector<PowerItem> items(powers.items().begin(), powers.items().end());
   const std::span<PlanItem> planned = powers.planned(plan_binary_rtl);
+  const rsa::PrivateKey signing_key = SeededKey(512).key();
+  const Bytes digests(2 * 32, 1);
+  Results results;
   const auto allocations = [&] {
     const std::size_t before = heap_allocations;
+    rsa::sign_digests(engine, signing_key, rsa::Pkcs1Signature{}, Batch::flat(digests, 32), results);
     run_crt(core, signatures.items());
     run_fixed_window(core, items);
     gpucrypt::run_plans(core, planned);

@@ -168,7 +168,7 @@ TEST_F(CudaTuner, MeasuresARealCardAndSaysWhyNotOtherwise) {
   } else {  // other tests may be using the card
     EXPECT_TRUE(why.empty() || why == "the timings were disturbed" || why == "timing the kernels took too long") << why;
   }
-  EXPECT_GT(tuning.gpu_from_items, 0);
+  EXPECT_GT(tuning.cuda_from_items, 0);
   ASSERT_GE(tuning.kernels.size(), 2);
   EXPECT_EQ(tuning.kernels.front().kernel, "power_by_team");
   EXPECT_EQ(Engine({.device_memory_limit = 100}).tune(1024).why_not_measured,
