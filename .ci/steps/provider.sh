@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The OpenSSL provider: its one export, and real servers, whose tests skip under ctest where a program is missing.
+# The OpenSSL provider: its one export, constant time, and real servers, which ctest skips where one is missing.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source scripts/common.sh
@@ -16,4 +16,5 @@ install_packages curl haproxy nginx-light openssl
 
 export GPUCRYPT_MODULES=$BUILD/lib/ossl-modules GPUCRYPT_TEST_NEEDS_PROGRAMS=1
 diff <(echo OSSL_provider_init) <(nm --dynamic --defined-only --format=just-symbols "$GPUCRYPT_MODULES/gpucrypt.so")
+valgrind --quiet --error-exitcode=1 "$BUILD/bin/premaster_check"
 python3 -B tests/provider/servers_test.py

@@ -1,6 +1,7 @@
 #include "provider/waiting.hpp"
 
 #include <openssl/async.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -12,6 +13,21 @@
 
 namespace gpucrypt::provider {
 namespace {
+
+// The core on which a worker is waking a job just now, or -1. Only a hint.
+std::atomic<int> waking_on_core = -1;
+
+void wake(int fd) {
+  waking_on_core = sched_getcpu();
+  eventfd_write(fd, 1);
+  waking_on_core = -1;
+}
+
+// A woken thread often takes the core from the worker that woke it, before the rest of the batch is handed over. Its
+// event loop would then go round once for each job, which costs `openssl speed` a tenth of its rate.
+void let_worker_finish_waking() {
+  if (const int core = waking_on_core; core >= 0 && core == sched_getcpu()) sched_yield();
+}
 
 // Wakes the jobs of one wait context, which for TLS is one connection. The context owns it, and it owns the request:
 // a job whose connection is freed is never resumed, so nothing on that job's stack is ever destroyed.
@@ -47,7 +63,7 @@ class Waker {
       const int fd = fd_;
       result_ = std::move(result);
       arrived_ = true;
-      eventfd_write(fd, 1);
+      wake(fd);
     });
   }
 
@@ -58,6 +74,7 @@ class Waker {
     do {
       ASYNC_pause_job();
     } while (!arrived_ || eventfd_read(fd_, &signals) != 0);
+    let_worker_finish_waking();
     arrived_ = false;
     ticket_.reset();
     return std::exchange(result_, std::nullopt).value();  // NOLINT(bugprone-unchecked-optional-access): it has arrived

@@ -4,15 +4,20 @@ endif()
 set(modules "$<TARGET_FILE_DIR:gpucrypt_provider>")
 
 # This program knows the module only through libcrypto, as its users do.
-gpucrypt_find_sources(sources *.cpp)
-add_executable(provider_tests ${sources})
+add_executable(provider_tests provider_test.cpp)
 gpucrypt_set_defaults(provider_tests)
-gpucrypt_compile_by_folder(provider_tests)
 target_compile_options(provider_tests PRIVATE -O0)
 target_compile_definitions(provider_tests PRIVATE GPUCRYPT_MODULES="${modules}")
 target_link_libraries(provider_tests PRIVATE GTest::gtest_main OpenSSL::Crypto Threads::Threads)
 add_dependencies(provider_tests gpucrypt_provider)
 gtest_discover_tests(provider_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES TIMEOUT 120)
+
+# Optimised like the module. .ci/steps/provider.sh runs it under valgrind.
+if(GPUCRYPT_VALGRIND_INCLUDE_DIR)
+  add_executable(premaster_check premaster_check.cpp)
+  gpucrypt_set_defaults(premaster_check)
+  target_include_directories(premaster_check PRIVATE "${PROJECT_SOURCE_DIR}/src" "${GPUCRYPT_VALGRIND_INCLUDE_DIR}")
+endif()
 
 # The system's programs cannot load a module that was built with a sanitizer.
 find_package(Python3 COMPONENTS Interpreter)

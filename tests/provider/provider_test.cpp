@@ -19,6 +19,7 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace {
@@ -36,7 +37,7 @@ class Provider : public testing::Test {
  public:
   void SetUp() override {
     setenv("GPUCRYPT_COUNTERS_FILE", counters_file_.c_str(), 1);
-    setenv("GPUCRYPT_BACKEND", "cpu", 1);
+    setenv("GPUCRYPT_BACKEND", backend_, 1);
     OSSL_PROVIDER_set_default_search_path(library_, GPUCRYPT_MODULES);
     providers_ = {OSSL_PROVIDER_load(library_, "gpucrypt"), OSSL_PROVIDER_load(library_, "default")};
     ASSERT_NE(providers_[0], nullptr);
@@ -90,6 +91,7 @@ class Provider : public testing::Test {
   }
 
  protected:
+  const char* backend_ = "cpu";
   OSSL_LIB_CTX* library_ = OSSL_LIB_CTX_new();
   EVP_PKEY* key_ = nullptr;
 
@@ -224,6 +226,20 @@ TEST_F(Provider, AChildOfABusyParentSignsAndCountsForItself) {
   EXPECT_EQ(unload()["signatures"], 2);
 }
 
+class ProviderOnCuda : public Provider {
+ public:
+  ProviderOnCuda() { backend_ = "cuda"; }
+};
+
+TEST_F(ProviderOnCuda, AChildSignsWithItsParentsKey) {
+  if (std::getenv("GPUCRYPT_TEST_NEEDS_CUDA") == nullptr) GTEST_SKIP() << "GPUCRYPT_TEST_NEEDS_CUDA is not set";
+  EXPECT_TRUE(succeeds_in_child([&] {
+    Job job{.test = this, .seed = 2};
+    return job.resume() == ASYNC_PAUSE && job.finishes() && job.signature == sign(kTheirs, 2) &&
+           unload()["cuda_items"] == 1;
+  }));
+}
+
 TEST_F(Provider, AProgramMayEndWithJobsPaused) {
   for (const bool by_cleanup : {false, true}) {
     EXPECT_TRUE(succeeds_in_child([&] {
@@ -251,7 +267,8 @@ TEST_F(Provider, CopiesOfAContextGoOnAlone) {
     };
     EVP_PKEY_CTX* options = nullptr;
     EXPECT_EQ(EVP_DigestSignInit_ex(one.get(), &options, "SHA384", library_, whose, key_, nullptr), 1);
-    EXPECT_LE(EVP_PKEY_CTX_set_signature_md(options, EVP_sha256()), 0);
+    // Some versions of the default provider ignore a late change of digest, and others refuse it.
+    EXPECT_TRUE(whose == kTheirs || EVP_PKEY_CTX_set_signature_md(options, EVP_sha256()) <= 0);
     finish(one, "shared");
     EXPECT_EQ(EVP_MD_CTX_copy_ex(copy.get(), one.get()), 1);
     finish(one, "left");
