@@ -126,6 +126,13 @@ std::optional<rsa::Hash> Provider::hash_named(const char* name) const {
   }
 }
 
+void Provider::admit_digest(const char* name) {
+  const ErrorsIgnored ignored;
+  if (name == nullptr || Owned<EVP_MD, EVP_MD_free>(EVP_MD_fetch(library(), name, nullptr))) return;
+  if (OSSL_PROVIDER_available(nullptr, "legacy") != 1) return;
+  std::call_once(legacy_tried_, [&] { legacy_.reset(OSSL_PROVIDER_load(library(), "legacy")); });
+}
+
 const Algorithm& algorithm_of(void* provider, Kind kind) { return static_cast<Provider*>(provider)->algorithm(kind); }
 
 }  // namespace gpucrypt::provider

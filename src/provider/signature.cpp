@@ -147,6 +147,7 @@ int start_signing_message(void* object, const char* digest_name, void* key, cons
   DigestName name{};
   std::array<OSSL_PARAM, 2> digest{};
   if (digest_name != nullptr) {
+    context.algorithm().provider().admit_digest(digest_name);
     digest[0] = OSSL_PARAM_construct_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, const_cast<char*>(digest_name), 0);
     if (context.set_parameters(digest.data()) != 1) return 0;
   }
@@ -178,6 +179,7 @@ int start_verifying_message(void* object, const char* digest_name, void* key, co
   auto& context = unwrap<SignatureContext>(object);
   context.hashing.reset();
   context.use_key(key);
+  context.algorithm().provider().admit_digest(digest_name);
   return context.call<OSSL_FUNC_signature_digest_verify_init_fn>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_INIT, digest_name,
                                                                  inner_of(key), params);
 }
@@ -185,11 +187,11 @@ int start_verifying_message(void* object, const char* digest_name, void* key, co
 int set_signature_parameters(void* object, const OSSL_PARAM* params) {
   const auto& context = unwrap<SignatureContext>(object);
   const OSSL_PARAM* digest = OSSL_PARAM_locate_const(params, OSSL_SIGNATURE_PARAM_DIGEST);
-  if (context.hashing && digest != nullptr) {
-    DigestName name{};
-    char* text = name.data();
-    if (OSSL_PARAM_get_utf8_string(digest, &text, name.size()) != 1 ||
-        EVP_MD_is_a(EVP_MD_CTX_get0_md(context.hashing.get()), text) != 1) {
+  DigestName name{};
+  char* text = name.data();
+  if (digest != nullptr && OSSL_PARAM_get_utf8_string(digest, &text, name.size()) == 1) {
+    context.algorithm().provider().admit_digest(text);
+    if (context.hashing && EVP_MD_is_a(EVP_MD_CTX_get0_md(context.hashing.get()), text) != 1) {
       ERR_raise_data(ERR_LIB_PROV, PROV_R_DIGEST_NOT_ALLOWED, "the message is being hashed with another digest");
       return 0;
     }

@@ -87,6 +87,15 @@ class Commands(InFolder):
         oaep = "-inkey key -pkeyopt rsa_padding_mode:oaep -pkeyopt rsa_oaep_md:sha3-256"
         self.same(f"pkeyutl -decrypt {oaep}", openssl(f"pkeyutl -encrypt {oaep}", MESSAGE), forwarded_decryptions=1)
 
+    def test_legacy_digests_come_with_the_legacy_provider(self):
+        Path("cnf").write_text(CONFIG + "[providers]\nlegacy = default_provider\n")
+        if run_openssl("dgst -provider legacy -md4").returncode != 0:
+            return  # This OpenSSL has none.
+        openssl("dgst -md4 -sign key -out sig", MESSAGE, OPENSSL_CONF="cnf", GPUCRYPT_COUNTERS_FILE="counters")
+        self.assertEqual(take_counters()["forwarded_signatures"], 1)
+        openssl("dgst -md4 -verify pub -signature sig", MESSAGE, OPENSSL_CONF="cnf")
+        self.same_failure("pkeyutl -sign -inkey key -pkeyopt digest:md4", bytes(16), "invalid digest")
+
     def test_a_damaged_key_is_left_to_openssl(self):
         der = bytearray(openssl("rsa -in key -traditional -outform DER"))
         der[-1] ^= 1

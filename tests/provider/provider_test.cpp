@@ -33,6 +33,10 @@ constexpr const char* kOurs = "provider=gpucrypt";
 constexpr const char* kTheirs = "provider=default";
 constexpr std::size_t kKeyBytes = 128;
 
+std::ptrdiff_t entries_of(const char* folder) {
+  return std::distance(std::filesystem::directory_iterator(folder), std::filesystem::directory_iterator());
+}
+
 class Provider : public testing::Test {
  public:
   void SetUp() override {
@@ -92,6 +96,7 @@ class Provider : public testing::Test {
 
  protected:
   const char* backend_ = "cpu";
+  std::ptrdiff_t threads_before_loading_ = entries_of("/proc/self/task");
   OSSL_LIB_CTX* library_ = OSSL_LIB_CTX_new();
   EVP_PKEY* key_ = nullptr;
 
@@ -132,8 +137,14 @@ struct Job {
   bool finishes() { return readable_within(60'000) && resume() == ASYNC_FINISH; }
 };
 
-std::ptrdiff_t entries_of(const char* folder) {
-  return std::distance(std::filesystem::directory_iterator(folder), std::filesystem::directory_iterator());
+// AddressSanitizer's allocator does not survive a fork while another thread is in it.
+void wait_until_other_threads_sleep() {
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    if (task.path().filename() == std::to_string(gettid())) continue;
+    for (std::string line; std::getline(std::ifstream(task.path() / "stat"), line) && line.find(") S ") == line.npos;) {
+      usleep(1000);
+    }
+  }
 }
 
 // libcrypto never frees a job that is not resumed, so children that leave one end without a check for leaks.
@@ -205,6 +216,7 @@ TEST_F(Provider, ThreadsShareAKey) {
 
 TEST_F(Provider, ThreadsStartWithTheFirstSignatureAndEndWithUnloading) {
   const std::ptrdiff_t threads = entries_of("/proc/self/task");
+  EXPECT_LE(threads, threads_before_loading_);
   Job job{.test = this, .seed = 1, .pss = true};
   ASSERT_EQ(job.resume(), ASYNC_PAUSE);
   ASSERT_TRUE(job.finishes());
@@ -215,8 +227,9 @@ TEST_F(Provider, ThreadsStartWithTheFirstSignatureAndEndWithUnloading) {
   EXPECT_LE(entries_of("/proc/self/task"), threads);
 }
 
-TEST_F(Provider, AChildOfABusyParentSignsAndCountsForItself) {
+TEST_F(Provider, AChildOfAParentThatHasSignedSignsAndCountsForItself) {
   ASSERT_EQ(sign(kOurs, 1), sign(kTheirs, 1));
+  wait_until_other_threads_sleep();
   EXPECT_TRUE(succeeds_in_child([&] {
     Job job{.test = this, .seed = 2};
     return job.resume() == ASYNC_PAUSE && job.finishes() && job.signature == sign(kTheirs, 2) &&
