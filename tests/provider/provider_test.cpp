@@ -107,8 +107,8 @@ class Provider : public testing::Test {
 
 // One signature in an ASYNC job.
 struct Job {
-  const Provider* test;
-  unsigned char seed;
+  const Provider* test = nullptr;
+  unsigned char seed = 0;
   Bytes signature{};
   ASYNC_JOB* job = nullptr;
   std::unique_ptr<ASYNC_WAIT_CTX, decltype(&ASYNC_WAIT_CTX_free)> waiting{ASYNC_WAIT_CTX_new(), ASYNC_WAIT_CTX_free};
@@ -123,7 +123,7 @@ struct Job {
     };
     int returned = 0;
     std::array self = {this};
-    return ASYNC_start_job(&job, waiting.get(), &returned, body, self.data(), sizeof self);
+    return ASYNC_start_job(&job, waiting.get(), &returned, body, static_cast<void*>(self.data()), sizeof self);
   }
 
   [[nodiscard]] bool readable_within(int milliseconds) const {
@@ -161,8 +161,8 @@ bool succeeds_in_child(const Body& body) {
 }
 
 TEST_F(Provider, JobsPauseAndAreWokenThroughTheirDescriptors) {
-  std::vector<Job> jobs;
-  for (unsigned char seed = 0; seed < 40; ++seed) jobs.push_back({.test = this, .seed = seed});
+  std::vector<Job> jobs(40);
+  for (unsigned char seed = 0; Job& job : jobs) job = {.test = this, .seed = seed++};
   for (int round = 0; round < 2; ++round) {
     for (Job& job : jobs) ASSERT_EQ(job.resume(), ASYNC_PAUSE);
     for (Job& job : jobs) {
@@ -207,8 +207,8 @@ TEST_F(Provider, AConnectionMayBeFreedWhileItsJobIsPaused) {
 TEST_F(Provider, ThreadsShareAKey) {
   std::vector<Bytes> signatures(16);
   {
-    std::vector<std::jthread> threads;
-    for (unsigned char i = 0; i < 16; ++i) threads.emplace_back([&, i] { signatures[i] = sign(kOurs, i); });
+    std::vector<std::jthread> threads(16);
+    for (unsigned char i = 0; i < 16; ++i) threads[i] = std::jthread([&, i] { signatures[i] = sign(kOurs, i); });
   }
   for (unsigned char i = 0; i < 16; ++i) EXPECT_EQ(signatures[i], sign(kTheirs, i));
   EXPECT_EQ(unload()["signatures"], 16);
@@ -258,9 +258,8 @@ TEST_F(Provider, AProgramMayEndWithJobsPaused) {
     EXPECT_TRUE(succeeds_in_child([&] {
       // Handlers run in reverse, so this one comes after the provider's and before any check for leaks.
       if (std::atexit([] { _exit(0); }) != 0) return false;
-      std::vector<Job> jobs;
-      for (unsigned char seed = 0; seed < 40; ++seed) jobs.push_back({.test = this, .seed = seed, .pss = true});
-      for (Job& job : jobs) job.resume();
+      std::vector<Job> jobs(40);
+      for (Job& job : jobs) (job = {.test = this, .pss = true}).resume();
       if (by_cleanup) OPENSSL_cleanup();
       std::exit(1);
     }));
