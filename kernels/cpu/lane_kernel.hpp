@@ -7,7 +7,11 @@
 #include <cstdint>
 
 // The kernels' loops over a block or tile must vanish, so that their arrays become registers.
+#ifdef __clang__  // Given a count, it unrolls before inlining has shown it the loop's bounds.
+#define GPUCRYPT_UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define GPUCRYPT_UNROLL _Pragma("GCC unroll 32")
+#endif
 #define GPUCRYPT_ALWAYS_INLINE [[gnu::always_inline]] inline
 
 namespace gpucrypt {

@@ -114,9 +114,11 @@ class Rows {
       drop_column();
     }
 
+    // Not a loop, which clang would make a call of memmove.
+    template <std::size_t K = 0>
     GPUCRYPT_ALWAYS_INLINE void drop_column() {
-      GPUCRYPT_UNROLL
-      for (std::size_t k = 0; k < N; ++k) sums[k] = sums[k + 1];
+      sums[K] = sums[K + 1];
+      if constexpr (K + 1 < N) drop_column<K + 1>();
     }
 
     // The result is below R/4 + m, so no carry is left over.
