@@ -62,7 +62,7 @@ struct DeviceInfo {
 
 struct EngineInfo {
   unsigned threads = 0;
-  /// "avx512-ifma", "avx2" or "portable".
+  /// "avx512-ifma", "avx512", "avx2" or "portable". Later releases may add others.
   std::string cpu_path{};
   /// Why no faster CPU path is in use. Empty for the fastest.
   std::string cpu_note{};

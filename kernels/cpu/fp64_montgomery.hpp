@@ -19,12 +19,13 @@ namespace gpucrypt::fp64 {
 template <class Lanes>
 class Montgomery {
  public:
-  static constexpr LaneKernel kernel(const char* name) {
+  static constexpr LaneKernel kernel(const char* name, const LaneKernel* narrower = nullptr) {
     return {.name = name,
             .lanes = kLimb,
             .max_groups = kMaxGroups,
             .scratch_numbers = kScratchNumbers,
-            .fewest_items = [](std::size_t /*modulus_bits*/) -> std::size_t { return 3; },
+            .fewest_items = [](std::size_t /*modulus_bits*/) -> std::size_t { return kLimb / 2 + 1; },
+            .narrower = narrower,
             .shape_for = shape_for,
             .encode = encode,
             .decode = decode,

@@ -42,10 +42,10 @@ struct LaneKernel {
   std::size_t lanes;  ///< in a register
   std::size_t max_groups;
   std::size_t scratch_numbers;
-  /// Fewer items than this are faster one by one. More than its lanes hold means that it cannot take this size.
+  /// Fewer items than this are faster by narrower means. More than its lanes hold means that it cannot take this size.
   std::size_t (*fewest_items)(std::size_t modulus_bits);
-  /// What takes them one by one. Where there is none, scalar code does.
-  const LaneKernel* for_one_item = nullptr;
+  /// What takes them, a few at a time. Where there is none, scalar code does.
+  const LaneKernel* narrower = nullptr;
 
   LaneShape (*shape_for)(std::size_t modulus_bits);
   /// From plain digits of limb_bits bits to the kernel's own form, modulo R.
@@ -65,6 +65,7 @@ struct LaneKernel {
 
 /// Defined on x86-64 only.
 extern const LaneKernel kAvx2Kernel;
+extern const LaneKernel kAvx512Kernel;
 extern const LaneKernel kIfmaKernel;
 
 }  // namespace gpucrypt

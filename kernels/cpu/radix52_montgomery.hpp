@@ -16,13 +16,13 @@ namespace gpucrypt::radix52 {
 template <class Lanes>
 class Montgomery {
  public:
-  static constexpr LaneKernel kernel(const char* name, const LaneKernel* for_one_item) {
+  static constexpr LaneKernel kernel(const char* name, const LaneKernel* narrower) {
     return {.name = name,
             .lanes = Lanes::kWidth,
             .max_groups = 1,
             .scratch_numbers = 3,  // 2N columns, and a tile's quotients
             .fewest_items = fewest_items,
-            .for_one_item = for_one_item,
+            .narrower = narrower,
             .shape_for = shape_for,
             .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},
             .decode = decode,

@@ -27,7 +27,7 @@ std::vector<CpuCandidate> all_kernels() {
   kernels.push_back({&kPlainFp64Kernel, SimdLevel::portable});
   kernels.push_back({&kPlainRadix52Kernel, SimdLevel::portable});
   for (const auto& [kernel, needs] : std::vector(kernels)) {
-    if (kernel->for_one_item != nullptr) kernels.push_back({kernel->for_one_item, needs});
+    if (kernel->narrower != nullptr && kernel->narrower->lanes == 1) kernels.push_back({kernel->narrower, needs});
   }
   return kernels;
 }

@@ -21,26 +21,29 @@ const LimbRoutines& routines_beside(const LaneKernel* kernel) {
   return kernel != nullptr ? fastest_limb_routines() : kGmpRoutines;
 }
 
-// Computes items that would fit the kernel together: all at once, or else one by one.
+void run_one(const PowerItem& item, const LimbRoutines& routines) { scalar_fixed_window(item, routines); }
+void run_one(PlanItem& item, const LimbRoutines& routines) { scalar_run_plan(item, routines); }
+void run_together(const LaneKernel& kernel, std::span<const PowerItem> items) { lane_fixed_window(kernel, items); }
+void run_together(const LaneKernel& kernel, std::span<PlanItem> items) { lane_run_plan(kernel, items); }
+
+// Computes items that fit the kernel together: all at once, or else by the first narrower means that suits them.
 template <class Item>
-void run_piece(const LaneKernel* kernel, std::span<Item> items, void (*in_lanes)(const LaneKernel&, std::span<Item>),
-               void (*in_scalar_code)(Item&, const LimbRoutines&)) {
-  const auto bits = [](const Item& item) { return 8 * item.modulus->bytes(); };
-  if (kernel != nullptr && items.size() >= kernel->fewest_items(bits(items.front()))) return in_lanes(*kernel, items);
-  const LaneKernel* lone = kernel != nullptr ? kernel->for_one_item : nullptr;
-  for (Item& item : items) {
-    if (lone != nullptr && lone->fewest_items(bits(item)) == 1) {
-      in_lanes(*lone, {&item, 1});
-    } else {
-      in_scalar_code(item, routines_beside(kernel));
-    }
+void run_piece(const LaneKernel* kernel, const LimbRoutines& routines, std::span<Item> items) {
+  if (kernel == nullptr) {
+    for (Item& item : items) run_one(item, routines);
+  } else if (items.size() >= kernel->fewest_items(8 * items.front().modulus->bytes())) {
+    run_together(*kernel, items);
+  } else {
+    const std::size_t length = piece_length(kernel->narrower, items.size(), 1);
+    for (std::size_t i = 0; i < items.size(); i += length)
+      run_piece(kernel->narrower, routines, items.subspan(i, std::min(length, items.size() - i)));
   }
 }
 
 void spread_fixed_window(ThreadPool& pool, const LaneKernel* kernel, std::span<const PowerItem> items) {
   pool.for_pieces(items.size(), piece_length(kernel, items.size(), pool.threads()),
                   [&](std::size_t begin, std::size_t end) {
-                    run_piece(kernel, items.subspan(begin, end - begin), lane_fixed_window, scalar_fixed_window);
+                    run_piece(kernel, routines_beside(kernel), items.subspan(begin, end - begin));
                   });
 }
 
@@ -51,7 +54,7 @@ void spread_plans(ThreadPool& pool, const LaneKernel* kernel, std::span<PlanItem
     while (end < items.size() && end - begin < longest && same_plan(*items[begin].plan, *items[end].plan)) ++end;
     pieces.push_back(items.subspan(begin, end - begin));
   }
-  pool.for_each(pieces.size(), 1, [&](std::size_t i) { run_piece(kernel, pieces[i], lane_run_plan, scalar_run_plan); });
+  pool.for_each(pieces.size(), 1, [&](std::size_t i) { run_piece(kernel, routines_beside(kernel), pieces[i]); });
 }
 
 }  // namespace

@@ -53,15 +53,15 @@ bool passes_known_answer_test(const LaneKernel& kernel) {
       if (!knows_answers(groups * kernel.lanes, bytes, compute)) return false;
     }
   }
-  return kernel.for_one_item == nullptr || passes_known_answer_test(*kernel.for_one_item);
+  return kernel.narrower == nullptr || passes_known_answer_test(*kernel.narrower);
 }
 
 }  // namespace
 
 std::span<const CpuCandidate> cpu_candidates() {
 #ifdef __x86_64__
-  static constexpr std::array<CpuCandidate, 2> kCandidates = {
-      {{&kIfmaKernel, SimdLevel::ifma}, {&kAvx2Kernel, SimdLevel::avx2}}};
+  static constexpr std::array<CpuCandidate, 3> kCandidates = {
+      {{&kIfmaKernel, SimdLevel::ifma}, {&kAvx512Kernel, SimdLevel::avx512}, {&kAvx2Kernel, SimdLevel::avx2}}};
   return kCandidates;
 #else
   return {};
