@@ -67,7 +67,10 @@ bool Router::gpu_gains(const Workload& work) const {
                                relative_cost(powers.modulus_bytes, size_class(powers.modulus_bytes) / 8);
     return size.gpu_call_seconds + gpu->expected_seconds(powers) < cpu_seconds;
   }
-  const double core_speed = level_ == SimdLevel::ifma ? 4 : level_ == SimdLevel::portable ? 0.5 : 1;
+  // Against AVX2, by SimdLevel. Wider registers give NTRU little.
+  constexpr std::array<double, 4> kCoreSpeeds = {0.5, 1, 2, 4};
+  const SimdLevel level = powers.count != 0 ? level_ : std::min(level_, SimdLevel::avx2);
+  const double core_speed = kCoreSpeeds.at(static_cast<std::size_t>(level));
   const double items_per_core = static_cast<double>(work.items) / (threads_ * core_speed);
   return items_per_core >= static_cast<double>(work.gpu_latency_in_items) &&
          items_per_core * work.item_seconds >= kShortestGpuCall;
