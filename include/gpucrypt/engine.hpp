@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gpucrypt/export.hpp"
@@ -32,6 +34,19 @@ struct EngineOptions {
   /// Whether the engine may time its GPUs and the CPU, and choose by those timings (see Engine::tune).
   /// GPUCRYPT_TUNING=off in the environment also forbids it.
   bool self_tuning = true;
+  /// Gets a line for each trouble that no call reports: a GPU that fails or cannot be used, a result that fails its
+  /// check, a queue's callback that throws. Copies of it are called from any threads at once, in the middle of a
+  /// batch, so it must not compute, fork or wait for a queue. What it throws is ignored.
+  std::function<void(std::string_view line)> log{};
+};
+
+struct DeviceCounters {
+  int index = 0;
+  /// This device's part of Counters::cuda_kernel_seconds and of Counters::cuda_failures.
+  double kernel_seconds = 0;
+  std::uint64_t failures = 0;
+  /// After three failures in a row, a device gets no more work if there is anywhere else for that to go.
+  bool given_up = false;
 };
 
 /// Totals since the engine was made. An item that is refused for its input counts nowhere.
@@ -41,12 +56,14 @@ struct Counters {
   std::uint64_t reference_items = 0;
   /// Items that went to GMP's variable-time routine: powers with an even modulus.
   std::uint64_t gmp_items = 0;
-  /// Groups of items that Backend::automatic moved to the CPU because a GPU failed.
+  /// How often a GPU failed. Its work then moves to another one or, under Backend::automatic, to the CPU.
   std::uint64_t cuda_failures = 0;
   /// Private results that failed their check and were withheld.
   std::uint64_t faults = 0;
   /// Time in kernels by the devices' own clocks, summed over the devices: no copies, no host work.
   double cuda_kernel_seconds = 0;
+  /// Empty until the engine has opened its GPUs.
+  std::vector<DeviceCounters> devices{};
 };
 
 struct DeviceInfo {

@@ -24,8 +24,7 @@ inline constexpr std::size_t kLargestDescribedBatch = std::size_t{1} << 18;
 /// What the engine sees of the CUDA back end. No CUDA header is needed to use it.
 class GpuBackend : public ArithmeticBackend {
  public:
-  /// The summed time of all kernels so far.
-  [[nodiscard]] virtual double kernel_seconds() const = 0;
+  [[nodiscard]] virtual std::vector<DeviceCounters> device_counters() const = 0;
 
   /// Times the kernels for powers of this size, in bounded time, and from then on chooses among them by that.
   /// Throws ErrorCode::device_failure, with the reason, if it cannot; the defaults then stay.
@@ -36,7 +35,8 @@ class GpuBackend : public ArithmeticBackend {
 };
 
 /// Opens the devices that `options` names, or all usable ones. Throws ErrorCode::backend_unavailable, with the
-/// reason, if there is none or if a named one cannot be used. The back end's own calls throw ErrorCode::device_failure.
+/// reason, if there is none or if a named one cannot be used. The back end moves a failed device's work to the
+/// others, and throws ErrorCode::device_failure if all have failed.
 std::unique_ptr<GpuBackend> open_cuda_backend(const EngineOptions& options, ThreadPool& pool);
 
 /// Every device that CUDA can see, usable or not. Throws ErrorCode::backend_unavailable if CUDA cannot list them.

@@ -4,15 +4,17 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
+#include "base/log.hpp"
 #include "gpucrypt/error.hpp"
 
 namespace gpucrypt {
 namespace {
 
 constexpr unsigned kMaxThreads = 4096;
-// One failure may be a passing lack of memory. After this many, Backend::automatic stops trying the GPU.
-constexpr unsigned kMaxGpuFailuresInARow = 3;
+// What every vector kernel takes at once.
+constexpr std::size_t kVectorLanes = 8;
 
 EngineOptions checked(EngineOptions options) {
   if (options.threads > kMaxThreads) {
@@ -30,14 +32,17 @@ EngineOptions checked(EngineOptions options) {
 
 }  // namespace
 
-EngineCore::EngineCore(const EngineOptions& options)
+EngineCore::EngineCore(const EngineOptions& options) : EngineCore(options, simd_level(), std::make_shared<Tally>()) {}
+
+EngineCore::EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally)
     : options_(checked(options)),
-      simd_level_(simd_level()),
+      simd_level_(level),
       pool_(options.backend == Backend::reference ? 1
             : options.threads != 0                ? options.threads
                                                   : available_threads()),
       cpu_(pool_, simd_level_),
-      router_(options, cpu_, pool_.threads(), simd_level_) {
+      router_(options, cpu_, pool_.threads(), simd_level_),
+      tally_(std::move(tally)) {
   if (options.backend == Backend::cpu || options.backend == Backend::reference) {
     gpu_problem_ = "this engine was asked not to use it";
   }
@@ -51,49 +56,71 @@ EngineCore& EngineCore::enter(const Engine& engine) {
   return core;
 }
 
+Engine EngineCore::one_core_of(const Engine& engine) {
+  const EngineCore& whole = of(engine);
+  EngineOptions options = whole.options_;
+  options.threads = 1;
+  if (options.backend != Backend::reference) options.backend = Backend::cpu;
+  Engine part = engine;
+  part.core_.reset(new EngineCore(options, whole.simd_level_, whole.tally_));
+  return part;
+}
+
 void EngineCore::dispatch(const Workload& work, const std::function<void(ArithmeticBackend&)>& run) {
   const std::size_t counted = work.attempt == Attempt::first ? work.items : 0;
   if (options_.backend == Backend::reference) {
     run(reference_);
-    reference_items_ += counted;
+    tally_->reference_items += counted;
     return;
   }
   if (wants_gpu(work) && try_on_gpu(run)) {
-    cuda_items_ += counted;
+    tally_->cuda_items += counted;
     return;
   }
   run(cpu_);
-  cpu_items_ += counted;
+  tally_->cpu_items += counted;
+}
+
+std::size_t EngineCore::cpu_lanes() const {
+  return options_.backend == Backend::reference || simd_level_ == SimdLevel::portable ? 1 : kVectorLanes;
+}
+
+bool EngineCore::suits_gpu(const Workload& work) const {
+  return work.has_cuda_kernel &&
+         (options_.backend == Backend::cuda || (options_.backend == Backend::automatic && router_.gpu_gains(work)));
 }
 
 // Only work that is thought to gain opens the GPU.
 bool EngineCore::wants_gpu(const Workload& work) {
-  const auto gains = [&] { return options_.backend == Backend::cuda || router_.gpu_gains(work); };
-  if (options_.backend == Backend::cpu || !work.has_cuda_kernel || !gains()) return false;
-  GpuBackend* gpu = usable_gpu();
+  GpuBackend* gpu = suits_gpu(work) ? usable_gpu() : nullptr;
   if (gpu == nullptr) return false;
   router_.count_for_gpu(work, *gpu);
-  return gains();  // perhaps by timings now
+  return suits_gpu(work);  // perhaps by timings now
 }
 
 bool EngineCore::try_on_gpu(const std::function<void(ArithmeticBackend&)>& run) {
   try {
     run(*gpu_);
-    gpu_failures_in_a_row_ = 0;
     return true;
   } catch (const Error& error) {
     if (options_.backend == Backend::cuda || error.code() != ErrorCode::device_failure) throw;
-    ++cuda_failures_;
-    if (++gpu_failures_in_a_row_ >= kMaxGpuFailuresInARow) {
-      const std::scoped_lock lock(gpu_mutex_);
+    const std::scoped_lock lock(gpu_mutex_);
+    if (gpu_problem_.empty() && std::ranges::all_of(gpu_->device_counters(), &DeviceCounters::given_up)) {
       gpu_problem_ = std::string("given up after repeated failures, the last being: ") + error.what();
     }
     return false;
   }
 }
 
+std::size_t EngineCore::working_gpus() {
+  const GpuBackend* gpu = usable_gpu();
+  if (gpu == nullptr) return 0;
+  return static_cast<std::size_t>(std::ranges::count(gpu->device_counters(), false, &DeviceCounters::given_up));
+}
+
 GpuBackend* EngineCore::usable_gpu() {
-  const std::scoped_lock lock(gpu_mutex_);
+  std::unique_lock lock(gpu_mutex_);
+  if (!gpu_problem_.empty()) return nullptr;
   disown_inherited_gpu();
   if (!gpu_ && gpu_problem_.empty()) {
     try {
@@ -103,7 +130,11 @@ GpuBackend* EngineCore::usable_gpu() {
       gpu_problem_ = error.what();
     }
   }
-  return gpu_problem_.empty() ? gpu_.get() : nullptr;
+  if (gpu_problem_.empty()) return gpu_.get();
+  const std::string problem = gpu_problem_;
+  lock.unlock();
+  log_line(options_.log, {"no GPU can be used: ", problem});
+  return nullptr;
 }
 
 GpuBackend& EngineCore::required_gpu() {
@@ -123,15 +154,25 @@ std::string EngineCore::gpu_problem() const {
   return gpu_problem_;
 }
 
+void EngineCore::count_faults(std::size_t faults) {
+  if (faults == 0) return;
+  tally_->faults += faults;
+  log_line(options_.log, {"private results failed their check: ", std::to_string(faults)});
+}
+
 Counters EngineCore::counters() const {
+  Counters counters{.cuda_items = tally_->cuda_items,
+                    .cpu_items = tally_->cpu_items,
+                    .reference_items = tally_->reference_items,
+                    .gmp_items = tally_->gmp_items,
+                    .faults = tally_->faults};
   const std::scoped_lock lock(gpu_mutex_);
-  return {.cuda_items = cuda_items_,
-          .cpu_items = cpu_items_,
-          .reference_items = reference_items_,
-          .gmp_items = gmp_items_,
-          .cuda_failures = cuda_failures_,
-          .faults = faults_,
-          .cuda_kernel_seconds = gpu_ ? gpu_->kernel_seconds() : 0};
+  if (gpu_ && gpu_process_ == getpid()) counters.devices = gpu_->device_counters();
+  for (const DeviceCounters& device : counters.devices) {
+    counters.cuda_failures += device.failures;
+    counters.cuda_kernel_seconds += device.kernel_seconds;
+  }
+  return counters;
 }
 
 EngineInfo EngineCore::info() {

@@ -31,6 +31,10 @@ class EngineCore {
 
   /// Every call of the API starts here. Throws if the engine asks for `cuda` and that cannot run.
   static EngineCore& enter(const Engine& engine);
+  /// The same without the check, and so without a CUDA call.
+  static EngineCore& of(const Engine& engine) { return *engine.core_; }
+  /// An engine that computes on its caller's thread alone, and adds to the counters of `engine`.
+  static Engine one_core_of(const Engine& engine);
 
   /// Calls `run` with the back end that suits the work, and counts the items. If that was a GPU which
   /// Backend::automatic chose and it fails, calls `run` again with the CPU, so `run` must leave its inputs intact.
@@ -43,13 +47,30 @@ class EngineCore {
   typename Spares<T>::Loan borrow() {
     return spares_.get<std::unique_ptr<Spares<T>>>(0, [] { return std::make_unique<Spares<T>>(); })->borrow();
   }
-  void count_gmp_items(std::size_t items) { gmp_items_ += items; }
-  void count_faults(std::size_t faults) { faults_ += faults; }
+  /// How many items the CPU computes in the time of one.
+  [[nodiscard]] std::size_t cpu_lanes() const;
+  /// Whether a GPU would get this work, if there is one. It makes no CUDA call.
+  [[nodiscard]] bool suits_gpu(const Workload& work) const;
+  /// How many GPUs take work. The first call opens them.
+  std::size_t working_gpus();
+
+  void count_gmp_items(std::size_t items) { tally_->gmp_items += items; }
+  void count_faults(std::size_t faults);
   [[nodiscard]] Counters counters() const;
   EngineInfo info();
   Tuning tune(std::size_t modulus_bits);
 
  private:
+  struct Tally {
+    std::atomic<std::uint64_t> cuda_items = 0;
+    std::atomic<std::uint64_t> cpu_items = 0;
+    std::atomic<std::uint64_t> reference_items = 0;
+    std::atomic<std::uint64_t> gmp_items = 0;
+    std::atomic<std::uint64_t> faults = 0;
+  };
+
+  EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally);
+
   /// Opens the devices on the first call. Null if they cannot be used, and gpu_problem() then says why.
   GpuBackend* usable_gpu();
   GpuBackend& required_gpu();
@@ -71,14 +92,8 @@ class EngineCore {
   std::unique_ptr<GpuBackend> gpu_;
   pid_t gpu_process_ = 0;
   std::string gpu_problem_;
-  std::atomic<unsigned> gpu_failures_in_a_row_ = 0;
 
-  std::atomic<std::uint64_t> cuda_items_ = 0;
-  std::atomic<std::uint64_t> cpu_items_ = 0;
-  std::atomic<std::uint64_t> reference_items_ = 0;
-  std::atomic<std::uint64_t> gmp_items_ = 0;
-  std::atomic<std::uint64_t> cuda_failures_ = 0;
-  std::atomic<std::uint64_t> faults_ = 0;
+  std::shared_ptr<Tally> tally_;
 };
 
 }  // namespace gpucrypt

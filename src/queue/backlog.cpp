@@ -22,8 +22,13 @@ Entries Backlog::take(const Departure& departure) {
   const auto found = lines_.find(departure.kind);
   Entries& line = found->second;
   Entries batch;
-  batch.splice(batch.end(), line, line.begin(), std::next(line.begin(), static_cast<std::ptrdiff_t>(departure.count)));
-  if (line.empty()) lines_.erase(found);
+  if (departure.count == line.size()) {
+    batch.swap(line);
+    lines_.erase(found);
+  } else {
+    batch.splice(batch.end(), line, line.begin(),
+                 std::next(line.begin(), static_cast<std::ptrdiff_t>(departure.count)));
+  }
   return batch;
 }
 

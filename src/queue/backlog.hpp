@@ -20,7 +20,7 @@ struct Entry {
   Kind kind;
   /// When it has waited long enough.
   Instant due;
-  Result result = QueueAccess::failure(Status::engine_failure);
+  Result result = QueueAccess::failure(Status::engine_failure);  ///< until it is computed
 };
 
 /// Oldest first. Entries move between lists without allocating, so nothing accepted can be lost for lack of memory.

@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "engine/engine_core.hpp"
 #include "queue/backlog.hpp"
 #include "queue/process.hpp"
 
@@ -44,31 +45,39 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
 
   /// Threads that take the same sort of batch. They start one by one, as work finds none of them asleep.
   struct Crew {
-    std::size_t most_threads = 0;
-    std::size_t full_batch = 0;
+    Engine engine;
+    std::size_t most_threads;
+    std::size_t full_batch;
     std::vector<std::thread> threads{};
     std::size_t asleep = 0;
+    std::size_t watching = 0;  // asleep until a batch is due
     std::condition_variable called{};
   };
 
-  void start_thread(Crew& crew);
-  void call(Crew& crew) noexcept;
-  void work(Crew& crew) noexcept;
+  [[nodiscard]] std::size_t batch_for(const Crew& crew, const Entries& line) const;
   [[nodiscard]] std::optional<Backlog::Departure> next_for(const Crew& crew, Instant now) const;
-  void run_batch(Lock& lock, Entries batch) noexcept;
+  void start_thread(Crew& crew);
+  void call_crews() noexcept;
+  void work(Crew& crew) noexcept;
+  static void sleep(Lock& lock, Crew& crew, const std::optional<Backlog::Departure>& next);
+  void count_gpus(Lock& lock) noexcept;
+  void run_batch(Lock& lock, const Crew& crew, Entries batch) noexcept;
+  void set_held(std::size_t held) noexcept;
 
-  const Process& process_ = Process::current();
-  const Engine engine_;
+  Process& process_ = Process::current();
+  EngineCore& core_;  // which gpu_crew_ keeps alive
   const QueueOptions options_;
 
   mutable std::mutex mutex_;
   std::condition_variable room_made_;
-  std::condition_variable thread_ended_;
+  std::condition_variable all_done_;
   Backlog backlog_;
-  Crew crew_;
+  Crew cpu_crew_;         // each thread computes a small batch by itself
+  Crew gpu_crew_;         // each thread takes a line that has grown long enough for a GPU to gain, and waits for that
+  Crew& main_crew_;       // the one that takes anything
   std::size_t held_ = 0;  // requests that wait or are being computed
   std::size_t running_batches_ = 0;
-  std::size_t live_threads_ = 0;
+  std::size_t live_threads_ = 0;  // with those in compute_if_idle()
   bool closed_;
   QueueCounters counters_;
 

@@ -2,6 +2,7 @@
 // would inherit locks that nobody releases, and exit() tears down libcrypto and CUDA.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 
@@ -13,6 +14,14 @@ class Process {
   static Process& current();
   [[nodiscard]] bool is_current() const { return this == &current(); }
 
+  // Of the handlers for exit() and for the start of fork(), the latest runs first. These put ours ahead of a library's.
+  static void watch_libcrypto();
+  /// Call it once CUDA is in use, and not while computing.
+  static void watch_cuda();
+
+  /// exit() gives the queues that hold requests a moment to finish them.
+  void count_busy_queue(int change) { busy_queues_ += change; }
+
   /// While one exists, fork() and exit() wait. Make none inside another, and call no callback meanwhile.
   class Computing {
    public:
@@ -21,22 +30,30 @@ class Process {
     Computing& operator=(const Computing&) = delete;
     ~Computing();
 
+    /// False once exit() has stopped waiting.
+    [[nodiscard]] bool is_allowed() const { return allowed_; }
+
    private:
     Process& process_ = current();
+    bool allowed_ = false;
   };
 
  private:
   explicit Process(const Process* parent) : parent_(parent) {}
 
   static Process*& instance();
+  static void add_fork_handlers();
   void pause();
   void resume();
+  void stop();
 
   [[maybe_unused]] const Process* parent_;  // so that it is no leak
   std::mutex mutex_;
   std::condition_variable changed_;
   unsigned computing_ = 0;
   unsigned pauses_ = 0;
+  bool stopped_ = false;
+  std::atomic<int> busy_queues_ = 0;
 };
 
 }  // namespace gpucrypt::detail

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
-#include <string>
+#include <string_view>
 #include <utility>
 
 #include "engine/router.hpp"
@@ -62,7 +62,8 @@ struct QueueAccess {
 
   /// The item's bytes and their length are secret.
   static Result result(const Results& results, std::size_t item, std::size_t room);
-  static Result failure(Status status, std::string detail = {}) noexcept;
+  /// The detail is left out if there is no memory for it.
+  static Result failure(Status status, std::string_view detail = {}) noexcept;
 };
 
 }  // namespace gpucrypt::detail

@@ -1,5 +1,5 @@
+#include <new>
 #include <string>
-#include <utility>
 
 #include "queue/request.hpp"
 
@@ -25,10 +25,13 @@ Result detail::QueueAccess::result(const Results& results, std::size_t item, std
   return result;
 }
 
-Result detail::QueueAccess::failure(Status status, std::string detail) noexcept {
+Result detail::QueueAccess::failure(Status status, std::string_view detail) noexcept {
   Result result;
   result.status_ = status;
-  result.detail_ = std::move(detail);
+  try {
+    result.detail_ = detail;
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the status is enough
+  }
   return result;
 }
 

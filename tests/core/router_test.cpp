@@ -30,7 +30,7 @@ class PacedBackend final : public GpuBackend {
     return wave_seconds_per_bit * static_cast<double>(ceil_div(powers.count, 1000) * powers.exponent_bits);
   }
   [[nodiscard]] std::vector<KernelChoice> kernel_choices(std::size_t /*modulus_bytes*/) const override { return {}; }
-  [[nodiscard]] double kernel_seconds() const override { return 0; }
+  [[nodiscard]] std::vector<DeviceCounters> device_counters() const override { return {}; }
 
   void run_plans(std::span<PlanItem> /*items*/) override {}
   void crt(std::span<CrtItem> /*items*/) override {}

@@ -44,7 +44,13 @@ void sort_to_kernels(DeviceSet& devices, const Tuner& tuner, std::span<Item> ite
   all.for_each_run(all.all(), [&](Range shared) { busy += shared.size() >= kBusyRun ? shared.size() : 0; });
   if (busy == 0) return run_plainly(all);
   const PowerKernel tensor = tuner.choose(limbs, powers_per_item * busy, /*shared_modulus=*/true);
-  const auto works_on = [&](Device* device) { return is_proven(tensor, limbs, *device, devices.pool()); };
+  const auto works_on = [&](Device* device) {
+    try {
+      return devices.is_given_up(*device) || is_proven(tensor, limbs, *device, devices.pool());
+    } catch (const Error&) {
+      return true;  // the job repeats the test before it uses this device, and moves to another if that fails
+    }
+  };
   if (!uses_tiles(tensor) || !std::ranges::all_of(devices.devices(), works_on)) return run_plainly(all);
   if (busy == items.size()) return run(all, tensor);
 

@@ -22,7 +22,7 @@ class CudaBackend final : public GpuBackend {
   void encapsulate(const KemSet& set, std::span<const KemItem> items) override;
   void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 
-  [[nodiscard]] double kernel_seconds() const override { return devices_.kernel_seconds(); }
+  [[nodiscard]] std::vector<DeviceCounters> device_counters() const override { return devices_.counters(); }
   void time_kernels(std::size_t modulus_bytes) override;
   [[nodiscard]] double expected_seconds(const PowerLoad& powers) const override;
   [[nodiscard]] std::vector<KernelChoice> kernel_choices(std::size_t modulus_bytes) const override;

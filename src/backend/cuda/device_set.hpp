@@ -1,13 +1,18 @@
 #pragma once
 
+#include <cstdint>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
 #include "backend/cuda/device.hpp"
 #include "backend/cuda/job.hpp"
+#include "base/log.hpp"
 #include "base/thread_pool.hpp"
 #include "gpucrypt/engine.hpp"
+#include "gpucrypt/error.hpp"
 
 namespace gpucrypt::cuda {
 
@@ -17,17 +22,32 @@ class DeviceSet {
   /// Throws as open_cuda_backend() does.
   DeviceSet(const EngineOptions& options, ThreadPool& pool);
 
-  void run(Job& job) { run_job(job, devices_, pool_); }
+  /// A job that a device fails runs again without that one. It throws if no device is left to try.
+  void run(Job& job);
 
-  /// Never empty.
+  /// Never empty. It includes those that are given up.
   [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
+  [[nodiscard]] bool is_given_up(const Device& device) const;
   [[nodiscard]] ThreadPool& pool() const { return pool_; }
-  [[nodiscard]] double kernel_seconds() const;
+  [[nodiscard]] std::vector<DeviceCounters> counters() const;
 
  private:
+  struct Health {
+    std::uint64_t failures = 0;
+    unsigned failures_in_a_row = 0;
+    bool given_up = false;
+  };
+
+  void count_failure(const Device& device, const Error& error, bool others_left);
+
   ThreadPool& pool_;
+  LogHook log_;
+  bool cpu_takes_over_;
   std::vector<std::unique_ptr<Device>> owned_;
   std::vector<Device*> devices_;
+
+  mutable std::mutex mutex_;
+  std::map<const Device*, Health> health_;
 };
 
 }  // namespace gpucrypt::cuda

@@ -97,6 +97,7 @@ class Flight {
 
 // A device is left out if those before it can take the whole job in one piece each.
 std::pmr::vector<Device*> choose_devices(const Job& job, std::span<Device* const> devices,
+                                         const std::function<void(const Device&)>& turning_to,
                                          std::pmr::memory_resource* memory) {
   std::pmr::vector<std::pair<std::size_t, std::size_t>> by_load(memory);
   by_load.reserve(devices.size());
@@ -107,6 +108,7 @@ std::pmr::vector<Device*> choose_devices(const Job& job, std::span<Device* const
   for (std::size_t begin = 0; chosen.size() < devices.size() && begin < job.size();) {
     Device& device = *chosen.emplace_back(devices[by_load[chosen.size()].second]);
     if (chosen.size() == devices.size()) break;
+    turning_to(device);
     const CurrentDevice current(device.info().index);
     begin = next_piece(job, device, begin).first.end;
   }
@@ -115,11 +117,13 @@ std::pmr::vector<Device*> choose_devices(const Job& job, std::span<Device* const
 
 }  // namespace
 
-void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool) {
+void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool,
+             const std::function<void(const Device&)>& turning_to) {
   std::array<std::byte, 8192> room;  // spares the heap, up to eight devices
   std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
-  const std::pmr::vector<Device*> chosen = choose_devices(job, devices, &memory);
+  const std::pmr::vector<Device*> chosen = choose_devices(job, devices, turning_to, &memory);
   for (Device* device : chosen) {
+    turning_to(*device);
     const CurrentDevice current(device->info().index);
     job.prepare(*device, pool);
   }
@@ -130,6 +134,7 @@ void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool) {
   std::size_t finished = 0;
   for (std::size_t begin = 0; begin < job.size() || finished < started;) {
     Device& device = *chosen[started % chosen.size()];
+    turning_to(device);
     const bool may_start = begin < job.size() && started - finished < flights.size();
     if (Device::Lease lease = may_start ? device.take_workspace(/*wait=*/finished == started) : nullptr) {
       // Two pieces compute at once on a device, so that one fills the other's gaps. With more, all would end together
@@ -137,6 +142,7 @@ void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool) {
       const std::optional<Flight>& ahead = flights[(started + flights.size() - 2 * chosen.size()) % flights.size()];
       begin = flights[started++ % flights.size()].emplace(device, std::move(lease)).start(job, begin, pool, ahead);
     } else {
+      turning_to(*chosen[finished % chosen.size()]);
       std::optional<Flight>& oldest = flights[finished++ % flights.size()];
       if (oldest) oldest->finish(job);
       oldest.reset();

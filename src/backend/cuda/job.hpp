@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "backend/cuda/device.hpp"
@@ -56,7 +57,8 @@ struct Piece {
 };
 
 /// A batch. All calls come from the thread that runs it, with the device in question current. Pieces begin in order,
-/// and several are under way at once; pack() and unpack() should spread their work on the piece's pool.
+/// and several are under way at once; pack() and unpack() should spread their work on the piece's pool. If a
+/// device fails, the job is run again from its start.
 class Job {
  public:
   Job() = default;
@@ -82,7 +84,10 @@ class Job {
 
 /// Runs a job on those of the devices that it can fill, the idlest first. Copies, kernels and the host's work overlap.
 /// Any number of threads may call it at once. Whether it returns or throws, nothing of the job is still running.
-void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool);
+/// `turning_to` is told each device that it is about to deal with, so the last is the one to blame for an exception.
+void run_job(
+    Job& job, std::span<Device* const> devices, ThreadPool& pool,
+    const std::function<void(const Device&)>& turning_to = [](const Device&) {});
 
 inline void run_job(Job& job, Device& device, ThreadPool& pool) {
   Device* const only = &device;

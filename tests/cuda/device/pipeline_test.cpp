@@ -95,7 +95,7 @@ TEST_F(CudaPipeline, KeepsToTheMemoryLimitOnAllDevicesAndWipes) {
   EXPECT_EQ(used.size(), devices_->devices().size());
   EXPECT_GT(job.pieces.size(), used.size() * Device::kWorkspaces);
   EXPECT_LE(std::ranges::max(job.device_bytes) * Device::kWorkspaces, kSmallLimit);
-  EXPECT_GT(devices_->kernel_seconds(), 0);
+  EXPECT_GT(devices_->counters().front().kernel_seconds, 0);
 }
 
 TEST_F(CudaPipeline, WipesAndRecoversAfterAFailure) {

@@ -1,0 +1,195 @@
+// The queue on GPUs. .ci/steps/queue.sh repeats these under the PTX emulator, with two devices and with failures.
+#ifdef GPUCRYPT_HAS_CUDA
+#include <cuda_runtime_api.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <deque>
+#include <iostream>
+#include <vector>
+
+#include "gpucrypt/rsa.hpp"
+#include "queue/fixture.hpp"
+#include "support/backends.hpp"
+#include "support/numbers.hpp"
+#include "support/seeded_rsa.hpp"
+
+namespace gpucrypt::test {
+namespace {
+
+// Asks in a child, so that this process makes no CUDA call but the test's own.
+class CudaQueue : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (holds_in_child([] { return cuda_problem().empty(); })) return;
+    if (!cuda_problem().empty()) GTEST_SKIP() << cuda_problem();
+    cuda_in_use_ = true;
+  }
+
+  // Offers more than the CPU can take until `enough`, and holds each result to GMP's.
+  bool load_until(Queue& queue, const std::function<bool()>& enough) {
+    bool right = true;
+    const bool ended = eventually([&] {
+      std::vector<Future> futures(1000);
+      for (std::size_t i = 0; i < futures.size(); ++i) futures[i] = queue.submit(requests_[i % requests_.size()]);
+      for (std::size_t i = 0; i < futures.size(); ++i) {
+        right = right && futures[i].get().ok() && to_mpz(futures[i].get().bytes()) == powers_[i % powers_.size()];
+      }
+      return enough();
+    });
+    return ended && right;
+  }
+
+  CudaQueue() {
+    Random random(1);
+    const mpz_class modulus = random.odd_number(512);
+    const modexp::Modulus prepared(to_bytes(modulus));
+    for (int i = 0; i < 97; ++i) {
+      const mpz_class base = random.below(modulus);
+      const mpz_class exponent = random.number(64);
+      requests_.push_back(modexp::power_request(to_bytes(base), to_bytes(exponent), prepared));
+      powers_.push_back(gmp_power(base, exponent, modulus));
+    }
+  }
+
+  /// By an earlier test in this process, whose children then have no GPU.
+  bool cuda_in_use_ = false;
+  Log log_;
+
+ private:
+  std::vector<Request> requests_;
+  std::vector<mpz_class> powers_;
+};
+
+bool works_or_is_given_up(const DeviceCounters& device) { return device.kernel_seconds > 0 || device.given_up; }
+
+TEST_F(CudaQueue, UnderLoadTheCpuAndEveryGpuWork) {
+  const Engine engine({.threads = 1, .log = log_.hook()});
+  Queue queue(engine);
+  EXPECT_TRUE(load_until(queue, [&] {
+    const Counters counters = engine.counters();
+    return counters.cpu_items != 0 && counters.cuda_items != 0 &&
+           std::ranges::all_of(counters.devices, works_or_is_given_up);
+  }));
+  EXPECT_EQ(engine.counters().devices.size(), engine.info().devices.size());
+  EXPECT_EQ(engine.counters().cpu_items + engine.counters().cuda_items, queue.counters().accepted);
+  EXPECT_EQ(log_.text(), "");
+
+  const std::uint64_t on_cpu = engine.counters().cpu_items;
+  const Bytes large(512, 0xb5);
+  EXPECT_TRUE(queue.submit(modexp::power_request(Bytes{2}, large, large)).get().ok());
+  EXPECT_EQ(engine.counters().cpu_items, on_cpu + 1) << "a lone request belongs on the CPU";
+}
+
+// With GPUCRYPT_TEST_DEVICES_LOST set, it goes on until so many devices are given up.
+TEST_F(CudaQueue, IsRightWhateverFails) {
+  const char* setting = std::getenv("GPUCRYPT_TEST_DEVICES_LOST");
+  const std::ptrdiff_t to_lose = setting != nullptr ? std::stoi(setting) : 0;
+  const Engine engine({.threads = 1, .log = log_.hook()});
+  Queue queue(engine, {.max_batch = 200});
+  const auto lost = [&] { return std::ranges::count_if(engine.counters().devices, &DeviceCounters::given_up); };
+  EXPECT_TRUE(load_until(queue, [&] {
+    const Counters counters = engine.counters();
+    return to_lose != 0 ? lost() == to_lose : counters.cuda_items != 0;
+  }));
+  const Counters before = engine.counters();
+  const bool any_left = lost() < std::ssize(before.devices);
+  EXPECT_TRUE(load_until(queue, [&] { return !any_left || engine.counters().cuda_items > before.cuda_items; }));
+
+  const Counters after = engine.counters();
+  std::uint64_t failures = 0;
+  for (const DeviceCounters& device : after.devices) failures += device.failures;
+  EXPECT_EQ(after.cuda_failures, failures);
+  EXPECT_EQ(after.cpu_items + after.cuda_items, queue.counters().accepted);
+  EXPECT_EQ(queue.counters().completed, queue.counters().accepted);
+  std::cout << log_.text() << "outcome: " << lost() << " lost after " << failures << " failures\n";
+}
+
+TEST_F(CudaQueue, ChildrenUseTheGpuIfTheirParentHasNot) {
+  if (cuda_in_use_) GTEST_SKIP() << "it needs a process of its own";
+  const SeededKey seeded(512);
+  const rsa::PrivateKey key = seeded.key();
+  const Engine engine({.threads = 1, .log = log_.hook()});
+  Queue queue(engine);
+  const Engine on_gpu({.backend = Backend::cuda});
+  Queue gpu_queue(on_gpu);
+  const auto uses_the_gpu = [&] {
+    const Bytes block(seeded.bytes(), 5);
+    return load_until(queue, [&] { return engine.counters().cuda_items != 0; }) &&
+           seeded.raise_to_e(gpu_queue.submit(rsa::sign_raw_request(key, block)).get().bytes()) == block &&
+           on_gpu.counters().cuda_items == 1;
+  };
+  EXPECT_TRUE(holds_in_child(uses_the_gpu));
+  EXPECT_TRUE(queue.submit(rsa::sign_request(key, rsa::Pss{.salt_length = 0}, "light use")).get().ok());
+  EXPECT_TRUE(holds_in_child(uses_the_gpu));
+
+  // Now the parent has, and it forks while the GPU is busy.
+  ASSERT_TRUE(uses_the_gpu());
+  const Future under_way = gpu_queue.submit(rsa::sign_raw_request(key, Bytes(seeded.bytes(), 6)));
+  EXPECT_TRUE(holds_in_child(
+      [&] { return load_until(queue, [&] { return log_.text().find("forked") != std::string::npos; }); }));
+  EXPECT_TRUE(under_way.get().ok());
+}
+
+TEST_F(CudaQueue, NothingHangsAtExitWhileTheGpuWorks) {
+  if (cuda_in_use_) GTEST_SKIP() << "it needs a process of its own";
+  EXPECT_TRUE(holds_in_child([] {
+    static Queue& queue = *new Queue(Engine({.backend = Backend::cuda}), {.max_batch = 16});
+    for (std::uint32_t n = 0; n < 200; ++n) queue.submit(cube_request(n), [](const Result&) {});
+    return eventually([] { return queue.counters().completed != 0; });
+  }));
+}
+
+std::size_t free_device_memory() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  EXPECT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
+  return free;
+}
+
+// Only its request keeps each key alive. A key takes over 1 KB of the device, which come in slabs of 2 MB.
+TEST_F(CudaQueue, KeyRotationsLeaveNoDeviceMemoryBehind) {
+  const char* setting = std::getenv("GPUCRYPT_TEST_ROTATIONS");
+  const std::size_t rotations = setting != nullptr ? std::stoul(setting) : cuda_is_emulated() ? 300 : 10000;
+  constexpr std::size_t kInFlight = 128;
+  const std::vector<SeededKey> seeds = {SeededKey(512, 0), SeededKey(512, 1), SeededKey(512, 2)};
+  const std::vector<Bytes> files = {seeds[0].der(), seeds[1].der(), seeds[2].der()};
+  const Bytes block(seeds[0].bytes(), 9);
+  const Engine engine({.backend = Backend::cuda, .devices = {0}, .device_memory_limit = 1 << 20, .self_tuning = false});
+  std::size_t least_free = free_device_memory();
+  const auto rotate = [&](std::size_t count) {
+    Queue queue(engine, {.max_batch = kInFlight / 2, .capacity = kInFlight});
+    std::atomic<std::size_t> right = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      queue.submit(rsa::sign_raw_request(rsa::PrivateKey::parse(files[i % 3]), block), [&, i](const Result& result) {
+        right += result.ok() && seeds[i % 3].raise_to_e(result.bytes()) == block ? 1 : 0;
+      });
+      if (i % kInFlight == 0) least_free = std::min(least_free, free_device_memory());
+    }
+    queue.close();
+    EXPECT_EQ(right, count);
+  };
+  rotate(kInFlight);
+  const std::size_t before = least_free = free_device_memory();
+  rotate(rotations);
+  EXPECT_EQ(engine.counters().cuda_items, kInFlight + rotations);
+  EXPECT_GE(least_free + (std::size_t{7} << 19), before) << "more than a slab and the workspaces were in use";
+
+  // The last handle counts, and nothing else.
+  const std::size_t without_keys = free_device_memory();
+  EXPECT_GE(without_keys + (std::size_t{1} << 20), before);
+  Queue queue(engine);
+  Future future;
+  {
+    const rsa::PrivateKey key = seeds[0].key();
+    future = queue.submit(rsa::sign_raw_request(key, block));
+    EXPECT_TRUE(future.get().ok());
+    EXPECT_LT(free_device_memory() + (std::size_t{1} << 20), without_keys);
+  }
+  EXPECT_GE(free_device_memory() + (std::size_t{1} << 20), without_keys);
+}
+
+}  // namespace
+}  // namespace gpucrypt::test
+#endif
