@@ -76,6 +76,9 @@ template <class E, class M>
 [[nodiscard]] Request power_request(ByteView base, const E& exponent, const M& modulus, const Options& options = {}) {
   return power_request(base, Exponent(exponent), Modulus(modulus), options);
 }
+/// "497" is not the number 497.
+template <class E, class M>
+Request power_request(const char* digits, const E& exponent, const M& modulus, const Options& options = {}) = delete;
 }  // namespace modexp
 
 /// What became of a request. Besides the statuses of its batch call, it may have Status::abandoned or
@@ -188,7 +191,7 @@ struct QueueCounters {
 /// Making one starts no thread, so a server may fork afterwards. The child of a queue in use finds it empty and ready.
 class GPUCRYPT_API Queue {
  public:
-  /// It computes on up to as many threads of its own as the engine has.
+  /// Its threads are its own: at most as many as the engine has, and two for each GPU.
   explicit Queue(const Engine& engine, const QueueOptions& options = {});
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;

@@ -1,16 +1,16 @@
 // The queue on GPUs. .ci/steps/queue.sh repeats these under the PTX emulator, with two devices and with failures.
 #ifdef GPUCRYPT_HAS_CUDA
 #include <cuda_runtime_api.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <deque>
 #include <iostream>
 #include <vector>
 
 #include "gpucrypt/rsa.hpp"
+#include "plan/planners.hpp"
 #include "queue/fixture.hpp"
+#include "rsa/key_state.hpp"
 #include "support/backends.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"
@@ -27,11 +27,17 @@ class CudaQueue : public testing::Test {
     cuda_in_use_ = true;
   }
 
+  // One thread without SIMD soon falls behind, on any machine.
+  Engine with_slow_cpu() {
+    const ScopedVariable path("GPUCRYPT_CPU", "portable");
+    return Engine({.threads = 1, .self_tuning = false, .log = log_.hook()});
+  }
+
   // Offers more than the CPU can take until `enough`, and holds each result to GMP's.
   bool load_until(Queue& queue, const std::function<bool()>& enough) {
     bool right = true;
     const bool ended = eventually([&] {
-      std::vector<Future> futures(1000);
+      std::vector<Future> futures(200);
       for (std::size_t i = 0; i < futures.size(); ++i) futures[i] = queue.submit(requests_[i % requests_.size()]);
       for (std::size_t i = 0; i < futures.size(); ++i) {
         right = right && futures[i].get().ok() && to_mpz(futures[i].get().bytes()) == powers_[i % powers_.size()];
@@ -65,7 +71,7 @@ class CudaQueue : public testing::Test {
 bool works_or_is_given_up(const DeviceCounters& device) { return device.kernel_seconds > 0 || device.given_up; }
 
 TEST_F(CudaQueue, UnderLoadTheCpuAndEveryGpuWork) {
-  const Engine engine({.threads = 1, .log = log_.hook()});
+  const Engine engine = with_slow_cpu();
   Queue queue(engine);
   EXPECT_TRUE(load_until(queue, [&] {
     const Counters counters = engine.counters();
@@ -86,8 +92,8 @@ TEST_F(CudaQueue, UnderLoadTheCpuAndEveryGpuWork) {
 TEST_F(CudaQueue, IsRightWhateverFails) {
   const char* setting = std::getenv("GPUCRYPT_TEST_DEVICES_LOST");
   const std::ptrdiff_t to_lose = setting != nullptr ? std::stoi(setting) : 0;
-  const Engine engine({.threads = 1, .log = log_.hook()});
-  Queue queue(engine, {.max_batch = 200});
+  const Engine engine = with_slow_cpu();
+  Queue queue(engine, {.max_batch = 64});
   const auto lost = [&] { return std::ranges::count_if(engine.counters().devices, &DeviceCounters::given_up); };
   EXPECT_TRUE(load_until(queue, [&] {
     const Counters counters = engine.counters();
@@ -110,7 +116,7 @@ TEST_F(CudaQueue, ChildrenUseTheGpuIfTheirParentHasNot) {
   if (cuda_in_use_) GTEST_SKIP() << "it needs a process of its own";
   const SeededKey seeded(512);
   const rsa::PrivateKey key = seeded.key();
-  const Engine engine({.threads = 1, .log = log_.hook()});
+  const Engine engine = with_slow_cpu();
   Queue queue(engine);
   const Engine on_gpu({.backend = Backend::cuda});
   Queue gpu_queue(on_gpu);
@@ -148,13 +154,25 @@ std::size_t free_device_memory() {
   return free;
 }
 
-// Only its request keeps each key alive. A key takes over 1 KB of the device, which come in slabs of 2 MB.
-TEST_F(CudaQueue, KeyRotationsLeaveNoDeviceMemoryBehind) {
-  const char* setting = std::getenv("GPUCRYPT_TEST_ROTATIONS");
-  const std::size_t rotations = setting != nullptr ? std::stoul(setting) : cuda_is_emulated() ? 300 : 10000;
-  constexpr std::size_t kInFlight = 128;
+// A new key object with these primes and with e = d = 1, which even an emulator uses in a millisecond.
+rsa::PrivateKey quick_key(const SeededKey& seeded) {
+  const Bytes n = to_bytes(seeded.n);
+  const Bytes e = to_bytes(seeded.e);
+  const Bytes d = to_bytes(seeded.d);
+  const Bytes p = to_bytes(seeded.primes[0]);
+  const Bytes q = to_bytes(seeded.primes[1]);
+  const auto state = rsa::detail::make_private_state({.n = n, .e = e, .d = d, .p = p, .q = q});
+  state->crt->dp = state->crt->dq = {1};
+  state->crt->public_plan = std::make_shared<const Plan>(plan_binary_rtl(Bytes{1}));
+  return rsa::detail::Access::key(state);
+}
+
+// Only its request keeps each key alive. A key takes about 1 KB of the device, which comes in slabs of 2 MB.
+TEST_F(CudaQueue, TenThousandKeyRotationsLeaveNoDeviceMemoryBehind) {
+  constexpr std::size_t kRotations = 10000;
+  constexpr std::size_t kInFlight = 256;
+  const bool quick = cuda_is_emulated();
   const std::vector<SeededKey> seeds = {SeededKey(512, 0), SeededKey(512, 1), SeededKey(512, 2)};
-  const std::vector<Bytes> files = {seeds[0].der(), seeds[1].der(), seeds[2].der()};
   const Bytes block(seeds[0].bytes(), 9);
   const Engine engine({.backend = Backend::cuda, .devices = {0}, .device_memory_limit = 1 << 20, .self_tuning = false});
   std::size_t least_free = free_device_memory();
@@ -162,8 +180,9 @@ TEST_F(CudaQueue, KeyRotationsLeaveNoDeviceMemoryBehind) {
     Queue queue(engine, {.max_batch = kInFlight / 2, .capacity = kInFlight});
     std::atomic<std::size_t> right = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      queue.submit(rsa::sign_raw_request(rsa::PrivateKey::parse(files[i % 3]), block), [&, i](const Result& result) {
-        right += result.ok() && seeds[i % 3].raise_to_e(result.bytes()) == block ? 1 : 0;
+      const SeededKey& seeded = seeds[i % seeds.size()];
+      queue.submit(rsa::sign_raw_request(quick ? quick_key(seeded) : seeded.key(), block), [&](const Result& result) {
+        right += gmp_power(to_mpz(result.bytes()), quick ? 1 : seeded.e, seeded.n) == to_mpz(block) ? 1 : 0;
       });
       if (i % kInFlight == 0) least_free = std::min(least_free, free_device_memory());
     }
@@ -172,8 +191,9 @@ TEST_F(CudaQueue, KeyRotationsLeaveNoDeviceMemoryBehind) {
   };
   rotate(kInFlight);
   const std::size_t before = least_free = free_device_memory();
-  rotate(rotations);
-  EXPECT_EQ(engine.counters().cuda_items, kInFlight + rotations);
+  rotate(kRotations);
+  EXPECT_EQ(engine.counters().cuda_items, kInFlight + kRotations);
+  EXPECT_EQ(engine.counters().faults, 0);
   EXPECT_GE(least_free + (std::size_t{7} << 19), before) << "more than a slab and the workspaces were in use";
 
   // The last handle counts, and nothing else.

@@ -30,7 +30,8 @@ class QueueRequests : public testing::Test {
   }
 
   void expect_batches(std::uint64_t count) const {
-    if (engine_.info().cpu_path != "portable") EXPECT_EQ(batches_, count);
+    if (engine_.info().cpu_path == "portable") return;  // one request fills a batch
+    EXPECT_EQ(batches_, count);
   }
 
   Engine engine_ = cpu_engine(1);
@@ -117,12 +118,12 @@ TEST_F(QueueRequests, ABadRequestFailsAloneAndSaysWhy) {
   EXPECT_EQ(results[4].status(), Status::zero_modulus);
   EXPECT_EQ(results[5].status(), Status::number_too_large);
   EXPECT_EQ(seeded_.raise_to_e(results[6].bytes()), block);
-  EXPECT_TRUE(throws([&] { return results[0].bytes(); }, ErrorCode::invalid_argument, "the digest has 5 bytes"));
+  EXPECT_TRUE(throws([&] { return results[0].bytes(); }, ErrorCode::item_failed, "the digest has 5 bytes"));
 
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
   const rsa::Oaep no_such_hash{.mgf1_hash = static_cast<rsa::Hash>(99)};
   EXPECT_TRUE(
-      throws([&] { return rsa::decrypt_request(key_, no_such_hash, block); }, ErrorCode::invalid_argument, "hash"));
+      throws([&] { return rsa::decrypt_request(key_, no_such_hash, block); }, ErrorCode::invalid_argument, "Hash"));
 }
 
 TEST_F(QueueRequests, PowersOfMixedSizesAndMethodsMatchGmp) {

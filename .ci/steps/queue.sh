@@ -1,0 +1,61 @@
+#!/usr/bin/env bash
+# What the queue needs beyond one run of its tests: two devices, failing devices, and ThreadSanitizer.
+set -euo pipefail
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+fail() { cat "$scratch/output" && echo "queue: $*" >&2 && exit 1; }
+
+# emulate TEST VARIABLE=VALUE...
+emulate() {
+  env GPUCRYPT_TEST_NEEDS_CUDA=1 "${@:2}" "$SHARED/ptxrun/ptxrun" "$BUILD/bin/queue_tests" --gtest_brief=1 \
+    --gtest_filter="CudaQueue.$1" >"$scratch/output" 2>&1 || fail "$1 failed with ${*:2}"
+  says 'PASSED  \] 1 test'
+}
+says() { grep -Eq "$1" "$scratch/output" || fail "no line says '$1'"; }
+
+# survives DEVICES FAILURES LOST
+survives() {
+  emulate IsRightWhateverFails PTXRUN_DEVICES="$1" PTXRUN_FAIL="$2" GPUCRYPT_TEST_DEVICES_LOST="$3"
+  says "^outcome: $3 lost after [1-9]"
+}
+
+echo "Two devices"
+for test in UnderLoadTheCpuAndEveryGpuWork ChildrenUseTheGpuIfTheirParentHasNot NothingHangsAtExitWhileTheGpuWorks; do
+  emulate $test PTXRUN_DEVICES=2
+done
+
+# A lack of memory passes. Any other failure lasts, as on a real device.
+echo "Failing devices"
+survives 1 cudaMalloc:1 0
+says '^device 0 failed: .*out of memory.*moves to the CPU'
+survives 2 cudaMalloc:1 0
+says '^device [01] failed: .*out of memory.*moves to another device'
+for call in cudaLaunchKernel:3 cudaMemcpyAsync:4 cudaEventSynchronize:3; do
+  survives 1 $call 1
+  says '^device 0 failed: .*moves to the CPU'
+  survives 2 $call 1
+  says '^device [01] failed: .*moves to another device'
+  says '^device [01] is given up'
+done
+survives 2 cudaLaunchKernel:2,cudaLaunchKernel:6 2
+says 'moves to the CPU'
+
+# Only code whose data threads share is instrumented. The rest is taken from the ordinary build, without CUDA.
+echo "ThreadSanitizer"
+sanitized=$BUILD/thread-sanitized
+mkdir -p "$sanitized"
+compile() {
+  local unit=$sanitized/$1.cpp level=$2
+  shift 2
+  printf '#include "%s"\n' "$@" >"$unit"
+  "${CXX:-g++}" -std=c++20 "$level" -g1 -fsanitize=thread -w -DGPUCRYPT_VERSION='""' -I. -Iinclude -Isrc -Itests \
+    -c "$unit" -o "${unit%.cpp}.o"
+}
+for folder in base engine queue montgomery modexp rsa backend backend/cpu; do
+  mapfile -t sources < <(find src/$folder -maxdepth 1 -name '*.cpp' | grep -Ev '_(avx2|avx512|ifma)\.cpp' | sort)
+  compile "${folder//\//_}" -O1 "${sources[@]}"
+done
+compile tests -O0 tests/queue/*.cpp tests/support/{numbers,seeded_rsa}.cpp
+"${CXX:-g++}" -fsanitize=thread "$sanitized"/*.o "$BUILD/libgpucrypt.a" -lgtest_main -lgtest -lgmpxx -lgmp -lcrypto \
+  -o "$sanitized/queue_tests"
+TSAN_OPTIONS=halt_on_error=1 "$sanitized/queue_tests" --gtest_brief=1
