@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <barrier>
 #include <chrono>
 #include <fstream>
 #include <latch>
@@ -24,6 +25,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
+constexpr int kRounds = 21;
 constexpr rsa::Pkcs1Signature kScheme{};
 constexpr const char* kMessage = "a message as long as a token's claims might be, give or take";
 
@@ -53,10 +55,10 @@ struct Signer {
     Results signatures;
     return static_cast<double>(items) / seconds_of([&] { rsa::sign(engine, key, kScheme, messages, signatures); });
   }
-  /// Enough for a direct call to reach its full rate, and to last about 50 ms.
+  /// Enough for a direct call to reach its full rate, and to last 0.1 to 0.2 s.
   [[nodiscard]] std::size_t round_items() const {
     std::size_t items = 128;
-    while (static_cast<double>(items) < 0.04 * std::max(direct_rate(items), direct_rate(items))) items *= 2;
+    while (static_cast<double>(items) < 0.1 * std::max(direct_rate(items), direct_rate(items))) items *= 2;
     return items;
   }
 
@@ -112,13 +114,13 @@ void lone_latency(benchmark::State& state, Signer& signer, Queue& queue) {
   }
 }
 
-// `round(items)` has so many signed through the queue.
+// `round()` has so many signed through the queue.
 void compare_with_direct_call(benchmark::State& state, const Signer& signer, std::size_t items,
                               const std::function<void()>& round) {
   std::vector<double> direct_rates;
   std::vector<double> rates;
   std::vector<double> ratios;
-  for (int i = 0; i < 21; ++i) {
+  for (int i = 0; i < kRounds; ++i) {
     direct_rates.push_back(signer.direct_rate(items));
     rates.push_back(static_cast<double>(items) / seconds_of(round));
     ratios.push_back(rates.back() / direct_rates.back());
@@ -130,8 +132,8 @@ void compare_with_direct_call(benchmark::State& state, const Signer& signer, std
 
 // Each client is a connection of one event loop, and sends its next request when it has an answer.
 void event_loop_throughput(benchmark::State& state, Signer& signer, Queue& queue) {
-  const std::size_t items = 2 * signer.round_items();
-  const std::size_t clients = items / 8;
+  const std::size_t items = signer.round_items();
+  const std::size_t clients = items / 16;
   Mailbox mailbox;
   compare_with_direct_call(state, signer, items, [&] {
     std::size_t sent = 0;
@@ -149,18 +151,25 @@ void event_loop_throughput(benchmark::State& state, Signer& signer, Queue& queue
   state.counters["clients"] = static_cast<double>(clients);
 }
 
-// Each client is a thread that waits on a future. Starting and ending the threads counts too.
+// Each client is a thread that waits on a future.
 void thread_throughput(benchmark::State& state, Signer& signer, Queue& queue) {
-  const std::size_t items = 2 * signer.round_items();
-  const std::size_t clients = std::size_t{32} * signer.engine.info().threads;
-  compare_with_direct_call(state, signer, items, [&] {
-    std::atomic<std::size_t> sent = 0;
-    std::vector<std::jthread> threads(clients);
-    for (std::jthread& thread : threads) {
-      thread = std::jthread([&] {
-        while (sent++ < items) signer.check(queue.submit(signer.request()).get());
-      });
+  const std::size_t items = signer.round_items();
+  const std::size_t clients = std::size_t{64} * signer.engine.info().threads;
+  std::atomic<std::size_t> sent = 0;
+  std::barrier gate(static_cast<std::ptrdiff_t>(clients + 1));
+  const auto client = [&] {
+    for (int round = 0; round < kRounds; ++round) {
+      gate.arrive_and_wait();
+      while (sent++ < items) signer.check(queue.submit(signer.request()).get());
+      gate.arrive_and_wait();
     }
+  };
+  std::vector<std::jthread> threads(clients);
+  for (std::jthread& thread : threads) thread = std::jthread(client);
+  compare_with_direct_call(state, signer, items, [&] {
+    sent = 0;
+    gate.arrive_and_wait();
+    gate.arrive_and_wait();
   });
   state.counters["clients"] = static_cast<double>(clients);
 }
@@ -170,7 +179,7 @@ void thread_throughput(benchmark::State& state, Signer& signer, Queue& queue) {
 void latency_under_load(benchmark::State& state, Signer& signer, Queue& queue, double share_of_direct_rate) {
   static const double direct_rate = [&] {
     const std::size_t items = signer.round_items();
-    std::vector<double> rates(21);
+    std::vector<double> rates(kRounds);
     for (double& rate : rates) rate = signer.direct_rate(items);
     return quantile(rates, 0.5);
   }();

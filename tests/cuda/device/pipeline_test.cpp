@@ -103,7 +103,17 @@ TEST_F(CudaPipeline, WipesAndRecoversAfterAFailure) {
   const Powers powers = small_powers(100);
   WatchedJob job(powers);
   job.fail_at_piece = 3;
-  EXPECT_THROW(run(job), Error);
+  if (devices_->devices().size() == 1) {
+    EXPECT_THROW(run(job), Error);
+  } else {
+    run(job);
+    powers.expect_right();
+    const std::vector<DeviceCounters> counters = devices_->counters();
+    const auto failed = std::ranges::find(counters, 1, &DeviceCounters::failures);
+    ASSERT_NE(failed, counters.end());
+    EXPECT_EQ(failed->index, job.pieces[2].device->info().index);
+    EXPECT_NE(job.pieces.back().device, job.pieces[2].device);
+  }
   job.expect_wiped();
   EXPECT_EQ(device().workspaces_taken(), 0);
   run(job);
