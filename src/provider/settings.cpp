@@ -72,6 +72,7 @@ Settings read_settings(const std::function<const char*(const char*)>& configured
     }
   };
   Settings settings;
+  settings.engine.log = warn;
   using Text = std::string_view;
   read("backend", "GPUCRYPT_BACKEND", [&](Text text) { settings.engine.backend = parse_backend(text); });
   read("devices", "GPUCRYPT_DEVICES", [&](Text text) { settings.engine.devices = parse_devices(text); });

@@ -76,7 +76,7 @@ class Servers(InFolder):
         with open("log", "w") as log:
             self.server = subprocess.Popen(
                 command,
-                env=environment(**variables),
+                env=environment(GPUCRYPT_BACKEND="cpu", **variables),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -148,8 +148,8 @@ class Servers(InFolder):
         self.start_haproxy("")
         self.fetch("--tlsv1.3", times=2)
         self.assert_ends_cleanly(signal.SIGUSR1)
-        if self.counters()["signatures"] != 0:
-            return  # This kernel does not enforce the limit.
+        if self.counters()["signatures"] == 2 and "gpucrypt" not in Path("log").read_text():
+            self.skipTest("this kernel does not enforce RLIMIT_NPROC")
         self.assert_counters(forwarded_signatures=2)
         self.assertEqual(Path("log").read_text().count("gpucrypt: cannot start threads"), 1)
 
