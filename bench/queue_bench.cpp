@@ -1,13 +1,13 @@
 // The queue with RSA-2048 signatures, on all the engine's threads and GPUs. scripts/plot-queue-latency runs and plots
 // it. Ratios come from short alternating rounds, since on a noisy machine nothing else repeats.
 #include <poll.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <barrier>
 #include <chrono>
+#include <ctime>
 #include <fstream>
 #include <latch>
 #include <random>
@@ -188,7 +188,6 @@ void latency_under_load(benchmark::State& state, Signer& signer, Queue& queue, d
   std::latch answered(std::ssize(latencies));
   std::mt19937 random(1);
   std::exponential_distribution<double> gap(rate);
-  prctl(PR_SET_TIMERSLACK, 1000);  // sleeps would otherwise end 50 microseconds late
   const Clock::time_point start = Clock::now();
   Clock::time_point due = start;
   for (double& latency : latencies) {
@@ -207,6 +206,30 @@ void latency_under_load(benchmark::State& state, Signer& signer, Queue& queue, d
   state.counters["direct_per_second"] = direct_rate;
   state.counters["p50_ms"] = 1e3 * quantile(latencies, 0.5);
   state.counters["p99_ms"] = 1e3 * quantile(latencies, 0.99);
+}
+
+// What the queue adds to each request, from powers that take next to no time. It limits what a GPU can be fed.
+void overhead(benchmark::State& state, Signer& signer, Queue& queue) {
+  constexpr std::size_t kItems = 50'000;
+  const Bytes base = {2};
+  const modexp::Exponent exponent(Bytes{3});
+  const modexp::Modulus modulus(Bytes{101});
+  const std::vector<ByteView> bases(kItems, base);
+  const auto processor_seconds_of = [](const auto& call) {
+    const std::clock_t start = std::clock();
+    call();
+    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  };
+  std::vector<double> extra(kRounds);
+  for (double& seconds : extra) {
+    seconds = processor_seconds_of([&] {
+      std::vector<Future> futures(kItems);
+      for (Future& future : futures) future = queue.submit(modexp::power_request(base, exponent, modulus));
+      for (const Future& future : futures) signer.all_right = signer.all_right && future.get().bytes()[0] == 8;
+    });
+    seconds -= processor_seconds_of([&] { return modexp::power(signer.engine, bases, exponent, modulus); });
+  }
+  state.counters["cpu_us_per_request"] = 1e6 * quantile(extra, 0.5) / kItems;
 }
 
 double resident_megabytes() {
@@ -239,6 +262,7 @@ void register_benchmarks() {
       latency_under_load(state, signer, queue, percent / 100.0);
     });
   }
+  add_queue_case("overhead", overhead);
   add_queue_case("memory", memory_over_a_million);
 }
 

@@ -82,7 +82,9 @@ bool Dispatcher::accept(const Request& request, const std::shared_ptr<Submission
     ++counters_.refused;
     return false;
   }
+  ++waiting_for_room_;
   if (!in_callback()) room_made_.wait(lock, may_enter);
+  --waiting_for_room_;
   if (closed_) throw Error(ErrorCode::queue_closed, "the queue is closed");
   if (main_crew_.threads.empty()) start_thread(main_crew_);
 
@@ -103,7 +105,6 @@ void Dispatcher::withdraw(Submission& submission) noexcept {
   removed = backlog_.remove(*submission.place);
   submission.place.reset();
   set_held(held_ - 1);
-  room_made_.notify_one();
 }
 
 void Dispatcher::compute_if_idle(Submission& submission) {
@@ -252,13 +253,13 @@ void Dispatcher::run_batch(Lock& lock, const Crew& crew, Entries batch) noexcept
   --running_batches_;
   set_held(held_ - batch.size());
   lock.unlock();
-  room_made_.notify_all();
   hand_over(std::move(batch));
   lock.lock();
 }
 
 void Dispatcher::set_held(std::size_t held) noexcept {
   if ((held == 0) != (held_ == 0)) process_.count_busy_queue(held == 0 ? -1 : 1);
+  for (std::size_t place = held; place < std::min(held_, held + waiting_for_room_); ++place) room_made_.notify_one();
   held_ = held;
 }
 

@@ -76,6 +76,7 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   Crew gpu_crew_;         // each thread takes a line that has grown long enough for a GPU to gain, and waits for that
   Crew& main_crew_;       // the one that takes anything
   std::size_t held_ = 0;  // requests that wait or are being computed
+  std::size_t waiting_for_room_ = 0;
   std::size_t running_batches_ = 0;
   std::size_t live_threads_ = 0;  // with those in compute_if_idle()
   bool closed_;
