@@ -37,7 +37,7 @@ for call in cudaLaunchKernel:3 cudaMemcpyAsync:4 cudaEventSynchronize:3; do
   says '^device [01] failed: .*moves to another device'
   says '^device [01] is given up'
 done
-survives 2 cudaLaunchKernel:2,cudaLaunchKernel:6 2
+survives 2 cudaLaunchKernel:2,cudaLaunchKernel:10 2
 says 'moves to the CPU'
 
 # Only code whose data threads share is instrumented. The rest is taken from the ordinary build, without CUDA.

@@ -104,12 +104,13 @@ TEST_F(CudaQueue, IsRightWhateverFails) {
   EXPECT_TRUE(load_until(queue, [&] { return !any_left || engine.counters().cuda_items > before.cuda_items; }));
 
   const Counters after = engine.counters();
+  const std::string log = log_.text();
   std::uint64_t failures = 0;
-  for (const DeviceCounters& device : after.devices) failures += device.failures;
+  for (auto at = log.find(" failed: "); at != std::string::npos; at = log.find(" failed: ", at + 1)) ++failures;
   EXPECT_EQ(after.cuda_failures, failures);
   EXPECT_EQ(after.cpu_items + after.cuda_items, queue.counters().accepted);
   EXPECT_EQ(queue.counters().completed, queue.counters().accepted);
-  std::cout << log_.text() << "outcome: " << lost() << " lost after " << failures << " failures\n";
+  std::cout << log << "outcome: " << lost() << " lost after " << failures << " failures\n";
 }
 
 TEST_F(CudaQueue, ChildrenUseTheGpuIfTheirParentHasNot) {
