@@ -186,7 +186,7 @@ void latency_under_load(benchmark::State& state, Signer& signer, Queue& queue, d
   const double rate = share_of_direct_rate * direct_rate;
   std::vector<double> latencies(static_cast<std::size_t>(2 * rate));
   std::latch answered(std::ssize(latencies));
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): so that runs are alike
   std::exponential_distribution<double> gap(rate);
   const Clock::time_point start = Clock::now();
   Clock::time_point due = start;

@@ -3,7 +3,6 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "modexp/prepared.hpp"
@@ -23,11 +22,8 @@ std::size_t method_identity(const detail::MethodState& method) {
 
 class PowerRequest final : public RequestState {
  public:
-  PowerRequest(ByteView base, Exponent exponent, Modulus modulus, Options options)
-      : base_(base.begin(), base.end()),
-        exponent_(std::move(exponent)),
-        modulus_(std::move(modulus)),
-        options_(std::move(options)) {}
+  PowerRequest(ByteView base, const Exponent& exponent, const Modulus& modulus, const Options& options)
+      : base_(base.begin(), base.end()), exponent_(exponent), modulus_(modulus), options_(options) {}
 
   [[nodiscard]] Kind kind() const override {
     return {.call = Kind::Call::power,

@@ -74,7 +74,7 @@ namespace {
 using detail::QueueAccess;
 using detail::WhenFull;
 
-const QueueOptions& sensible(const QueueOptions& options) {
+QueueOptions sensible(const QueueOptions& options) {
   const char* fault = options.max_wait.count() < 0 ? "max_wait is negative"
                       : options.max_batch == 0     ? "max_batch is 0"
                       : options.capacity == 0      ? "capacity is 0"

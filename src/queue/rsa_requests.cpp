@@ -108,7 +108,7 @@ class RsaRequest : public RequestState {
 
 // A value that is no Hash would throw in the middle of a batch, and so fail the neighbours too.
 template <class Scheme>
-const Scheme& with_known_hashes(const Scheme& any_scheme) {
+Scheme with_known_hashes(Scheme any_scheme) {
   const auto check = [](const auto& scheme) {
     if constexpr (requires { scheme.hash; }) std::ignore = info(scheme.hash);
     if constexpr (requires { scheme.mgf1_hash; }) std::ignore = info(scheme.mgf1_hash.value_or(scheme.hash));

@@ -47,7 +47,7 @@ bool Submission::deliver() noexcept {
 
 void Submission::abandon() noexcept {
   if (inherited()) return;
-  const std::shared_ptr<Submission> alive = shared_from_this();  // the callback may destroy the Ticket
+  const std::shared_ptr<Submission> alive = weak_from_this().lock();  // the callback may destroy the Ticket
   std::unique_lock lock(mutex_);
   if (stage_ == Stage::open) {
     lock.unlock();
