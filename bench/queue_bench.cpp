@@ -25,7 +25,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-constexpr int kRounds = 21;
+constexpr std::size_t kClientsPerThread = 64;
+constexpr std::size_t kRequestsPerClient = 32;  // in a round, so that its start and its end count for little
+constexpr int kRounds = 15;
 constexpr rsa::Pkcs1Signature kScheme{};
 constexpr const char* kMessage = "a message as long as a token's claims might be, give or take";
 
@@ -132,8 +134,8 @@ void compare_with_direct_call(benchmark::State& state, const Signer& signer, std
 
 // Each client is a connection of one event loop, and sends its next request when it has an answer.
 void event_loop_throughput(benchmark::State& state, Signer& signer, Queue& queue) {
-  const std::size_t items = signer.round_items();
-  const std::size_t clients = items / 16;
+  const std::size_t clients = std::max(kClientsPerThread * signer.engine.info().threads, signer.round_items() / 16);
+  const std::size_t items = kRequestsPerClient * clients;
   Mailbox mailbox;
   compare_with_direct_call(state, signer, items, [&] {
     std::size_t sent = 0;
@@ -153,8 +155,8 @@ void event_loop_throughput(benchmark::State& state, Signer& signer, Queue& queue
 
 // Each client is a thread that waits on a future.
 void thread_throughput(benchmark::State& state, Signer& signer, Queue& queue) {
-  const std::size_t items = signer.round_items();
-  const std::size_t clients = std::size_t{64} * signer.engine.info().threads;
+  const std::size_t clients = kClientsPerThread * signer.engine.info().threads;
+  const std::size_t items = std::max(kRequestsPerClient * clients, signer.round_items());
   std::atomic<std::size_t> sent = 0;
   std::barrier gate(static_cast<std::ptrdiff_t>(clients + 1));
   const auto client = [&] {
@@ -257,7 +259,7 @@ void register_benchmarks() {
   add_queue_case("lone/cpu", lone_latency);
   add_queue_case("throughput/event-loop", event_loop_throughput);
   add_queue_case("throughput/threads", thread_throughput);
-  for (const int percent : {2, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95}) {
+  for (const int percent : {2, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100, 110}) {
     add_queue_case("load/" + std::to_string(percent), [percent](benchmark::State& state, Signer& signer, Queue& queue) {
       latency_under_load(state, signer, queue, percent / 100.0);
     });

@@ -154,11 +154,11 @@ std::size_t Dispatcher::batch_for(const Crew& crew, const Entries& line) const {
   if (&crew == &gpu_crew_) {
     return &crew == &main_crew_ || (count >= kLineStep && core_.suits_gpu(sample.workload(count))) ? count : 0;
   }
-  // Whole registers, and no more than this thread's share.
+  // Whole registers, and at most half this thread's share: what stays keeps batches full until clients come back.
   const std::size_t lanes = crew.full_batch;
   if (count < 2 * lanes) return std::min(count, lanes);
   const auto in_time = static_cast<std::size_t>(kCpuBatchSeconds / sample.workload(1).item_seconds);
-  const std::size_t share = std::min({count, line.size() / crew.most_threads, std::max(in_time, 2 * lanes)});
+  const std::size_t share = std::min({count, line.size() / (2 * crew.most_threads), std::max(in_time, 2 * lanes)});
   return std::max(share - share % lanes, lanes);
 }
 

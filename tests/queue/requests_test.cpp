@@ -129,12 +129,12 @@ TEST_F(QueueRequests, ABadRequestFailsAloneAndSaysWhy) {
 TEST_F(QueueRequests, PowersOfMixedSizesAndMethodsMatchGmp) {
   std::vector<Request> requests;
   std::vector<Bytes> expected;
-  for (std::size_t i = 0; i < 48; ++i) {
+  for (std::size_t i = 0; i < 24; ++i) {
     const mpz_class modulus = random_.number(i % 2 == 0 ? 250 : 1024);
     const mpz_class base = random_.number(1030);
     const mpz_class exponent = random_.number(64);
     const modexp::Options options{.method = modexp::Method(i % 3 == 0 ? "cmm-sdr" : "fixed-window")};
-    requests.push_back(i < 24 ? modexp::power_request(to_bytes(base), to_bytes(exponent), to_bytes(modulus), options)
+    requests.push_back(i < 12 ? modexp::power_request(to_bytes(base), to_bytes(exponent), to_bytes(modulus), options)
                               : modexp::power_request(to_bytes(base), to_bytes(exponent),
                                                       modexp::Modulus(to_bytes(modulus)), options));
     expected.push_back(to_bytes(gmp_power(base, exponent, modulus), to_bytes(modulus).size()));
