@@ -246,6 +246,7 @@ void Dispatcher::run_batch(Lock& lock, const Crew& crew, Entries batch) noexcept
   for (const Entry& entry : batch) entry.submission->place.reset();
   ++running_batches_;
   ++counters_.batches;
+  process_.count_unfinished(1);
   call_crews();
   lock.unlock();
   compute_entries(crew.engine, batch);
@@ -254,11 +255,12 @@ void Dispatcher::run_batch(Lock& lock, const Crew& crew, Entries batch) noexcept
   set_held(held_ - batch.size());
   lock.unlock();
   hand_over(std::move(batch));
+  process_.count_unfinished(-1);
   lock.lock();
 }
 
 void Dispatcher::set_held(std::size_t held) noexcept {
-  if ((held == 0) != (held_ == 0)) process_.count_busy_queue(held == 0 ? -1 : 1);
+  if ((held == 0) != (held_ == 0)) process_.count_unfinished(held == 0 ? -1 : 1);
   for (std::size_t place = held; place < std::min(held_, held + waiting_for_room_); ++place) room_made_.notify_one();
   held_ = held;
 }

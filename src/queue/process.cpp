@@ -47,7 +47,7 @@ void Process::stop() {
   std::unique_lock lock(mutex_);
   if (stopped_) return;
   const auto deadline = std::chrono::steady_clock::now() + kExitWaitForRequests;
-  while (busy_queues_ != 0 && std::chrono::steady_clock::now() < deadline) {
+  while (unfinished_ != 0 && std::chrono::steady_clock::now() < deadline) {
     changed_.wait_for(lock, std::chrono::milliseconds(1));
   }
   stopped_ = true;

@@ -19,8 +19,8 @@ class Process {
   /// Call it once CUDA is in use, and not while computing.
   static void watch_cuda();
 
-  /// exit() gives the queues that hold requests a moment to finish them.
-  void count_busy_queue(int change) { busy_queues_ += change; }
+  /// Counts queues that hold requests, and batches until their callbacks are done. exit() gives them a moment.
+  void count_unfinished(int change) { unfinished_ += change; }
 
   /// While one exists, fork() and exit() wait. Make none inside another, and call no callback meanwhile.
   class Computing {
@@ -53,7 +53,7 @@ class Process {
   unsigned computing_ = 0;
   unsigned pauses_ = 0;
   bool stopped_ = false;
-  std::atomic<int> busy_queues_ = 0;
+  std::atomic<int> unfinished_ = 0;
 };
 
 }  // namespace gpucrypt::detail

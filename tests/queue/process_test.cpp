@@ -149,6 +149,21 @@ TEST_F(QueueExit, AStaticQueueCompletesEverything) {
   EXPECT_EXIT(exit_with_requests_in_a_static_queue(), testing::ExitedWithCode(0), "");
 }
 
+[[noreturn]] void exit_with_a_callback_to_come() {
+  static std::atomic<bool> called = false;
+  std::atexit([] { _exit(called ? 0 : 1); });
+  static Queue& queue = *new Queue(cpu_engine(1));
+  queue.submit(cube_request(1), [](const Result&) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    called = true;
+  });
+  std::exit(1);
+}
+
+TEST_F(QueueExit, AQueueThatIsNeverDestroyedStillCallsBack) {
+  EXPECT_EXIT(exit_with_a_callback_to_come(), testing::ExitedWithCode(0), "");
+}
+
 [[noreturn]] void exit_under_endless_load() {
   alarm(120);
   static Queue& queue = *new Queue(cpu_engine(2));
