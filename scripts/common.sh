@@ -16,10 +16,12 @@ install_packages() {
   ((${#missing[@]} > 0)) || return 0
   ((EUID == 0)) || sudo=(sudo)
   echo "Installing ${missing[*]}" >&2
+  mkdir -p "$tools_dir"
   {
+    flock 8  # apt fails if another script is using it
     "${sudo[@]}" apt-get update -qq &&
       "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "${missing[@]}"
-  } </dev/null >/dev/null || echo "Could not install ${missing[*]}. Trying without." >&2
+  } </dev/null >/dev/null 8>"$tools_dir/apt.lock" || echo "Could not install ${missing[*]}. Trying without." >&2
 }
 
 # install_python_tools NAME REQUIREMENT...: makes the virtual environment $tools_dir/NAME, outside the system's.

@@ -40,7 +40,9 @@ TEST(ModexpCommand, GivesTheThesisExample) {
 TEST(ModexpCommand, UsesCudaOrSaysWhyNot) {
   const std::string problem = cuda_problem();
   if (problem.empty()) {
-    expect_output("modexp --method cmm-sdr --backend cuda", "1998327 11678 20718393\n", "14020776\n");
+    const ToolRun run = run_tool("modexp --method cmm-sdr --backend cuda", "1998327 11678 20718393\n");
+    EXPECT_EQ(run.out, "14020776\n");
+    EXPECT_EQ(run.status, 0) << run.err;  // where an emulator may remark on itself
   } else {
     expect_refusal("modexp --backend cuda", problem);
     expect_refusal("speed --backend cuda", problem);
