@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpucrypt/bytes.hpp"
@@ -44,10 +45,17 @@ class GPUCRYPT_API Plan {
     Value right;
   };
 
-  // No moves are declared, so the result is always one of the plan's values.
   Plan() = default;
   Plan(const Plan&) = default;
   Plan& operator=(const Plan&) = default;
+  /// A move leaves an empty plan behind.
+  Plan(Plan&& other) noexcept { *this = std::move(other); }
+  Plan& operator=(Plan&& other) noexcept {
+    steps_ = std::exchange(other.steps_, {});
+    result_ = std::exchange(other.result_, kOne);
+    notes_ = std::exchange(other.notes_, {});
+    return *this;
+  }
   ~Plan() = default;
 
   /// These throw if a value does not exist yet, or beyond kMaxSteps. Squaring kOne and multiplying by it take no step.

@@ -51,6 +51,7 @@ class ThreadArithmetic {
 
   template <class T>
   DEVICE static T* of_lane(int owner, T* pointer) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a shuffle carries only integers
     return reinterpret_cast<T*>(__shfl_sync(kWholeWarp, reinterpret_cast<u64>(pointer), owner));
   }
 

@@ -82,6 +82,7 @@ __device__ __forceinline__ void tuned(const ConvolutionArguments& job) {
 
 __global__ void __launch_bounds__(kMaxRingSize) convolve_naive(ConvolutionArguments job) {
   auto* r = reinterpret_cast<std::int16_t*>(shared);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): a trit is signed
   r[threadIdx.x] = static_cast<std::int8_t>(record(job.r, blockIdx.x)[threadIdx.x]);
   a_thread_a_coefficient(job, [&](const auto& h_at) {
     std::uint32_t sum = 0;
