@@ -12,12 +12,7 @@ if [[ ! -x /usr/sbin/haproxy || ! -x /usr/sbin/nginx ]] && [[ ! -e $policy ]]; t
   trap '"${as_root[@]}" rm -f "$policy"' EXIT
   printf '#!/bin/sh\nexit 101\n' | "${as_root[@]}" install -m 755 /dev/stdin "$policy"
 fi
-# Another step may be holding apt's lock.
-for pause in 0 20 40; do
-  sleep "$pause"
-  install_packages curl haproxy nginx-light openssl
-  [[ ! -x /usr/sbin/haproxy || ! -x /usr/sbin/nginx ]] || break
-done
+install_packages curl haproxy nginx-light openssl
 
 export GPUCRYPT_MODULES=$BUILD/lib/ossl-modules GPUCRYPT_TEST_NEEDS_PROGRAMS=1
 diff <(echo OSSL_provider_init) <(nm --dynamic --defined-only --format=just-symbols "$GPUCRYPT_MODULES/gpucrypt.so")

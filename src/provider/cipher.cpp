@@ -3,10 +3,10 @@
 #include <openssl/rand.h>
 #include <openssl/rsa.h>
 
-#include <algorithm>
 #include <array>
 
 #include "provider/keys.hpp"
+#include "provider/plaintext.hpp"
 #include "provider/premaster.hpp"
 #include "provider/provider.hpp"
 
@@ -72,9 +72,8 @@ class CipherContext final : public KeyedContext {
         if (how.client_version == 0) return std::nullopt;
         return rsa::Raw{};
       case RSA_PKCS1_OAEP_PADDING: {
-        const Provider& provider = algorithm().provider();
-        const auto hash = how.digest.front() == '\0' ? rsa::Hash::sha1 : provider.hash_named(how.digest.data());
-        const auto mgf1_hash = how.mgf1_digest.front() == '\0' ? hash : provider.hash_named(how.mgf1_digest.data());
+        const auto hash = how.digest.front() == '\0' ? rsa::Hash::sha1 : library_hash(how.digest.data());
+        const auto mgf1_hash = how.mgf1_digest.front() == '\0' ? hash : library_hash(how.mgf1_digest.data());
         if (!hash || !mgf1_hash) return std::nullopt;
         return rsa::Oaep{.hash = *hash, .mgf1_hash = mgf1_hash, .label = {how.label.begin(), how.label.end()}};
       }
@@ -104,13 +103,14 @@ class CipherContext final : public KeyedContext {
     if (how->padding == RSA_PKCS1_PADDING && how->implicit_rejection == 0) {
       return unpad_or_fail(out, length, result->bytes());
     }
-    std::ranges::copy(result->bytes(), out.begin());
+    // A Result's buffer is as long as the modulus, whatever the message's length.
     length = result->bytes().size();
+    copy_plaintext(out, {result->bytes().data(), ciphertext.size()}, length);
     return 1;
   }
 
   int unpad_premaster(std::span<std::uint8_t> out, std::size_t& length, ByteView block, const Decryption& how) const {
-    if (RAND_priv_bytes_ex(algorithm().provider().library(), out.data(), kPremasterBytes, 0) != 1) return 0;
+    if (RAND_priv_bytes_ex(private_library(), out.data(), kPremasterBytes, 0) != 1) return 0;
     const unsigned other_version = how.negotiated_version != 0 ? how.negotiated_version : how.client_version;
     take_premaster(out.first<kPremasterBytes>(), block, {how.client_version, other_version});
     length = kPremasterBytes;

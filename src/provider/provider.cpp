@@ -9,10 +9,21 @@
 namespace gpucrypt::provider {
 namespace {
 
-OSSL_PROVIDER* load_default_provider(OSSL_LIB_CTX* library) {
-  OSSL_PROVIDER* loaded = library == nullptr ? nullptr : OSSL_PROVIDER_load(library, "default");
-  if (loaded == nullptr) throw std::runtime_error("cannot load OpenSSL's default provider");
-  return loaded;
+struct InnerOpenssl {
+  OSSL_LIB_CTX* library;
+  const OSSL_PROVIDER* provider;
+};
+
+// Never freed: a thread that has drawn random bytes from the context returns to it on ending, and the program cannot
+// call OPENSSL_thread_stop_ex() for a context that it does not know.
+const InnerOpenssl& inner_openssl() {
+  static const InnerOpenssl inner = [] {
+    Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> library(OSSL_LIB_CTX_new());
+    const OSSL_PROVIDER* provider = library ? OSSL_PROVIDER_load(library.get(), "default") : nullptr;
+    if (provider == nullptr) throw std::runtime_error("cannot load OpenSSL's default provider");
+    return InnerOpenssl{.library = library.release(), .provider = provider};
+  }();
+  return inner;
 }
 
 const OSSL_PARAM* list_provider_parameters(void* /*provider*/) {
@@ -73,12 +84,10 @@ void require_same_openssl(const char* running) {
 }  // namespace
 
 Provider::Provider(const Settings& settings)
-    : library_(OSSL_LIB_CTX_new()),
-      inner_(load_default_provider(library_.get())),
-      algorithms_{Algorithm(*this, inner_.get(), OSSL_OP_KEYMGMT, "RSA"),
-                  Algorithm(*this, inner_.get(), OSSL_OP_KEYMGMT, "RSA-PSS"),
-                  Algorithm(*this, inner_.get(), OSSL_OP_SIGNATURE, "RSA"),
-                  Algorithm(*this, inner_.get(), OSSL_OP_ASYM_CIPHER, "RSA")},
+    : algorithms_{Algorithm(*this, inner_openssl().provider, OSSL_OP_KEYMGMT, "RSA"),
+                  Algorithm(*this, inner_openssl().provider, OSSL_OP_KEYMGMT, "RSA-PSS"),
+                  Algorithm(*this, inner_openssl().provider, OSSL_OP_SIGNATURE, "RSA"),
+                  Algorithm(*this, inner_openssl().provider, OSSL_OP_ASYM_CIPHER, "RSA")},
       service_(settings) {
   auto& [rsa_keys, pss_keys, signature, cipher] = algorithms_;
   offer_rsa_keys(rsa_keys);
@@ -103,9 +112,11 @@ const OSSL_ALGORITHM* Provider::offers(int operation) const {
   }
 }
 
-std::optional<rsa::Hash> Provider::hash_named(const char* name) const {
+OSSL_LIB_CTX* private_library() { return inner_openssl().library; }
+
+std::optional<rsa::Hash> library_hash(const char* name) {
   const ErrorsIgnored ignored;
-  const Owned<EVP_MD, EVP_MD_free> digest(EVP_MD_fetch(library(), name, nullptr));
+  const Owned<EVP_MD, EVP_MD_free> digest(EVP_MD_fetch(private_library(), name, nullptr));
   switch (digest ? EVP_MD_get_type(digest.get()) : NID_undef) {
     case NID_sha1:
       return rsa::Hash::sha1;
@@ -126,11 +137,11 @@ std::optional<rsa::Hash> Provider::hash_named(const char* name) const {
   }
 }
 
-void Provider::admit_digest(const char* name) {
+void admit_digest(const char* name) {
   const ErrorsIgnored ignored;
-  if (name == nullptr || Owned<EVP_MD, EVP_MD_free>(EVP_MD_fetch(library(), name, nullptr))) return;
+  if (name == nullptr || Owned<EVP_MD, EVP_MD_free>(EVP_MD_fetch(private_library(), name, nullptr))) return;
   if (OSSL_PROVIDER_available(nullptr, "legacy") != 1) return;
-  std::call_once(legacy_tried_, [&] { legacy_.reset(OSSL_PROVIDER_load(library(), "legacy")); });
+  [[maybe_unused]] static const OSSL_PROVIDER* const legacy = OSSL_PROVIDER_load(private_library(), "legacy");
 }
 
 const Algorithm& algorithm_of(void* provider, Kind kind) { return static_cast<Provider*>(provider)->algorithm(kind); }

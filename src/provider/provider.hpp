@@ -1,10 +1,9 @@
-// What one loading of the module owns.
+// What one loading of the module owns, and what all share.
 #pragma once
 
 #include <openssl/evp.h>
 
 #include <array>
-#include <mutex>
 #include <optional>
 
 #include "gpucrypt/rsa_schemes.hpp"
@@ -18,6 +17,13 @@ namespace gpucrypt::provider {
 /// Room for a digest's name, as a parameter gives it.
 using DigestName = std::array<char, 64>;
 
+/// The process's private context, with OpenSSL's own providers alone, so that nothing fetched from it leads back to us.
+[[nodiscard]] OSSL_LIB_CTX* private_library();
+/// The library's hash for any of OpenSSL's names of it, if it has that hash.
+[[nodiscard]] std::optional<rsa::Hash> library_hash(const char* name);
+/// Makes a digest such as MD4 known to the private context, if the program has loaded the legacy provider.
+void admit_digest(const char* name);
+
 class Provider {
  public:
   explicit Provider(const Settings& settings);
@@ -25,22 +31,11 @@ class Provider {
   Provider& operator=(const Provider&) = delete;
   ~Provider() = default;
 
-  /// A private context with OpenSSL's own providers alone, so that nothing fetched from it leads back to us.
-  [[nodiscard]] OSSL_LIB_CTX* library() const { return library_.get(); }
   [[nodiscard]] const Algorithm& algorithm(Kind kind) const { return algorithms_[static_cast<std::size_t>(kind)]; }
   [[nodiscard]] const OSSL_ALGORITHM* offers(int operation) const;
   [[nodiscard]] Service& service() { return service_; }
 
-  /// The library's hash for any of OpenSSL's names of it, if it has that hash.
-  [[nodiscard]] std::optional<rsa::Hash> hash_named(const char* name) const;
-  /// Makes a digest such as MD4 known to the private context, if the program has loaded the legacy provider.
-  void admit_digest(const char* name);
-
  private:
-  Owned<OSSL_LIB_CTX, OSSL_LIB_CTX_free> library_;
-  Owned<OSSL_PROVIDER, OSSL_PROVIDER_unload> inner_;
-  std::once_flag legacy_tried_;
-  Owned<OSSL_PROVIDER, OSSL_PROVIDER_unload> legacy_;
   std::array<Algorithm, 4> algorithms_;
   // Each ends with an empty entry.
   std::array<OSSL_ALGORITHM, 3> key_managers_{};

@@ -37,7 +37,8 @@ LoadedServices& loaded_services() {
 class Service::Instance {
  public:
   explicit Instance(const Settings& settings)
-      : engine_(settings.engine),
+      : needs_gpu_(settings.engine.backend == Backend::cuda),
+        engine_(settings.engine),
         queue_(engine_, settings.queue),
         file_(settings.counters_file, [this] { return report(); }) {
     // The program's signals should go to the program's own threads.
@@ -59,11 +60,17 @@ class Service::Instance {
 
   std::optional<Result> run(Use use, const std::function<Request()>& make_request) {
     if (!serving_) return std::nullopt;
-    Result result = compute(queue_, make_request);
-    if (result.status() == Status::engine_failure) throw std::runtime_error(result.message());
-    if (!result.ok() && result.status() != Status::decryption_failed) return std::nullopt;
-    ++of(use).served;
-    return result;
+    try {
+      Result result = compute(queue_, make_request);
+      if (result.status() == Status::engine_failure) throw std::runtime_error(result.message());
+      if (!result.ok() && result.status() != Status::decryption_failed) return std::nullopt;
+      ++of(use).served;
+      return result;
+    } catch (const std::exception& error) {
+      if (needs_gpu_) throw;
+      if (!has_failed_.exchange(true)) warn("OpenSSL takes over what fails here: " + std::string(error.what()));
+      return std::nullopt;
+    }
   }
 
   void count_forwarded(Use use) { ++of(use).forwarded; }
@@ -107,7 +114,9 @@ class Service::Instance {
   }
 
   pid_t process_ = getpid();
+  bool needs_gpu_;
   std::atomic<bool> serving_ = false;
+  std::atomic<bool> has_failed_ = false;
   Tally signatures_;
   Tally decryptions_;
   Engine engine_;

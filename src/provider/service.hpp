@@ -22,8 +22,8 @@ class Service {
   Service& operator=(const Service&) = delete;
   ~Service();
 
-  /// The result, which is ok() or has Status::decryption_failed. Empty if OpenSSL should take over. Throws if the back
-  /// end that the settings demand has failed.
+  /// The result, which is ok() or has Status::decryption_failed. Empty if OpenSSL should take over. A failure throws
+  /// only if the settings demand a GPU.
   std::optional<Result> run(Use use, const std::function<Request()>& make_request);
 
   void count_forwarded(Use use);

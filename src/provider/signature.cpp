@@ -1,6 +1,7 @@
 // Signatures (provider-signature(7)). Signing goes to the queue where the library has the scheme; all else is
 // forwarded.
 #include <openssl/proverr.h>
+#include <openssl/rand.h>
 #include <openssl/rsa.h>
 
 #include <algorithm>
@@ -31,6 +32,13 @@ std::optional<std::size_t> salt_bytes(int code, std::size_t digest_bytes, std::s
     default:
       return code >= 0 ? std::optional(static_cast<std::size_t>(code)) : std::nullopt;
   }
+}
+
+// The library's workers draw from the global default context, which a program with contexts of its own may leave
+// without a generator. A failed draw would fail the whole batch.
+bool workers_can_draw_salt() {
+  const ErrorsIgnored ignored;
+  return RAND_get0_primary(OSSL_LIB_CTX_get0_global_default()) != nullptr;
 }
 
 class SignatureContext final : public KeyedContext {
@@ -82,8 +90,7 @@ class SignatureContext final : public KeyedContext {
     if (!get_parameters(params.data())) return std::nullopt;
     if (digest.front() == '\0') return sign_without_digest(key, padding, input);
 
-    const Provider& provider = algorithm().provider();
-    const std::optional<rsa::Hash> hash = provider.hash_named(digest.data());
+    const std::optional<rsa::Hash> hash = library_hash(digest.data());
     if (!hash) return std::nullopt;
     const auto sign_with = [&](const rsa::SignatureScheme& scheme) {
       return service().run(Use::signature, [&] { return rsa::sign_digest_request(key, scheme, input); });
@@ -91,9 +98,9 @@ class SignatureContext final : public KeyedContext {
     if (padding == RSA_PKCS1_PADDING) return sign_with(rsa::Pkcs1Signature{*hash});
     if (padding != RSA_PKCS1_PSS_PADDING) return std::nullopt;
     const rsa::Pss pss{.hash = *hash,
-                       .mgf1_hash = provider.hash_named(mgf1_digest.data()),
+                       .mgf1_hash = library_hash(mgf1_digest.data()),
                        .salt_length = salt_bytes(salt_code, input.size(), key.public_key().bits())};
-    if (!pss.mgf1_hash || !pss.salt_length) return std::nullopt;
+    if (!pss.mgf1_hash || !pss.salt_length || !workers_can_draw_salt()) return std::nullopt;
     return sign_with(pss);
   }
 
@@ -147,14 +154,14 @@ int start_signing_message(void* object, const char* digest_name, void* key, cons
   DigestName name{};
   std::array<OSSL_PARAM, 2> digest{};
   if (digest_name != nullptr) {
-    context.algorithm().provider().admit_digest(digest_name);
+    admit_digest(digest_name);
     digest[0] = OSSL_PARAM_construct_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, const_cast<char*>(digest_name), 0);
     if (context.set_parameters(digest.data()) != 1) return 0;
   }
   digest[0] = OSSL_PARAM_construct_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, name.data(), name.size() - 1);
   if (!context.get_parameters(digest.data())) return 0;
 
-  const Owned<EVP_MD, EVP_MD_free> hash(EVP_MD_fetch(context.algorithm().provider().library(), name.data(), nullptr));
+  const Owned<EVP_MD, EVP_MD_free> hash(EVP_MD_fetch(private_library(), name.data(), nullptr));
   Owned<EVP_MD_CTX, EVP_MD_CTX_free> hashing(EVP_MD_CTX_new());
   if (!hash || !hashing || EVP_DigestInit_ex2(hashing.get(), hash.get(), params) != 1) return 0;
   context.hashing = std::move(hashing);
@@ -179,7 +186,7 @@ int start_verifying_message(void* object, const char* digest_name, void* key, co
   auto& context = unwrap<SignatureContext>(object);
   context.hashing.reset();
   context.use_key(key);
-  context.algorithm().provider().admit_digest(digest_name);
+  admit_digest(digest_name);
   return context.call<OSSL_FUNC_signature_digest_verify_init_fn>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_INIT, digest_name,
                                                                  inner_of(key), params);
 }
@@ -190,7 +197,7 @@ int set_signature_parameters(void* object, const OSSL_PARAM* params) {
   DigestName name{};
   char* text = name.data();
   if (digest != nullptr && OSSL_PARAM_get_utf8_string(digest, &text, name.size()) == 1) {
-    context.algorithm().provider().admit_digest(text);
+    admit_digest(text);
     if (context.hashing && EVP_MD_is_a(EVP_MD_CTX_get0_md(context.hashing.get()), text) != 1) {
       ERR_raise_data(ERR_LIB_PROV, PROV_R_DIGEST_NOT_ALLOWED, "the message is being hashed with another digest");
       return 0;

@@ -29,22 +29,26 @@ void let_worker_finish_waking() {
   if (const int core = waking_on_core; core >= 0 && core == sched_getcpu()) sched_yield();
 }
 
-// Wakes the jobs of one wait context, which for TLS is one connection. The context owns it, and it owns the request:
-// a job whose connection is freed is never resumed, so nothing on that job's stack is ever destroyed.
+// Wakes one job at a time. The wait context, which for TLS is one connection, owns it, and it owns the request: a job
+// whose connection is freed is never resumed, so nothing on that job's stack is ever destroyed.
 class Waker {
  public:
-  /// Null if the job has no wait context, or the process no descriptor to spare.
-  static Waker* of(ASYNC_JOB* job) {
-    static const char kKey = 0;
+  /// One that no other job is using. Null if the job has no wait context, or the process no descriptor to spare.
+  static Waker* idle_for(ASYNC_JOB* job) {
+    static const char kFirstKey = 0;
     ASYNC_WAIT_CTX* context = ASYNC_get_wait_ctx(job);
     if (context == nullptr) return nullptr;
     int fd = -1;
     void* known = nullptr;
-    if (ASYNC_WAIT_CTX_get_fd(context, &kKey, &fd, &known) == 1) return static_cast<Waker*>(known);
+    // Jobs may share a context. Each of its wakers is the key to the next.
+    const void* key = &kFirstKey;
+    for (; ASYNC_WAIT_CTX_get_fd(context, key, &fd, &known) == 1; key = known) {
+      if (auto* waker = static_cast<Waker*>(known); !waker->ticket_) return waker;
+    }
 
     auto waker = std::make_unique<Waker>();
     const auto destroy = [](ASYNC_WAIT_CTX*, const void*, int, void* data) { delete static_cast<Waker*>(data); };
-    if (waker->fd_ < 0 || ASYNC_WAIT_CTX_set_wait_fd(context, &kKey, waker->fd_, waker.get(), destroy) != 1) {
+    if (waker->fd_ < 0 || ASYNC_WAIT_CTX_set_wait_fd(context, key, waker->fd_, waker.get(), destroy) != 1) {
       return nullptr;
     }
     return waker.release();
@@ -91,7 +95,7 @@ class Waker {
 
 Result compute(Queue& queue, const std::function<Request()>& make_request) {
   ASYNC_JOB* job = ASYNC_get_current_job();
-  if (Waker* waker = job == nullptr ? nullptr : Waker::of(job)) {
+  if (Waker* waker = job == nullptr ? nullptr : Waker::idle_for(job)) {
     waker->submit(queue, make_request());
     return waker->pause_for_result();
   }

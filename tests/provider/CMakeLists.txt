@@ -17,6 +17,7 @@ if(GPUCRYPT_VALGRIND_INCLUDE_DIR)
   add_executable(premaster_check premaster_check.cpp)
   gpucrypt_set_defaults(premaster_check)
   target_include_directories(premaster_check PRIVATE "${PROJECT_SOURCE_DIR}/src" "${GPUCRYPT_VALGRIND_INCLUDE_DIR}")
+  target_link_libraries(premaster_check PRIVATE gpucrypt::gpucrypt)
 endif()
 
 # The system's programs cannot load a module that was built with a sanitizer.

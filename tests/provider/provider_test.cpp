@@ -5,6 +5,7 @@
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/provider.h>
+#include <openssl/rand.h>
 #include <openssl/rsa.h>
 #include <poll.h>
 #include <sys/wait.h>
@@ -15,6 +16,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <latch>
 #include <map>
 #include <memory>
 #include <string>
@@ -111,8 +113,9 @@ struct Job {
   unsigned char seed = 0;
   Bytes signature{};
   ASYNC_JOB* job = nullptr;
-  std::unique_ptr<ASYNC_WAIT_CTX, decltype(&ASYNC_WAIT_CTX_free)> waiting{ASYNC_WAIT_CTX_new(), ASYNC_WAIT_CTX_free};
+  std::shared_ptr<ASYNC_WAIT_CTX> waiting{ASYNC_WAIT_CTX_new(), ASYNC_WAIT_CTX_free};
   bool pss = false;
+  int returned = 0;
 
   int resume() {
     const auto body = [](void* argument) {
@@ -121,17 +124,22 @@ struct Job {
       self.signature = self.test->sign(kOurs, self.seed);
       return 1;
     };
-    int returned = 0;
     std::array self = {this};
     return ASYNC_start_job(&job, waiting.get(), &returned, body, static_cast<void*>(self.data()), sizeof self);
   }
 
-  [[nodiscard]] bool readable_within(int milliseconds) const {
+  [[nodiscard]] std::vector<int> descriptors() const {
     std::size_t count = 0;
-    pollfd wait{.fd = -1, .events = POLLIN, .revents = 0};
     ASYNC_WAIT_CTX_get_all_fds(waiting.get(), nullptr, &count);
-    return count == 1 && ASYNC_WAIT_CTX_get_all_fds(waiting.get(), &wait.fd, &count) == 1 &&
-           poll(&wait, 1, milliseconds) == 1;
+    std::vector<int> fds(count);
+    ASYNC_WAIT_CTX_get_all_fds(waiting.get(), fds.data(), &count);
+    return fds;
+  }
+
+  [[nodiscard]] bool readable_within(int milliseconds) const {
+    std::vector<pollfd> waits;
+    for (const int fd : descriptors()) waits.push_back({.fd = fd, .events = POLLIN, .revents = 0});
+    return poll(waits.data(), waits.size(), milliseconds) > 0;
   }
 
   bool finishes() { return readable_within(60'000) && resume() == ASYNC_FINISH; }
@@ -168,10 +176,28 @@ TEST_F(Provider, JobsPauseAndAreWokenThroughTheirDescriptors) {
     for (Job& job : jobs) {
       ASSERT_TRUE(job.finishes());
       EXPECT_FALSE(job.readable_within(0));
+      EXPECT_EQ(job.descriptors().size(), 1U);
       EXPECT_EQ(job.signature, sign(kTheirs, job.seed++));
     }
   }
   EXPECT_EQ(unload()["signatures"], 80);
+}
+
+TEST_F(Provider, JobsMayShareAWaitContext) {
+  std::vector<Job> jobs(5);
+  const auto shared = jobs.front().waiting;
+  for (unsigned char seed = 0; Job& job : jobs) job = {.test = this, .seed = seed++, .waiting = shared};
+  for (int round = 0; round < 2; ++round) {
+    for (Job& job : jobs) ASSERT_EQ(job.resume(), ASYNC_PAUSE);
+    for (Job& job : jobs) {
+      do {
+        ASSERT_TRUE(job.readable_within(60'000));
+      } while (job.resume() == ASYNC_PAUSE);
+      ASSERT_EQ(job.signature, sign(kTheirs, job.seed++));
+    }
+    EXPECT_FALSE(jobs.front().readable_within(0));
+    EXPECT_EQ(jobs.front().descriptors().size(), jobs.size());
+  }
 }
 
 TEST_F(Provider, ALoneJobPausesAndMayBeResumedEarly) {
@@ -196,7 +222,8 @@ TEST_F(Provider, AConnectionMayBeFreedWhileItsJobIsPaused) {
     const std::ptrdiff_t descriptors = entries_of("/proc/self/fd");
     for (int i = 0; i < 100; ++i) {
       Job dropped{.test = this, .seed = 2};
-      if (dropped.resume() != ASYNC_PAUSE) return false;
+      Job sharing{.test = this, .seed = 3, .waiting = dropped.waiting};
+      if (dropped.resume() != ASYNC_PAUSE || sharing.resume() != ASYNC_PAUSE) return false;
     }
     // The counters file may be open just now.
     return entries_of("/proc/self/fd") <= descriptors + 1 && first.resume() == ASYNC_PAUSE && first.finishes() &&
@@ -225,6 +252,48 @@ TEST_F(Provider, ThreadsStartWithTheFirstSignatureAndEndWithUnloading) {
   // A joined thread leaves the list a moment later.
   for (int i = 0; i < 5000 && entries_of("/proc/self/task") > threads; ++i) usleep(1000);
   EXPECT_LE(entries_of("/proc/self/task"), threads);
+}
+
+TEST_F(Provider, AThreadThatDrewRandomBytesMayOutliveTheLibraryContext) {
+  std::latch encrypted(1);
+  std::latch freed(1);
+  const std::jthread thread([&] {
+    EXPECT_EQ(apply(EVP_PKEY_encrypt, context(kOurs, EVP_PKEY_encrypt_init, RSA_PKCS1_PADDING), {7}).size(), kKeyBytes);
+    OPENSSL_thread_stop_ex(library_);
+    encrypted.count_down();
+    freed.wait();
+  });
+  encrypted.wait();
+  unload();
+  freed.count_down();
+}
+
+// These run in a new process, whose default context has made no generator yet.
+TEST_F(Provider, PssIsForwardedIfTheDefaultContextHasNoGenerator) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    OSSL_PROVIDER_load(nullptr, "null");
+    const bool signs = signs_with_pss() && sign(kOurs, 1) == sign(kTheirs, 1) && ERR_peek_error() == 0;
+    Counts counts = unload();
+    TearDown();
+    _exit(signs && counts["forwarded_signatures"] == 1 && counts["signatures"] == 1 && counts["requests"] == 1 ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Provider, WhatTheEngineFailsAtIsForwarded) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    // The primary generator is there, but a worker cannot make its own.
+    RAND_get0_primary(nullptr);
+    EVP_set_default_properties(nullptr, "provider=none");
+    Job job{.test = this, .pss = true};
+    const bool signs = job.resume() == ASYNC_PAUSE && job.finishes() && job.returned == 1;
+    Counts counts = unload();
+    TearDown();
+    _exit(signs && counts["forwarded_signatures"] == 1 ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "OpenSSL takes over.*random bytes");
 }
 
 TEST_F(Provider, AChildOfAParentThatHasSignedSignsAndCountsForItself) {
@@ -301,6 +370,23 @@ TEST_F(Provider, CopiesOfAContextGoOnAlone) {
   Counts counts = unload();
   EXPECT_EQ(counts["signatures"], 4);
   EXPECT_EQ(counts["decryptions"], 1);
+}
+
+TEST_F(Provider, DecryptingChangesOnlyTheMessagesBytes) {
+  for (const int padding : {RSA_PKCS1_PADDING, RSA_PKCS1_OAEP_PADDING}) {
+    for (const std::size_t size : {1, 20, 86}) {
+      Bytes expected(size, 7);
+      const Bytes input = apply(EVP_PKEY_encrypt, context(kTheirs, EVP_PKEY_encrypt_init, padding), expected);
+      const KeyContext decrypting = context(kOurs, EVP_PKEY_decrypt_init, padding);
+      Bytes output(kKeyBytes, 0xaa);
+      std::size_t length = output.size();
+      EXPECT_EQ(EVP_PKEY_decrypt(decrypting.get(), output.data(), &length, input.data(), input.size()), 1);
+      EXPECT_EQ(length, size);
+      expected.resize(kKeyBytes, 0xaa);
+      EXPECT_EQ(output, expected);
+    }
+  }
+  EXPECT_EQ(unload()["decryptions"], 6);
 }
 
 TEST_F(Provider, AShortBufferIsRefused) {
