@@ -12,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "gpucrypt/bytes.hpp"
@@ -113,6 +114,9 @@ class GPUCRYPT_API Future {
   Future& operator=(Future&& other) noexcept;
   ~Future();
 
+  /// Whether it has a request, complete or not.
+  [[nodiscard]] bool valid() const noexcept { return state_ != nullptr; }
+
   /// Waits. If the queue has nothing else to do, the calling thread may compute the request itself, which is faster.
   [[nodiscard]] const Result& get() const&;
   [[nodiscard]] Result get() &&;
@@ -128,8 +132,42 @@ class GPUCRYPT_API Future {
   std::shared_ptr<detail::Submission> state_;
 };
 
-/// Called exactly once for an accepted request, and then destroyed. What it throws is caught and counted.
-using Callback = std::function<void(Result)>;
+/// Holds anything that can be called with a Result, even what can only be moved, such as a lambda that owns a
+/// std::promise. It is called exactly once for an accepted request, and then destroyed. What it throws is caught and
+/// counted.
+class Callback {
+ public:
+  /// Empty, as after a move, or when made from a null pointer or an empty std::function. Submitting it throws.
+  Callback() = default;
+  Callback(std::nullptr_t) noexcept {}
+
+  template <class Function>
+    requires(!std::same_as<Function, Callback> && std::invocable<Function&, Result>)
+  Callback(Function function) {
+    if constexpr (std::is_pointer_v<Function> || requires { function.operator bool(); }) {
+      if (!function) return;
+    }
+    target_ = std::make_unique<Holder<Function>>(std::move(function));
+  }
+
+  explicit operator bool() const noexcept { return target_ != nullptr; }
+
+ private:
+  friend class detail::Submission;
+
+  struct Target {
+    virtual ~Target() = default;
+    virtual void call(Result result) = 0;
+  };
+  template <class Function>
+  struct Holder final : Target {
+    explicit Holder(Function&& held) : function(std::move(held)) {}
+    void call(Result result) override { static_cast<void>(std::invoke(function, std::move(result))); }
+    Function function;
+  };
+
+  std::unique_ptr<Target> target_;
+};
 
 /// The means to abandon a request that has a callback. Dropping it does nothing.
 class GPUCRYPT_API Ticket {
@@ -168,7 +206,8 @@ struct QueueOptions {
   std::chrono::microseconds max_wait{250};
   /// The most requests in a batch. A CPU thread's batch is full sooner, when it fills the vector lanes.
   std::size_t max_batch = 16384;
-  /// The queue is full when this many requests are waiting or being computed.
+  /// The queue is full when this many requests are waiting or being computed. For try_submit(), results count too
+  /// until they are handed over, as those in a Mailbox are by deliver().
   std::size_t capacity = 65536;
 };
 
@@ -188,17 +227,21 @@ struct QueueCounters {
 /// Turns requests into batches, whatever their keys and schemes. Every request that it accepts completes exactly once.
 /// Any number of threads may use it at once. Submitting computes nothing, and needs little stack.
 ///
-/// Making one starts no thread, so a server may fork afterwards. The child of a queue in use finds it empty and ready.
+/// Making one starts no thread, so a server may fork afterwards. The child of a queue in use finds it empty and ready,
+/// but has no GPU if its parent has opened one.
+///
+/// exit() gives all queues one second to finish their requests and callbacks. Call close() first to be sure of them.
 class GPUCRYPT_API Queue {
  public:
   /// Its threads are its own: at most as many as the engine has, and two for each GPU.
   explicit Queue(const Engine& engine, const QueueOptions& options = {});
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
-  /// Closes it.
+  /// Closes it. Inside any callback, even another queue's, it therefore returns without waiting.
   ~Queue();
 
-  // While the queue is full, submit() waits. Only inside a callback does it exceed the capacity instead.
+  // While the queue is full, submit() waits. Only inside a callback does it exceed the capacity instead. It never
+  // waits for a Mailbox, whose own thread may be the caller, so it puts no bound on undelivered results.
 
   [[nodiscard]] Future submit(const Request& request);
   /// The callback runs on one of the queue's threads, perhaps before this returns, so keep it short.
@@ -206,14 +249,14 @@ class GPUCRYPT_API Queue {
   /// The callback runs in mailbox.deliver().
   Ticket submit(const Request& request, Mailbox& mailbox, Callback callback);
 
-  // While the queue is full, try_submit() returns nothing, and its callback is never called.
+  // While the queue is full, try_submit() returns nothing, and its callback is destroyed without a call.
 
   [[nodiscard]] std::optional<Future> try_submit(const Request& request);
   [[nodiscard]] std::optional<Ticket> try_submit(const Request& request, Callback callback);
   [[nodiscard]] std::optional<Ticket> try_submit(const Request& request, Mailbox& mailbox, Callback callback);
 
   /// Computes all that was accepted, and ends the queue's threads. From now on, submitting throws
-  /// ErrorCode::queue_closed, also where it is waiting for room. Inside a callback, this returns without waiting.
+  /// ErrorCode::queue_closed, also where it is waiting for room. Inside any callback, this returns without waiting.
   void close() noexcept;
 
   [[nodiscard]] const QueueOptions& options() const noexcept;

@@ -78,7 +78,9 @@ bool Dispatcher::accept(const Request& request, const std::shared_ptr<Submission
 
   Lock lock(mutex_);
   const auto may_enter = [&] { return closed_ || held_ < options_.capacity; };
-  if (when_full == WhenFull::refuse && !may_enter()) {
+  // Undelivered results count only here: a caller that waited for them might be the one to deliver them.
+  const std::uint64_t incomplete = counters_.accepted - completed_;
+  if (when_full == WhenFull::refuse && !closed_ && std::max<std::uint64_t>(held_, incomplete) >= options_.capacity) {
     ++counters_.refused;
     return false;
   }

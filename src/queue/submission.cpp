@@ -71,7 +71,7 @@ void Submission::complete(std::unique_lock<std::mutex>& lock, Result result) noe
     lock.unlock();
     ++callback_depth;
     try {
-      callback_(std::move(result));
+      callback_.target_->call(std::move(result));
     } catch (const std::exception& error) {
       dispatcher_->report_callback_exception(error.what());
     } catch (...) {

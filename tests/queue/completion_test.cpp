@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <future>
 #include <optional>
 #include <random>
 #include <stdexcept>
@@ -42,6 +43,41 @@ TEST(QueueCallbacks, OneThatThrowsIsCountedAndLoggedAndHarmsNoOther) {
   EXPECT_EQ(right, 40);
   EXPECT_EQ(queue.counters().callback_exceptions, 20);
   EXPECT_TRUE(log.text().starts_with("a callback threw: oops\n"));
+}
+
+TEST(QueueCallbacks, MayOwnWhatCanOnlyBeMoved) {
+  Queue queue(cpu_engine(1));
+  std::promise<bool> promise;
+  std::future<bool> right = promise.get_future();
+  queue.submit(cube_request(7), [promise = std::move(promise), n = std::make_unique<std::uint32_t>(7)](
+                                    const auto& result) mutable { promise.set_value(is_cube(result, *n)); });
+  EXPECT_TRUE(right.get());
+  EXPECT_FALSE(Callback(std::function<void(Result)>()));
+  EXPECT_FALSE(Callback(static_cast<void (*)(Result)>(nullptr)));
+}
+
+TEST(QueueFuture, IsValidWhileItHasARequest) {
+  Queue queue(cpu_engine(1));
+  Future future = queue.submit(cube_request(2));
+  EXPECT_TRUE(is_cube(future.get(), 2));
+  EXPECT_TRUE(future.valid());
+  future = Future();
+  EXPECT_FALSE(future.valid());
+}
+
+TEST(QueueMailbox, UndeliveredResultsMakeTrySubmitRefuseButNeverMakeSubmitWait) {
+  Queue queue(cpu_engine(1), {.capacity = 1});
+  Mailbox mailbox;
+  std::vector<Status> seen;
+  EXPECT_TRUE(queue.try_submit(cube_request(1), mailbox, note_in(seen)));
+  ASSERT_TRUE(is_readable(mailbox, 60000));
+  EXPECT_FALSE(queue.try_submit(cube_request(2), mailbox, note_in(seen)));
+  for (int i = 0; i < 3; ++i) queue.submit(cube_request(3), mailbox, note_in(seen));
+  while (seen.size() < 4 && is_readable(mailbox, 60000)) mailbox.deliver();
+  EXPECT_TRUE(queue.try_submit(cube_request(4), mailbox, note_in(seen)));
+  queue.close();
+  mailbox.deliver();
+  EXPECT_EQ(seen, std::vector(5, Status::ok));
 }
 
 TEST(QueueMailbox, IsReadableWhileAResultWaitsAndDeliversOnItsOwnThread) {
@@ -216,6 +252,7 @@ TEST(QueueClosing, AmidManyClientsEachRequestCompletesExactlyOnce) {
     Queue queue(cpu_engine(1 + round % 3), {.max_wait = std::chrono::microseconds(50 * round), .capacity = 12});
     std::deque<RestlessClient> clients;
     std::vector<std::jthread> threads;
+    threads.reserve(5);
     for (unsigned i = 0; i < 5; ++i)
       threads.emplace_back(&RestlessClient::run, &clients.emplace_back(queue, 5 * round + i + 1));
     EXPECT_TRUE(eventually([&] { return queue.counters().accepted >= 2000; }));
