@@ -69,6 +69,13 @@ void cuda::DeviceSet::run(Job& job) {
     try {
       run_job(job, left, pool_, turning_to);
       break;
+    } catch (const OverMemoryLimit& error) {
+      std::erase(left, used.back());  // another may have more memory
+      used.clear();
+      if (!left.empty()) continue;
+      if (cpu_takes_over_ && !limit_logged_.test_and_set())
+        log_line(log_, {error.what(), "; such work runs on the CPU"});
+      throw;
     } catch (const Error& error) {
       if (error.code() != ErrorCode::device_failure || used.empty()) throw;
       std::erase(left, used.back());

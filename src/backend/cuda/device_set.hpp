@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -45,6 +46,7 @@ class DeviceSet {
   bool cpu_takes_over_;
   std::vector<std::unique_ptr<Device>> owned_;
   std::vector<Device*> devices_;
+  std::atomic_flag limit_logged_;
 
   mutable std::mutex mutex_;
   std::map<const Device*, Health> health_;

@@ -4,11 +4,8 @@
 #include <array>
 #include <memory_resource>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
-
-#include "gpucrypt/error.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -25,9 +22,7 @@ std::pair<Range, Footprint> next_piece(const Job& job, const Device& device, std
     const Footprint footprint = job.footprint(device, items);
     if (device_bytes(footprint) <= device.workspace_bytes()) return {items, footprint};
     if (count > 1) continue;
-    throw Error(ErrorCode::device_failure, "this batch needs a device_memory_limit of at least " +
-                                               std::to_string(device_bytes(footprint) * Device::kWorkspaces) +
-                                               " bytes");
+    throw OverMemoryLimit(device_bytes(footprint) * Device::kWorkspaces);
   }
 }
 

@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 
 #include "backend/cuda/device.hpp"
 #include "base/thread_pool.hpp"
+#include "gpucrypt/error.hpp"
 #include "kernels/cuda/kernel.hpp"
 
 namespace gpucrypt::cuda {
@@ -80,6 +82,14 @@ class Job {
   virtual void pack(const Piece& piece) = 0;
   virtual void launch(const Piece& piece) = 0;
   virtual void unpack(const Piece& piece) = 0;
+};
+
+/// Not even one item fits in a workspace. The work has to go elsewhere, but the device is not to blame.
+class OverMemoryLimit : public Error {
+ public:
+  explicit OverMemoryLimit(std::size_t needed)
+      : Error(ErrorCode::device_failure,
+              "this batch needs a device_memory_limit of at least " + std::to_string(needed) + " bytes") {}
 };
 
 /// Runs a job on those of the devices that it can fill, the idlest first. Copies, kernels and the host's work overlap.

@@ -194,13 +194,19 @@ TEST_F(CudaPipeline, CutsPiecesDownToTheLimit) {
   powers.expect_right();
 }
 
-TEST_F(CudaPipeline, SaysWhenTheLimitIsTooSmall) {
-  try {
-    CudaBackend({.device_memory_limit = 100}, pool_).fixed_window(small_powers(1).items());
-    FAIL() << "it ran in 100 bytes";
-  } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find("device_memory_limit of at least"), std::string::npos) << error.what();
+TEST_F(CudaPipeline, SaysWhenTheLimitIsTooSmallAndBlamesNoDevice) {
+  int lines = 0;
+  CudaBackend backend({.device_memory_limit = 100, .log = [&](std::string_view) { ++lines; }}, pool_);
+  for (int batch = 0; batch < 4; ++batch) {
+    try {
+      backend.fixed_window(small_powers(1).items());
+      FAIL() << "it ran in 100 bytes";
+    } catch (const Error& error) {
+      EXPECT_NE(std::string(error.what()).find("device_memory_limit of at least"), std::string::npos) << error.what();
+    }
   }
+  for (const DeviceCounters& device : backend.device_counters()) EXPECT_EQ(device.failures, 0);
+  EXPECT_EQ(lines, 1);
 }
 
 TEST_F(CudaPipeline, ServesMoreCallersThanItHasWorkspaces) {
