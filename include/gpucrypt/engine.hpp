@@ -13,6 +13,7 @@
 
 namespace gpucrypt {
 
+/// Later releases may add values.
 enum class Backend : std::uint8_t {
   automatic,  ///< The GPUs for batches large enough to gain, else the CPU. The CPU also takes over from a failed GPU.
   cuda,       ///< The GPUs, or an Error that says why not. Only what no kernel serves runs on the host.
@@ -111,12 +112,16 @@ struct Tuning {
   std::vector<KernelChoice> kernels{};
 };
 
+/// The library's own, and not for programs to use.
 class EngineCore;
 
 /// Runs batches. Copies are handles to the same engine, and any number of threads may use it at once.
 ///
 /// Making one starts no thread and makes no CUDA call, so a server may fork afterwards. For that reason a missing GPU
 /// is reported by the first batch, even an empty one, and not by the constructor.
+///
+/// A child has no GPU if its parent has opened one, as info(), tune() and any batch for the GPU do. A fork while
+/// another thread is in one of those calls, or in any batch call, is safe only if that thread is a Queue's.
 class GPUCRYPT_API Engine {
  public:
   Engine();
@@ -128,11 +133,11 @@ class GPUCRYPT_API Engine {
 
   [[nodiscard]] const EngineOptions& options() const noexcept;
   [[nodiscard]] Counters counters() const;
-  /// Looks at the hardware. This calls CUDA, unless the back end is `cpu` or `reference`.
+  /// Looks at the hardware. This opens the GPUs, unless the back end is `cpu` or `reference`.
   [[nodiscard]] EngineInfo info() const;
   /// Times the GPUs and the CPU for moduli of this size, once, and says what is chosen. An RSA key's size here is that
   /// of its primes. An engine does so by itself when a size has had enough work; call this to have it done beforehand.
-  /// Throws if the engine has no GPU, or if no kernel serves the size.
+  /// It opens the GPUs. Throws if the engine has no GPU, or if no kernel serves the size.
   Tuning tune(std::size_t modulus_bits) const;
 
  private:

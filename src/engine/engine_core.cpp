@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <tuple>
+#include <mutex>
 #include <utility>
 
 #include "base/log.hpp"
@@ -30,7 +30,30 @@ EngineOptions checked(EngineOptions options) {
   return options;
 }
 
+bool may_use_gpu(const EngineOptions& options) {
+  return options.backend == Backend::automatic || options.backend == Backend::cuda;
+}
+
 }  // namespace
+
+// The child of a fork makes its own, and leaves the inherited one alone: any lock in that may be held for good, and its
+// pinned buffers are either unmapped or still the parent's, so they must not even be freed.
+struct EngineCore::GpuState {
+  explicit GpuState(const GpuState* parents) : inherited(parents) {}
+
+  [[nodiscard]] bool is_ours() const { return process == getpid(); }
+  [[nodiscard]] bool opened_before_fork() const {
+    return inherited != nullptr && (inherited->opened || inherited->opened_before_fork());
+  }
+
+  const pid_t process = getpid();
+  const GpuState* const inherited;
+  std::atomic<bool> opened = false;  // or being opened
+
+  std::mutex mutex;
+  std::unique_ptr<GpuBackend> backend;
+  std::string problem;
+};
 
 EngineCore::EngineCore(const EngineOptions& options) : EngineCore(options, simd_level(), std::make_shared<Tally>()) {}
 
@@ -42,13 +65,11 @@ EngineCore::EngineCore(const EngineOptions& options, SimdLevel level, std::share
                                                   : available_threads()),
       cpu_(pool_, simd_level_),
       router_(options, cpu_, pool_.threads(), simd_level_),
-      tally_(std::move(tally)) {
-  if (options.backend == Backend::cpu || options.backend == Backend::reference) {
-    gpu_problem_ = "this engine was asked not to use it";
-  }
-}
+      tally_(std::move(tally)) {}
 
-EngineCore::~EngineCore() { disown_inherited_gpu(); }
+EngineCore::~EngineCore() {
+  if (const GpuState* state = newest_gpu_state_; state != nullptr && state->is_ours()) delete state;
+}
 
 EngineCore& EngineCore::enter(const Engine& engine) {
   EngineCore& core = *engine.core_;
@@ -73,7 +94,7 @@ void EngineCore::dispatch(const Workload& work, const std::function<void(Arithme
     tally_->reference_items += counted;
     return;
   }
-  if (wants_gpu(work) && try_on_gpu(run)) {
+  if (GpuBackend* gpu = gpu_for(work); gpu != nullptr && try_on_gpu(*gpu, run)) {
     tally_->cuda_items += counted;
     return;
   }
@@ -86,27 +107,28 @@ std::size_t EngineCore::cpu_lanes() const {
 }
 
 bool EngineCore::suits_gpu(const Workload& work) const {
-  return work.has_cuda_kernel &&
-         (options_.backend == Backend::cuda || (options_.backend == Backend::automatic && router_.gpu_gains(work)));
+  if (!work.has_cuda_kernel || !may_use_gpu(options_)) return false;
+  return options_.backend == Backend::cuda || (work.attempt != Attempt::after_fault && router_.gpu_gains(work));
 }
 
 // Only work that is thought to gain opens the GPU.
-bool EngineCore::wants_gpu(const Workload& work) {
+GpuBackend* EngineCore::gpu_for(const Workload& work) {
   GpuBackend* gpu = suits_gpu(work) ? usable_gpu() : nullptr;
-  if (gpu == nullptr) return false;
+  if (gpu == nullptr) return nullptr;
   router_.count_for_gpu(work, *gpu);
-  return suits_gpu(work);  // perhaps by timings now
+  return suits_gpu(work) ? gpu : nullptr;  // perhaps by timings now
 }
 
-bool EngineCore::try_on_gpu(const std::function<void(ArithmeticBackend&)>& run) {
+bool EngineCore::try_on_gpu(GpuBackend& gpu, const std::function<void(ArithmeticBackend&)>& run) {
   try {
-    run(*gpu_);
+    run(gpu);
     return true;
   } catch (const Error& error) {
     if (options_.backend == Backend::cuda || error.code() != ErrorCode::device_failure) throw;
-    const std::scoped_lock lock(gpu_mutex_);
-    if (gpu_problem_.empty() && std::ranges::all_of(gpu_->device_counters(), &DeviceCounters::given_up)) {
-      gpu_problem_ = std::string("given up after repeated failures, the last being: ") + error.what();
+    GpuState& state = gpu_state();
+    const std::scoped_lock lock(state.mutex);
+    if (state.problem.empty() && std::ranges::all_of(gpu.device_counters(), &DeviceCounters::given_up)) {
+      state.problem = std::string("given up after repeated failures, the last being: ") + error.what();
     }
     return false;
   }
@@ -118,20 +140,31 @@ std::size_t EngineCore::working_gpus() {
   return static_cast<std::size_t>(std::ranges::count(gpu->device_counters(), false, &DeviceCounters::given_up));
 }
 
+EngineCore::GpuState& EngineCore::gpu_state() {
+  GpuState* state = newest_gpu_state_;
+  if (state != nullptr && state->is_ours()) return *state;
+  auto fresh = std::make_unique<GpuState>(state);
+  return *(newest_gpu_state_.compare_exchange_strong(state, fresh.get()) ? fresh.release() : state);
+}
+
 GpuBackend* EngineCore::usable_gpu() {
-  std::unique_lock lock(gpu_mutex_);
-  if (!gpu_problem_.empty()) return nullptr;
-  disown_inherited_gpu();
-  if (!gpu_ && gpu_problem_.empty()) {
+  if (!may_use_gpu(options_)) return nullptr;
+  GpuState& state = gpu_state();
+  std::unique_lock lock(state.mutex);
+  if (!state.problem.empty()) return nullptr;
+  if (state.opened_before_fork()) {
+    state.problem = "this process was forked from one that had opened the GPU";
+  } else if (!state.backend) {
     try {
-      gpu_ = open_cuda_backend(options_, pool_);
-      gpu_process_ = getpid();
+      state.opened = true;
+      state.backend = open_cuda_backend(options_, pool_);
     } catch (const Error& error) {
-      gpu_problem_ = error.what();
+      state.opened = false;
+      state.problem = error.what();
     }
   }
-  if (gpu_problem_.empty()) return gpu_.get();
-  const std::string problem = gpu_problem_;
+  if (state.problem.empty()) return state.backend.get();
+  const std::string problem = state.problem;
   lock.unlock();
   log_line(options_.log, {"no GPU can be used: ", problem});
   return nullptr;
@@ -142,16 +175,11 @@ GpuBackend& EngineCore::required_gpu() {
   throw Error(ErrorCode::backend_unavailable, "the cuda back end cannot run: " + gpu_problem());
 }
 
-// In the child of a fork, pinned buffers are either unmapped or still the parent's, so they must not even be freed.
-void EngineCore::disown_inherited_gpu() {
-  if (!gpu_ || gpu_process_ == getpid()) return;
-  std::ignore = gpu_.release();
-  gpu_problem_ = "this process was forked from one that had opened the GPU";
-}
-
-std::string EngineCore::gpu_problem() const {
-  const std::scoped_lock lock(gpu_mutex_);
-  return gpu_problem_;
+std::string EngineCore::gpu_problem() {
+  if (!may_use_gpu(options_)) return "this engine was asked not to use it";
+  GpuState& state = gpu_state();
+  const std::scoped_lock lock(state.mutex);
+  return state.problem;
 }
 
 void EngineCore::count_faults(std::size_t faults) {
@@ -166,8 +194,10 @@ Counters EngineCore::counters() const {
                     .reference_items = tally_->reference_items,
                     .gmp_items = tally_->gmp_items,
                     .faults = tally_->faults};
-  const std::scoped_lock lock(gpu_mutex_);
-  if (gpu_ && gpu_process_ == getpid()) counters.devices = gpu_->device_counters();
+  if (GpuState* state = newest_gpu_state_; state != nullptr && state->is_ours()) {
+    const std::scoped_lock lock(state->mutex);
+    if (state->backend) counters.devices = state->backend->device_counters();
+  }
   for (const DeviceCounters& device : counters.devices) {
     counters.cuda_failures += device.failures;
     counters.cuda_kernel_seconds += device.kernel_seconds;
@@ -177,12 +207,9 @@ Counters EngineCore::counters() const {
 
 EngineInfo EngineCore::info() {
   EngineInfo info{.threads = pool_.threads(), .cpu_path = cpu_.path().name, .cpu_note = cpu_.path().note};
-  if (options_.backend == Backend::cpu || options_.backend == Backend::reference) {
-    info.cuda_problem = gpu_problem();
-    return info;
-  }
+  if (usable_gpu() == nullptr) info.cuda_problem = gpu_problem();
+  if (!may_use_gpu(options_) || gpu_state().opened_before_fork()) return info;
   try {
-    if (usable_gpu() == nullptr) info.cuda_problem = gpu_problem();
     info.devices = list_cuda_devices(options_);
   } catch (const Error& error) {
     if (info.cuda_problem.empty()) info.cuda_problem = error.what();

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "backend/cpu/cpu_backend.hpp"
@@ -69,16 +66,19 @@ class EngineCore {
     std::atomic<std::uint64_t> faults = 0;
   };
 
+  struct GpuState;
+
   EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally);
 
+  /// This process's own, made on first use.
+  GpuState& gpu_state();
   /// Opens the devices on the first call. Null if they cannot be used, and gpu_problem() then says why.
   GpuBackend* usable_gpu();
   GpuBackend& required_gpu();
-  std::string gpu_problem() const;
-  /// The caller holds gpu_mutex_, or is the destructor.
-  void disown_inherited_gpu();
-  bool wants_gpu(const Workload& work);
-  bool try_on_gpu(const std::function<void(ArithmeticBackend&)>& run);
+  std::string gpu_problem();
+  /// Null if the work belongs on the CPU.
+  GpuBackend* gpu_for(const Workload& work);
+  bool try_on_gpu(GpuBackend& gpu, const std::function<void(ArithmeticBackend&)>& run);
 
   EngineOptions options_;
   SimdLevel simd_level_;
@@ -87,12 +87,7 @@ class EngineCore {
   CpuBackend cpu_;
   Router router_;
   Memo spares_;
-
-  mutable std::mutex gpu_mutex_;
-  std::unique_ptr<GpuBackend> gpu_;
-  pid_t gpu_process_ = 0;
-  std::string gpu_problem_;
-
+  std::atomic<GpuState*> newest_gpu_state_ = nullptr;
   std::shared_ptr<Tally> tally_;
 };
 

@@ -71,15 +71,16 @@ void attempt_crt(EngineCore& engine, std::span<CrtItem> items, Attempt attempt) 
 
 }  // namespace
 
-void run_fixed_window(EngineCore& engine, std::span<PowerItem> items) {
+void run_fixed_window(EngineCore& engine, std::span<PowerItem> items, Attempt attempt) {
   for_each_group(items, [&](std::span<PowerItem> group) {
     const PowerItem& sample = group.back();
     const PowerLoad powers{.modulus_bytes = sample.modulus->bytes(),
                            .count = group.size(),
                            .exponent_bits = 8 * sample.exponent.size(),
                            .shared_modulus = sample.modulus == group.front().modulus};
-    engine.dispatch(power_workload(group.size(), powers),
-                    [&](ArithmeticBackend& backend) { backend.fixed_window(group); });
+    Workload work = power_workload(group.size(), powers);
+    work.attempt = attempt;
+    engine.dispatch(work, [&](ArithmeticBackend& backend) { backend.fixed_window(group); });
   });
 }
 
@@ -98,7 +99,7 @@ void run_plans(EngineCore& engine, std::span<PlanItem> items, Attempt attempt) {
 void run_crt(EngineCore& engine, std::span<CrtItem> items) {
   attempt_crt(engine, items, Attempt::first);
   const auto faulty = std::ranges::partition(items, [](const CrtItem& item) { return !item.faulty; });
-  attempt_crt(engine, {faulty.begin(), faulty.end()}, Attempt::repeat);
+  attempt_crt(engine, {faulty.begin(), faulty.end()}, Attempt::after_fault);
 }
 
 }  // namespace gpucrypt

@@ -10,7 +10,7 @@
 namespace gpucrypt {
 
 /// Bases, exponents and moduli are secret.
-void run_fixed_window(EngineCore& engine, std::span<PowerItem> items);
+void run_fixed_window(EngineCore& engine, std::span<PowerItem> items, Attempt attempt = Attempt::first);
 
 /// Bases may be secret where the plan does not invert.
 void run_plans(EngineCore& engine, std::span<PlanItem> items, Attempt attempt = Attempt::first);

@@ -1,5 +1,7 @@
 #include "engine/router.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -62,7 +64,9 @@ Router::Router(const EngineOptions& options, ArithmeticBackend& cpu, unsigned th
 bool Router::gpu_gains(const Workload& work) const {
   const PowerLoad& powers = work.powers;
   const Size& size = sizes_[class_index(powers.modulus_bytes)];
-  if (const GpuBackend* gpu = powers.count != 0 ? size.timed_gpu.load() : nullptr) {
+  const GpuBackend* gpu = powers.count != 0 ? size.timed_gpu.load() : nullptr;
+  // The child of a fork must not ask its parent's back end, which may be locked for good.
+  if (gpu != nullptr && size.timed_in == getpid()) {
     const double cpu_seconds = size.cpu_seconds_per_bit * total_bits(powers) *
                                relative_cost(powers.modulus_bytes, size_class(powers.modulus_bytes) / 8);
     return size.gpu_call_seconds + gpu->expected_seconds(powers) < cpu_seconds;
@@ -109,6 +113,7 @@ void Router::measure_once(std::size_t modulus_bytes, GpuBackend& gpu) {
     gpu.time_kernels(bytes);
     size.gpu_call_seconds = time_powers(gpu, {.modulus_bytes = bytes, .count = 1, .exponent_bits = 8});
     size.cpu_seconds_per_bit = time_powers(cpu_, sample) / total_bits(sample);
+    size.timed_in = getpid();
     size.timed_gpu = &gpu;
   } catch (const Error& error) {
     size.problem = error.what();

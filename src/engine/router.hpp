@@ -1,6 +1,8 @@
 // The choice between CPU and GPU: by estimates at first, and by timings once a size has had enough work to repay them.
 #pragma once
 
+#include <sys/types.h>
+
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -16,7 +18,11 @@
 namespace gpucrypt {
 
 /// An item counts once, where it first ran.
-enum class Attempt : std::uint8_t { first, repeat };
+enum class Attempt : std::uint8_t {
+  first,
+  repeat,       ///< More work for the same item, such as its check.
+  after_fault,  ///< Its result failed the check, so Backend::automatic keeps it from the GPUs.
+};
 
 /// What the engine needs to know of a group of items to choose its back end.
 struct Workload {
@@ -54,8 +60,9 @@ class Router {
     std::atomic<double> estimated_gpu_seconds = 0;
     std::atomic<bool> tried = false;
     std::string problem;
-    /// Set last, once the two timings are there.
+    /// Set last, once the process and the two timings are there.
     std::atomic<const GpuBackend*> timed_gpu = nullptr;
+    pid_t timed_in = 0;
     double cpu_seconds_per_bit = 0;  ///< of one power's exponent, with all threads at work
     double gpu_call_seconds = 0;
   };

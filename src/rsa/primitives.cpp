@@ -15,7 +15,7 @@ PlanItem public_power(const detail::PublicState& key, ByteView base, std::uint8_
 }
 
 // Returns those whose result failed its check.
-std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Power*>& powers) {
+std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Power*>& powers, Attempt attempt) {
   std::size_t bytes = 0;
   for (const Power* power : powers) bytes += power->key->n.size();
   SecretBytes raised_again(bytes);
@@ -31,8 +31,8 @@ std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Po
     checks.push_back(public_power(*power->key, item.output(), next));
     next += item.base.size();
   }
-  run_fixed_window(engine, items);
-  run_plans(engine, checks, Attempt::repeat);
+  run_fixed_window(engine, items, attempt);
+  run_plans(engine, checks, attempt == Attempt::first ? Attempt::repeat : attempt);
 
   std::vector<Power*> faulty;
   next = raised_again.data();
@@ -75,7 +75,8 @@ void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& 
   for (const CrtItem& item : crt_items) {  // which the engine has reordered
     if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
   }
-  for (Power* power : attempt_without_crt(engine, attempt_without_crt(engine, without_crt))) power->faulty = true;
+  const std::vector<Power*> faulty = attempt_without_crt(engine, without_crt, Attempt::first);
+  for (Power* power : attempt_without_crt(engine, faulty, Attempt::after_fault)) power->faulty = true;
 }
 
 }  // namespace gpucrypt::rsa

@@ -6,10 +6,12 @@
 #include <filesystem>
 #include <fstream>
 #include <future>
+#include <thread>
 #include <vector>
 
 #include "base/processor.hpp"
 #include "base/thread_pool.hpp"
+#include "engine/engine_core.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/backends.hpp"
 #include "support/errors.hpp"
@@ -87,6 +89,37 @@ TEST(Engine, UsesTheCpuUnaskedWhenThereIsNoGpu) {
   const Bytes bases(1000 * 128, 3);
   EXPECT_TRUE(modexp::power(engine, Batch::flat(bases, 128), Bytes{0xff}, Bytes(128, 0xff)).all_ok());
   EXPECT_EQ(engine.counters().cpu_items, 1000);
+}
+
+TEST(Engine, AChildInheritsNoLockFromThreadsThatReadCounters) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "sanitizers do not survive a fork amid threads";
+#endif
+  const Engine engine({.devices = {999}, .threads = 1});
+  ASSERT_NE(engine.info().cuda_problem, "");
+  const std::jthread reader([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) static_cast<void>(engine.counters());
+  });
+  for (int i = 0; i < 100; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(30);  // so that a hang is a failure
+      _exit(engine.counters().devices.empty() ? 0 : 1);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0);
+  }
+}
+
+TEST(Engine, RetriesAFaultyItemOnTheCpuIfItMayChoose) {
+  const EngineCore automatic({.threads = 1});
+  Workload work = power_workload(10000, {.modulus_bytes = 128, .count = 10000, .exponent_bits = 1024});
+  work.attempt = Attempt::repeat;
+  EXPECT_TRUE(automatic.suits_gpu(work));
+  work.attempt = Attempt::after_fault;
+  EXPECT_FALSE(automatic.suits_gpu(work));
+  EXPECT_TRUE(EngineCore({.backend = Backend::cuda}).suits_gpu(work));
 }
 
 TEST(Engine, RefusesOptionsThatMakeNoSense) {

@@ -2,6 +2,7 @@
 #include "engine/router.hpp"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <memory>
 #include <vector>
@@ -93,6 +94,12 @@ TEST_F(Routing, FollowsTheTimingsOfThatSizeAlone) {
   EXPECT_FALSE(router_->gpu_gains(powers(300, 800, 1024)));  // the GPU pads these, and the CPU does not
   EXPECT_FALSE(router_->gpu_gains(powers(500, 1024, 16)));   // the call would take longer than the powers
   EXPECT_TRUE(router_->gpu_gains(powers(32, 2048)));
+}
+
+TEST_F(Routing, TheChildOfAForkNeverAsksItsParentsGpu) {
+  tune();
+  ASSERT_FALSE(router_->gpu_gains(powers(32)));  // by the timings, and against the estimates
+  EXPECT_EXIT(_exit(router_->gpu_gains(powers(32)) ? 0 : 1), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(Routing, LeavesASlowGpuIdle) {
