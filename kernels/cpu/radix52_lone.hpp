@@ -16,7 +16,7 @@ namespace gpucrypt::radix52 {
 template <class Lanes, std::size_t Registers>
 class Across {
  public:
-  // m' = (m * inverse + 1) / 2^52, into the scratch number. It is 1/2^52 modulo m, and at most m.
+  // Puts m' (radix52_rows.hpp) into the scratch number.
   static void prepare(const LaneContext& context) {
     const Across m(context.modulus);
     const Lanes inverse = Lanes::all(*context.inverse);
@@ -30,8 +30,7 @@ class Across {
   }
 
   // A row adds a * b[i], gets rid of the lowest column, and moves the others down. Its time is the wait from one lowest
-  // column to the next. So most rows fold that column in, times m', which needs no quotient. The last two clear it
-  // with a multiple of m, which brings the result below a * b / R + m * (1 + 2^-52).
+  // column to the next, so all rows but the last two fold.
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a_limbs, const LaneWord* b) {
     const std::size_t limbs = context.shape.limbs;
     const Across a(a_limbs);
@@ -179,7 +178,7 @@ class Lone {
 
  private:
   static constexpr LaneShape shape_for(std::size_t modulus_bits) {
-    const std::size_t limbs = limbs_with_headroom(modulus_bits + 1);  // a bit more, for the 2^-52
+    const std::size_t limbs = limbs_with_headroom(modulus_bits);
     return {.limbs = limbs, .limb_bits = kLimbBits, .padding = (0 - limbs) % Lanes::kWidth};
   }
   static constexpr std::size_t registers(const LaneShape& shape) {

@@ -20,12 +20,13 @@ class Montgomery {
     return {.name = name,
             .lanes = Lanes::kWidth,
             .max_groups = 1,
-            .scratch_numbers = 3,  // 2N columns, and a tile's quotients
+            .scratch_numbers = 3,  // 2N columns, and a tile's quotients or m'
             .fewest_items = fewest_items,
             .narrower = narrower,
             .shape_for = shape_for,
             .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},
             .decode = decode,
+            .prepare = prepare,
             .multiply = multiply,
             .square = square,
             .select = select};
@@ -66,6 +67,10 @@ class Montgomery {
 
   static void decode(const LaneContext& context, LaneWord* x) {
     for (std::size_t k = 0; k < context.shape.limbs * Lanes::kWidth; ++k) x[k] &= kLimbMask;
+  }
+
+  static void prepare(const LaneContext& context) {
+    with_routines(context.shape, [&](auto routines) { routines.prepare(context); });
   }
 
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {

@@ -1,4 +1,8 @@
 // Montgomery multiplication on 52-bit limbs, for numbers of N <= 20 limbs: a row's N + 1 columns stay in registers.
+//
+// A row gets rid of the lowest column. It can add the multiple of m that clears it, and must then wait for a quotient.
+// Or it can fold the column in, times m' = (m * inverse + 1) / 2^52, which is 1/2^52 modulo m and at most m. If at
+// least the last two rows clear, the result is below a * b / R + m * (1 + 2^-52).
 #pragma once
 
 #include <cstddef>
@@ -10,8 +14,8 @@ namespace gpucrypt::radix52 {
 inline constexpr unsigned kLimbBits = 52;
 inline constexpr LaneWord kLimbMask = (LaneWord{1} << kLimbBits) - 1;
 
-/// For an R of at least 4 times the modulus.
-constexpr std::size_t limbs_with_headroom(std::size_t modulus_bits) { return (modulus_bits + 1) / kLimbBits + 1; }
+/// For an R of at least 8 times the modulus: twice what the contract asks, for that 2^-52.
+constexpr std::size_t limbs_with_headroom(std::size_t modulus_bits) { return (modulus_bits + 2) / kLimbBits + 1; }
 
 /// Adding q * m rounds the lowest column up to a multiple of 2^52, so its carry is known without waiting for q.
 template <class Lanes>
@@ -22,13 +26,29 @@ GPUCRYPT_ALWAYS_INLINE Lanes carry_when_cleared(Lanes column) {
 template <class Lanes, std::size_t N>
 class Rows {
  public:
+  // Puts m' into scratch memory, after a square's 2N columns.
+  static void prepare(const LaneContext& context) {
+    Window window(context);
+    window.clear();
+    window.sums[0] = Lanes::all(1);
+    window.sums[N] = Lanes::all(0);
+    window.add_row(window.inverse, window.m, 0, N);
+    window.sums[1] = window.sums[1] + carry_of(window.sums[0]);
+    window.drop_column();
+    window.store(context.scratch + 2 * N * kLimb);
+  }
+
   [[gnu::noinline]] static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a,
                                          const LaneWord* b) {
     Window window(context);
     window.clear();
     for (const LaneWord* const end = a + N * kLimb; a != end; a += kLimb) {
       window.sums[N] = Lanes::all(0);
-      window.add_and_reduce(Lanes::load(a), b);
+      const Lanes factor = Lanes::load(a);
+      window.add_row(factor, b, 0, kLimbsBeforeQuotient);
+      const Lanes q = window.quotient();
+      window.add_row(factor, b, kLimbsBeforeQuotient, N);
+      window.reduce(q);
     }
     window.store(out);
   }
@@ -38,24 +58,25 @@ class Rows {
     Window window(context);
     window.load(context.scratch);
     const LaneWord* column = context.scratch + N * kLimb;
-    Lanes q = window.quotient(0);
-    for (const LaneWord* const end = column + N * kLimb; column != end;) {
+    const LaneWord* const folder = column + N * kLimb;
+    window.sums[N] = Lanes::load(column);
+    while (column != folder - 2 * kLimb) {
       GPUCRYPT_UNROLL
-      for (std::size_t row = 0; row < kRowsUnrolled; ++row, column += kLimb) {
-        window.sums[N] = Lanes::load(column);
-        q = window.reduce(q);
-      }
+      for (std::size_t row = 0; row < kRowsUnrolled; ++row) window.fold(Lanes::load(column += kLimb), folder);
     }
+    window.reduce(window.quotient());
+    window.sums[N] = Lanes::load(column + kLimb);
+    window.reduce(window.quotient());
     window.store(out);
   }
 
  private:
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
-  static constexpr std::size_t kRowsUnrolled =
-      5;  // between rows the columns move down, which costs no moves within these
+  // Between rows the columns move down, which costs nothing within an unrolled stretch.
+  static constexpr std::size_t kRowsUnrolled = (N - 2) % 6 == 0 ? 6 : N - 2;
   static constexpr std::size_t kColumnsAtOnce = 10;
   static constexpr std::size_t kLimbsBeforeQuotient = 4;  // by then the column that it needs is complete
-  static_assert(N % kRowsUnrolled == 0 && 2 * N % kColumnsAtOnce == 0);
+  static_assert(2 * N % kColumnsAtOnce == 0);
 
   struct Window {
     GPUCRYPT_ALWAYS_INLINE explicit Window(const LaneContext& context)
@@ -71,14 +92,15 @@ class Rows {
       for (std::size_t k = 0; k < N; ++k) sums[k] = Lanes::load(columns + k * kLimb);
     }
 
-    [[nodiscard]] GPUCRYPT_ALWAYS_INLINE Lanes quotient(std::size_t column) const {
+    [[nodiscard]] GPUCRYPT_ALWAYS_INLINE Lanes quotient() const {
       Lanes q = Lanes::all(0);
-      add_low(q, sums[column], inverse);
+      add_low(q, sums[0], inverse);
       return q;
     }
 
     // Adds x times the limbs of y from `first` up to `end`.
     GPUCRYPT_ALWAYS_INLINE void add_row(Lanes x, const LaneWord* y, std::size_t first, std::size_t end) {
+      asm volatile("" : "+r"(y));  // or the compiler would hoist these loads out of the loop over rows, and spill them
       GPUCRYPT_UNROLL
       for (std::size_t k = 0; k < N; ++k) {
         if (k < first || k >= end) continue;
@@ -88,30 +110,22 @@ class Rows {
       }
     }
 
-    // Adds q * m and drops the column that this clears. Returns the next row's quotient, begun early to be ready.
-    GPUCRYPT_ALWAYS_INLINE Lanes reduce(Lanes q) {
-      forget(m);
-      Lanes carry = carry_when_cleared(sums[0]);
-      add_high(carry, q, Lanes::load(m));
-      add_row(q, m, 1, kLimbsBeforeQuotient);
-      sums[1] = sums[1] + carry;
-      const Lanes next = quotient(1);
-      add_row(q, m, kLimbsBeforeQuotient, N);
-      drop_column();
-      return next;
-    }
-
-    GPUCRYPT_ALWAYS_INLINE void add_and_reduce(Lanes x, const LaneWord* y) {
-      forget(y);
-      add_row(x, y, 0, kLimbsBeforeQuotient);
-      const Lanes q = quotient(0);
-      add_row(x, y, kLimbsBeforeQuotient, N);
-      forget(m);
+    // Adds q * m, and drops the column that this clears.
+    GPUCRYPT_ALWAYS_INLINE void reduce(Lanes q) {
       Lanes carry = carry_when_cleared(sums[0]);
       add_high(carry, q, Lanes::load(m));
       add_row(q, m, 1, N);
       sums[1] = sums[1] + carry;
       drop_column();
+    }
+
+    // Drops the lowest column, and adds it back times m'.
+    GPUCRYPT_ALWAYS_INLINE void fold(Lanes entering, const LaneWord* folder) {
+      const Lanes lowest = sums[0];
+      drop_column();
+      sums[0] = sums[0] + carry_of(lowest);
+      sums[N] = entering;
+      add_row(lowest, folder, 0, N);
     }
 
     // Not a loop, which clang would make a call of memmove.
@@ -121,7 +135,7 @@ class Rows {
       if constexpr (K + 1 < N) drop_column<K + 1>();
     }
 
-    // The result is below R/4 + m, so no carry is left over.
+    // The result is below R, so no carry is left over.
     GPUCRYPT_ALWAYS_INLINE void store(LaneWord* out) {
       GPUCRYPT_UNROLL
       for (std::size_t k = 0; k < N; ++k) {
@@ -134,9 +148,6 @@ class Rows {
     Lanes inverse;
     Lanes sums[N + 1];
   };
-
-  // Or the compiler would hoist a number's loads out of the loop over rows, and spill them.
-  GPUCRYPT_ALWAYS_INLINE static void forget(const LaneWord*& address) { asm volatile("" : "+r"(address)); }
 
   GPUCRYPT_ALWAYS_INLINE static void square_into_columns(LaneWord* columns, const LaneWord* a) {
     Lanes limbs[N];

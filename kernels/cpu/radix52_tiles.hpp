@@ -15,6 +15,8 @@ namespace gpucrypt::radix52 {
 template <class Lanes, std::size_t Rows>
 class Tiles {
  public:
+  static void prepare(const LaneContext& /*context*/) {}
+
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = context.shape.limbs * kLimb;
     for (std::size_t row = 0; row < words; row += kTile) {
