@@ -41,6 +41,7 @@ class RequestState {
   /// Of a batch of `count` requests like this one.
   [[nodiscard]] virtual Workload workload(std::size_t count) const = 0;
   /// The room that Results has for it. Unlike the length of a decrypted message, that is public.
+  /// A Result's buffer is that long, and the provider's masked copy reads all of it.
   [[nodiscard]] virtual std::size_t result_room() const = 0;
   /// Makes the batch call for requests that are all of this one's kind.
   virtual void compute(const Engine& engine, std::span<const RequestState* const> batch, Results& results) const = 0;
