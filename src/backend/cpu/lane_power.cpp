@@ -81,10 +81,15 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
   }
 
   const LaneExponents exponents(items, exponent_bytes);
-  const auto look_up = [&](std::size_t target, std::size_t index) {
+  const auto read_digits = [&](std::size_t index) {
     exponents.read(numbers.digits(), windows.position(index), windows.bits());
-    numbers.select(target, windows.table_size());
   };
+  // Digits are read a window ahead: a wide load of narrow stores must wait until all earlier work is done.
+  const auto look_up = [&](std::size_t target, std::size_t index) {
+    numbers.select(target, windows.table_size());
+    if (index + 1 < windows.count()) read_digits(index + 1);
+  };
+  read_digits(0);
   look_up(x, 0);
   for (std::size_t index = 1; index < windows.count(); ++index) {
     look_up(factor, index);  // first, to run in the shadow of the last product's carries
