@@ -24,7 +24,7 @@ class Montgomery {
             .lanes = kLimb,
             .max_groups = kMaxGroups,
             .scratch_numbers = kScratchNumbers,
-            .fewest_items = [](std::size_t /*modulus_bits*/) -> std::size_t { return kLimb / 2 + 1; },
+            .fewest_items = [](std::size_t modulus_bits) { return kLimb / 2 + (modulus_bits <= 512 ? 2 : 1); },
             .narrower = narrower,
             .shape_for = shape_for,
             .encode = encode,

@@ -42,7 +42,8 @@ struct LaneKernel {
   std::size_t lanes;  ///< in a register
   std::size_t max_groups;
   std::size_t scratch_numbers;
-  /// Fewer items than this are faster by narrower means. More than its lanes hold means that it cannot take this size.
+  /// Fewer items than this in a register are faster by narrower means. More than its lanes hold means that it cannot
+  /// take this size.
   std::size_t (*fewest_items)(std::size_t modulus_bits);
   /// What takes them, a few at a time. Where there is none, scalar code does.
   const LaneKernel* narrower = nullptr;

@@ -26,18 +26,20 @@ void run_one(PlanItem& item, const LimbRoutines& routines) { scalar_run_plan(ite
 void run_together(const LaneKernel& kernel, std::span<const PowerItem> items) { lane_fixed_window(kernel, items); }
 void run_together(const LaneKernel& kernel, std::span<PlanItem> items) { lane_run_plan(kernel, items); }
 
-// Computes items that fit the kernel together: all at once, or else by the first narrower means that suits them.
+// Computes items that fit the kernel together. Those too few to repay a register go by narrower means.
 template <class Item>
 void run_piece(const LaneKernel* kernel, const LimbRoutines& routines, std::span<Item> items) {
   if (kernel == nullptr) {
     for (Item& item : items) run_one(item, routines);
-  } else if (items.size() >= kernel->fewest_items(8 * items.front().modulus->bytes())) {
-    run_together(*kernel, items);
-  } else {
-    const std::size_t length = piece_length(kernel->narrower, items.size(), 1);
-    for (std::size_t i = 0; i < items.size(); i += length)
-      run_piece(kernel->narrower, routines, items.subspan(i, std::min(length, items.size() - i)));
+    return;
   }
+  const std::size_t in_last_register = (items.size() - 1) % kernel->lanes + 1;
+  const bool repays = in_last_register >= kernel->fewest_items(8 * items.back().modulus->bytes());
+  const std::size_t together = repays ? items.size() : items.size() - in_last_register;
+  if (together > 0) run_together(*kernel, items.first(together));
+  const std::size_t length = piece_length(kernel->narrower, in_last_register, 1);
+  for (std::size_t i = together; i < items.size(); i += length)
+    run_piece(kernel->narrower, routines, items.subspan(i, std::min(length, items.size() - i)));
 }
 
 void spread_fixed_window(ThreadPool& pool, const LaneKernel* kernel, std::span<const PowerItem> items) {
