@@ -1,5 +1,8 @@
 // One core of the CPU back end over each peer, from short alternating rounds: on a noisy machine only such a ratio
-// repeats. Names are ratio/OPERATION/BATCH, and each peer's ratio is a counter.
+// repeats. Names are ratio/OPERATION/BATCH, and each peer's ratio is a counter. threads/OPERATION has two threads over
+// one.
+#include <algorithm>
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -59,6 +62,25 @@ void add_full_and_short(const std::string& name, const cli::SpeedCase::MakeTrial
   for (const std::size_t batch : {1, 2, 3}) add_ratio(name, batch, make, {});
 }
 
+// By the wall clock, so it needs two idle cores.
+void add_scaling(const std::string& name, const cli::SpeedCase::MakeTrial& make) {
+  add("threads/" + name, [make](benchmark::State& state) {
+    constexpr std::size_t kItems = 2048;
+    const auto on_one = make(Engine({.backend = Backend::cpu, .threads = 1}), kItems);
+    const auto on_two = make(Engine({.backend = Backend::cpu, .threads = 2}), kItems);
+    const auto seconds = [](cli::Trial& trial) {
+      const auto start = std::chrono::steady_clock::now();
+      trial.run();
+      return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    };
+    std::vector<double> ratios;
+    for ([[maybe_unused]] const auto iteration : state) ratios.push_back(seconds(*on_one) / seconds(*on_two));
+    std::ranges::sort(ratios);
+    state.counters["two_over_one"] = ratios[ratios.size() / 2];
+    check_results(state, kItems, [&](std::size_t item) { return on_two->is_right(item); });
+  });
+}
+
 }  // namespace
 
 void register_benchmarks() {
@@ -67,6 +89,7 @@ void register_benchmarks() {
       const std::string name = "rsa" + std::to_string(bits) + "-" + kind.name;
       if (kind.name == "sign") add_full_and_short(name, kind.make, crypto_mb_private(bits));
       if (bits != 2048) continue;
+      if (kind.name == "sign") add_scaling(name, kind.make);
       if (kind.name == "sign-key-per-item") add_ratio(name, kFullBatch, kind.make, crypto_mb_private(bits));
       if (kind.name == "verify") add_full_and_short(name, kind.make, crypto_mb_public(bits));
     }
@@ -75,6 +98,7 @@ void register_benchmarks() {
     add_full_and_short("modexp" + std::to_string(bits), cli::power_trial(bits),
                        crypto_mb_power({kCryptoMbLanes, bits}));
   }
+  for (const std::size_t bits : {1024, 2048}) add_scaling("modexp" + std::to_string(bits), cli::power_trial(bits));
 }
 
 }  // namespace gpucrypt::bench
