@@ -56,10 +56,10 @@ use_installation "$scratch/shared"
 library=$(find "$scratch/shared" -name 'libgpucrypt.so.*.*.*')
 readelf -d "$library" | grep -q 'SONAME.*libgpucrypt\.so\.[0-9]' || fail "the library has no version"
 # All that the headers mark as public is exported.
-missing=$(comm -23 <(readelf -sW "$scratch"/static/lib*/libgpucrypt.a |
+hidden=$(comm -23 <(readelf -sW "$scratch"/static/lib*/libgpucrypt.a |
   awk '$5 == "GLOBAL" && $6 == "DEFAULT" && $7 != "UND" && $8 ~ /^_ZN[A-Z]*8gpucrypt/ { print $8 }' | sort -u) \
   <(nm -D --defined-only --format=just-symbols "$library" | sort -u))
-[[ -z $missing ]] || fail "the library does not export $missing"
+[[ -z $hidden ]] || fail "the library does not export $hidden"
 # Each part of an exported name must occur in a public header.
 nm -DC --defined-only --format=just-symbols "$library" |
   sed -E 's/^(typeinfo name|typeinfo|vtable) for //; s/\[abi:[a-z0-9]*\]//; s/(::operator|[(<]).*//; s/~//; s/::/\n/g' |
