@@ -21,19 +21,24 @@ struct Watch {
   std::size_t unwiped = 0;
 };
 
+// Outside the template below, each of whose instances would have its own.
 std::atomic<Watch*> watch = nullptr;
+std::mutex watch_mutex;
+thread_local bool inside_watch = false;
 
 // The watch's own bookkeeping allocates too, and is not watched.
 template <class Use>
 void with_watch(const Use& use) {
-  static std::mutex mutex;
-  thread_local bool inside = false;
-  Watch* current = watch;
-  if (current == nullptr || inside) return;
-  const std::scoped_lock lock(mutex);
-  inside = true;
-  use(*current);
-  inside = false;
+  if (watch == nullptr || inside_watch) return;
+  const std::scoped_lock lock(watch_mutex);
+  inside_watch = true;
+  if (Watch* current = watch) use(*current);
+  inside_watch = false;
+}
+
+void end_watch() {
+  const std::scoped_lock lock(watch_mutex);
+  watch = nullptr;
 }
 
 void* allocate(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) {
@@ -73,10 +78,10 @@ std::size_t count_unwiped_blocks(const std::function<bool(ByteView)>& holds_secr
   try {
     action();
   } catch (...) {
-    watch = nullptr;
+    end_watch();
     throw;
   }
-  watch = nullptr;
+  end_watch();
   for (const auto& [block, bytes] : current.live) current.unwiped += holds_secret({block, bytes});
   return current.unwiped;
 }
