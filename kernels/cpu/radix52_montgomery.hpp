@@ -43,7 +43,7 @@ class Montgomery {
     return {.limbs = (limbs + step - 1) / step * step, .limb_bits = kLimbBits};
   }
 
-  // Eight items take as long as 1.4 lone ones at 512 bits, 2.7 at 1024, and about 4 from 2048 on.
+  // Eight items take as long as 1.4 lone ones at 512 bits, 2.4 at 1024, and about 4 from 2048 on.
   static std::size_t fewest_items(std::size_t modulus_bits) {
     const std::size_t tiles = shape_for(modulus_bits).limbs / kTile;
     return !Lone<Lanes>::serves(modulus_bits) ? 2 : tiles < 4 ? tiles + 1 : 5;
