@@ -2,7 +2,7 @@
 # What the CUDA back end needs beyond one run of its tests under the PTX emulator: budgets, other thread orders and
 # other cards, planted faults, and traces that must not depend on a secret.
 set -euo pipefail
-ptxrun=$SHARED/ptxrun/ptxrun
+ptxrun=tests/emulator/ptxrun
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 fail() { echo "cuda: $*" >&2 && exit 1; }

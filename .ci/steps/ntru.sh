@@ -23,7 +23,7 @@ passes 'NtruSparseMethod.*' "${memcheck[@]}" "$BUILD/bin/constant_time_tests"
 # trace NAME FILTER VARIABLE=VALUE...: leaves each launch's hashes, which no thread order changes, in $scratch/NAME.
 trace() {
   passes "NtruCudaTrace.$2" env GPUCRYPT_TEST_NEEDS_CUDA=1 "${@:3}" \
-    "$SHARED/ptxrun/ptxrun" --stats "$scratch/$1.json" "$BUILD/bin/ntru_tests"
+    tests/emulator/ptxrun --stats "$scratch/$1.json" "$BUILD/bin/ntru_tests"
   grep -oE '"(name|branch_hash|address_hash)": *"?[^,}]+' "$scratch/$1.json" >"$scratch/$1"
 }
 

@@ -6,7 +6,7 @@ source scripts/common.sh
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 fail() { echo "papers: $*" >&2 && exit 1; }
-emulate() { "$SHARED/ptxrun/ptxrun" --stats "$scratch/$1" "${@:2}"; }
+emulate() { tests/emulator/ptxrun --stats "$scratch/$1" "${@:2}"; }
 launched() { grep -Fq "\"grid\": [$2, 1, 1], \"block\": [$3, 1, 1]" "$scratch/$1" || fail "no launch of $2 blocks of $3"; }
 export GPUCRYPT_BUILD_DIR=$BUILD
 

@@ -7,7 +7,7 @@ fail() { cat "$scratch/output" && echo "queue: $*" >&2 && exit 1; }
 
 # emulate TEST VARIABLE=VALUE...
 emulate() {
-  env GPUCRYPT_TEST_NEEDS_CUDA=1 "${@:2}" "$SHARED/ptxrun/ptxrun" "$BUILD/bin/queue_tests" --gtest_brief=1 \
+  env GPUCRYPT_TEST_NEEDS_CUDA=1 "${@:2}" tests/emulator/ptxrun "$BUILD/bin/queue_tests" --gtest_brief=1 \
     --gtest_filter="CudaQueue.$1" >"$scratch/output" 2>&1 || fail "$1 failed with ${*:2}"
   says 'PASSED  \] 1 test'
 }
