@@ -22,6 +22,7 @@ include(cmake/cuda.cmake)
 gpucrypt_compile_by_folder(gpucrypt_objects)
 
 if(PROJECT_IS_TOP_LEVEL OR GPUCRYPT_BUILD_TESTS OR GPUCRYPT_BUILD_BENCH)
+  add_subdirectory(src/speed)
   add_subdirectory(src/cli)
   add_subdirectory(src/provider)
   add_subdirectory(examples)

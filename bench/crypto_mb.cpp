@@ -14,9 +14,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "cli/rsa_peers.hpp"
-#include "cli/rsa_trials.hpp"
 #include "gpucrypt/gmp.hpp"
+#include "speed/rsa_peers.hpp"
+#include "speed/trials.hpp"
 #endif
 
 namespace gpucrypt::bench {
@@ -30,7 +30,7 @@ using PerLane = std::array<T*, kCryptoMbLanes>;
 
 class CryptoMbPower {
  public:
-  explicit CryptoMbPower(const cli::PowerInputs& inputs)
+  explicit CryptoMbPower(const speed::PowerInputs& inputs)
       : bits_(8 * static_cast<int>(inputs.modulus().size())),
         scratch_(static_cast<std::size_t>(mbx_exp_BufferSize(bits_))) {
     for (std::size_t i = 0; i < kCryptoMbLanes; ++i) {
@@ -41,7 +41,7 @@ class CryptoMbPower {
     }
     (*this)();
     for (std::size_t i = 0; i < kCryptoMbLanes; ++i) {
-      const int64u* expected = keep(to_bytes(cli::gmp_power(inputs, i)));
+      const int64u* expected = keep(to_bytes(speed::gmp_power(inputs, i)));
       if (!std::equal(expected, expected + bits_ / 64, results_[i])) throw std::runtime_error("crypto_mb is wrong");
     }
   }
@@ -74,13 +74,13 @@ class CryptoMbRsa {
         is_private_(is_private),
         method_(is_private ? mbx_RSA_private_crt_Method(bits_) : mbx_RSA_pub65537_Method(bits_)),
         scratch_(static_cast<std::size_t>(mbx_RSA_Method_BufSize(method_))),
-        key_(cli::openssl_private_key(cli::rsa_trial_pem(bits))),
+        key_(speed::openssl_private_key(speed::rsa_trial_pem(bits))),
         block_(bits / 8, 0x55),
         results_(kCryptoMbLanes, block_) {
     inputs_.fill(block_.data());
     for (std::size_t i = 0; i < kCryptoMbLanes; ++i) outputs_[i] = results_[i].data();
     (*this)();
-    cli::OpensslEncryption judge(key_, rsa::Raw{});
+    speed::OpensslEncryption judge(key_, rsa::Raw{});
     for (const Bytes& result : results_) {
       if (is_private ? judge.encrypt(result) != block_ : judge.encrypt(block_) != result)
         throw std::runtime_error("crypto_mb is wrong");
@@ -112,7 +112,7 @@ class CryptoMbRsa {
   bool is_private_;
   const mbx_RSA_Method* method_;
   std::vector<int8u> scratch_;
-  cli::OpensslKey key_;
+  speed::OpensslKey key_;
   std::deque<LittleEndian> kept_;
   PerLane<const int64u> n_ = in_every_lane(OSSL_PKEY_PARAM_RSA_N);
   PerLane<const int64u> p_ = in_every_lane(OSSL_PKEY_PARAM_RSA_FACTOR1);
@@ -127,27 +127,27 @@ class CryptoMbRsa {
 };
 
 template <class Call, class... Arguments>
-std::optional<cli::Peer> peer_of(std::size_t bits, const Arguments&... arguments) {
+std::optional<speed::Peer> peer_of(std::size_t bits, const Arguments&... arguments) {
   if (bits % 1024 != 0 || bits > 4096 || mbx_is_crypto_mb_applicable(0) == 0) return {};
-  return cli::Peer{"crypto_mb",
-                   [=] { return [call = std::make_shared<Call>(arguments...)](std::size_t /*item*/) { (*call)(); }; },
-                   kCryptoMbLanes};
+  return speed::Peer{"crypto_mb",
+                     [=] { return [call = std::make_shared<Call>(arguments...)](std::size_t /*item*/) { (*call)(); }; },
+                     kCryptoMbLanes};
 }
 
 }  // namespace
 
-std::optional<cli::Peer> crypto_mb_power(const cli::PowerInputs& inputs) {
+std::optional<speed::Peer> crypto_mb_power(const speed::PowerInputs& inputs) {
   return peer_of<CryptoMbPower>(8 * inputs.modulus().size(), inputs);
 }
-std::optional<cli::Peer> crypto_mb_private(std::size_t bits) { return peer_of<CryptoMbRsa>(bits, bits, true); }
-std::optional<cli::Peer> crypto_mb_public(std::size_t bits) { return peer_of<CryptoMbRsa>(bits, bits, false); }
+std::optional<speed::Peer> crypto_mb_private(std::size_t bits) { return peer_of<CryptoMbRsa>(bits, bits, true); }
+std::optional<speed::Peer> crypto_mb_public(std::size_t bits) { return peer_of<CryptoMbRsa>(bits, bits, false); }
 #else
-std::optional<cli::Peer> crypto_mb_power(const cli::PowerInputs& /*inputs*/) { return {}; }
-std::optional<cli::Peer> crypto_mb_private(std::size_t /*bits*/) { return {}; }
-std::optional<cli::Peer> crypto_mb_public(std::size_t /*bits*/) { return {}; }
+std::optional<speed::Peer> crypto_mb_power(const speed::PowerInputs& /*inputs*/) { return {}; }
+std::optional<speed::Peer> crypto_mb_private(std::size_t /*bits*/) { return {}; }
+std::optional<speed::Peer> crypto_mb_public(std::size_t /*bits*/) { return {}; }
 #endif
 
-void add_crypto_mb(const std::string& name, const std::optional<cli::Peer>& peer) {
+void add_crypto_mb(const std::string& name, const std::optional<speed::Peer>& peer) {
   if (!peer) return;
   add(name + "/crypto_mb", [make_worker = peer->make_worker](benchmark::State& state) {
     const auto work = make_worker();

@@ -5,16 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "cli/power_peers.hpp"
 #include "crypto_mb.hpp"
 #include "gpucrypt/gmp.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "harness.hpp"
+#include "speed/power_peers.hpp"
 
 namespace gpucrypt::bench {
 namespace {
 
-using cli::PowerInputs;
+using speed::PowerInputs;
 
 constexpr std::size_t kGpuItems = 32000;  // the paper's batch
 constexpr std::size_t kCpuItems = 32;
@@ -42,15 +42,15 @@ void time_method(benchmark::State& state, const Engine& engine, const Experiment
   Results results;
   time_calls(state, &engine, items,
              [&] { modexp::power(engine, inputs.bases(), exponent, modulus, results, options); });
-  check_results(state, items, [&](std::size_t i) { return to_mpz(results.at(i)) == cli::gmp_power(inputs, i); });
+  check_results(state, items, [&](std::size_t i) { return to_mpz(results.at(i)) == speed::gmp_power(inputs, i); });
 }
 
 // GMP and OpenSSL check each other.
 void time_scalar_peer(benchmark::State& state, const Experiment& experiment, bool time_gmp) {
   const PowerInputs inputs = experiment.inputs(kCpuItems);
-  cli::OpensslPower openssl(inputs);
+  speed::OpensslPower openssl(inputs);
   const auto power = [&](bool by_gmp, std::size_t i) {
-    return by_gmp ? cli::gmp_power(inputs, i) : to_mpz(openssl(i));
+    return by_gmp ? speed::gmp_power(inputs, i) : to_mpz(openssl(i));
   };
   std::vector<mpz_class> results(kCpuItems);
   time_calls(state, nullptr, kCpuItems, [&] {

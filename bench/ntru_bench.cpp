@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/ntru_trials.hpp"
 #include "gpucrypt/study.hpp"
 #include "harness.hpp"
+#include "speed/trials.hpp"
 
 namespace gpucrypt::bench {
 namespace {
@@ -43,7 +43,7 @@ double median(std::vector<double> values) {
 }
 
 // Medians over calls that each have the clock measured just before them.
-void count_cycles([[maybe_unused]] benchmark::State& state, [[maybe_unused]] cli::Trial& trial,
+void count_cycles([[maybe_unused]] benchmark::State& state, [[maybe_unused]] speed::Trial& trial,
                   [[maybe_unused]] std::size_t items) {
 #ifdef __x86_64__
   std::vector<double> clocks(15);
@@ -58,11 +58,12 @@ void count_cycles([[maybe_unused]] benchmark::State& state, [[maybe_unused]] cli
 }
 
 // `gpu_items` is 128 in Wong's experiment, and otherwise enough to fill a card.
-void time_trial(benchmark::State& state, const Engine& engine, const cli::NtruTrialKind& kind, std::size_t gpu_items) {
+void time_trial(benchmark::State& state, const Engine& engine, const speed::NtruTrialKind& kind,
+                std::size_t gpu_items) {
   const Backend backend = engine.options().backend;
   const std::size_t usual = backend == Backend::cuda ? gpu_items : backend == Backend::cpu ? 512 : 16;
   const std::size_t items = kind.name.ends_with("keygen") ? 16 : std::min(usual, gpu_items);
-  const std::unique_ptr<cli::Trial> trial = kind.make(engine, items);
+  const std::unique_ptr<speed::Trial> trial = kind.make(engine, items);
   time_calls(state, &engine, items, [&] { trial->run(); });
   if (backend == Backend::cpu) count_cycles(state, *trial, items);
   check_results(state, items, [&](std::size_t item) { return trial->is_right(item); });
@@ -96,7 +97,7 @@ void time_unified(benchmark::State& state, const study::UnifiedMultiplier& multi
 }  // namespace
 
 void register_benchmarks() {
-  for (const cli::NtruTrialKind& kind : cli::ntru_trials()) {
+  for (const speed::NtruTrialKind& kind : speed::ntru_trials()) {
     add_on_every_backend(kind.name, [=](benchmark::State& state, const Engine& engine) {
       time_trial(state, engine, kind, std::size_t{1} << 17);
     });

@@ -17,12 +17,12 @@
 #include <tuple>
 #include <vector>
 
-#include "cli/ntru_trials.hpp"
-#include "cli/power_peers.hpp"
 #include "gpucrypt/gmp.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "harness.hpp"
+#include "speed/power_peers.hpp"
+#include "speed/trials.hpp"
 
 namespace gpucrypt::bench {
 namespace {
@@ -96,12 +96,12 @@ const PaperKey& key_of_size(std::size_t bits) {
 mpz_class exponent_named(const std::string& name, std::size_t bits) {
   if (name == "best") return mpz_class(1) << (bits - 1);
   if (name == "worst") return (mpz_class(1) << bits) - 1;
-  if (name == "average") return to_mpz(cli::PowerInputs(1, bits).exponents()[0]);
+  if (name == "average") return to_mpz(speed::PowerInputs(1, bits).exponents()[0]);
   if (name == "private") return key_of_size(bits).d;
   return std::stoul(name);
 }
 
-class PaperPowers final : public cli::Trial {
+class PaperPowers final : public speed::Trial {
  public:
   PaperPowers(const Engine& engine, std::size_t items, std::size_t bits, mpz_class exponent, const std::string& method)
       : engine_(engine),
@@ -126,7 +126,7 @@ class PaperPowers final : public cli::Trial {
 
  private:
   Engine engine_;
-  cli::PowerInputs inputs_;
+  speed::PowerInputs inputs_;
   const PaperKey& key_;
   mpz_class exponent_;
   modexp::Options options_;
@@ -136,12 +136,12 @@ class PaperPowers final : public cli::Trial {
 };
 
 // As in Younis, Fadhil and Jawad (2016), a message is one byte shorter than the modulus.
-class PaperRsa final : public cli::Trial {
+class PaperRsa final : public speed::Trial {
  public:
   PaperRsa(const Engine& engine, std::size_t items, std::size_t bits, const std::string& operation)
       : engine_(engine), encrypts_(operation == "encrypt"), options_{.crt = operation == "decrypt"}, key_(load(bits)) {
     if (!encrypts_ && !options_.crt && operation != "decrypt-no-crt") throw std::invalid_argument("no such operation");
-    const cli::PowerInputs inputs(items, bits);
+    const speed::PowerInputs inputs(items, bits);
     for (std::size_t item = 0; item < items; ++item) {
       const ByteView message = inputs.bases()[item].subspan(1);
       messages_.push_back(to_bytes(to_mpz(message), bits / 8));
@@ -194,7 +194,7 @@ class PaperCase {
     } else if (parts[0] == "rsa" && parts.size() == 5) {
       trial_ = std::make_unique<PaperRsa>(engine_, items_, std::stoul(parts[1]), parts[2]);
     } else if (parts[0] == "ntru" && parts.size() == 4) {
-      for (const cli::NtruTrialKind& kind : cli::ntru_trials()) {
+      for (const speed::NtruTrialKind& kind : speed::ntru_trials()) {
         if (kind.name == parts[1]) trial_ = kind.make(engine_, items_);
       }
     }
@@ -213,7 +213,7 @@ class PaperCase {
   Engine engine_;
   std::size_t items_ = 0;
   std::size_t steps_ = 0;
-  std::unique_ptr<cli::Trial> trial_;
+  std::unique_ptr<speed::Trial> trial_;
 };
 
 std::vector<std::string> case_names(bool has_gpu) {

@@ -15,9 +15,9 @@
 #include <thread>
 #include <vector>
 
-#include "cli/rsa_peers.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "harness.hpp"
+#include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::bench {
 namespace {
@@ -67,7 +67,7 @@ struct Signer {
   Engine engine;
   SecretBytes pem = rsa::generate_private_pem(2048);
   rsa::PrivateKey key = rsa::PrivateKey::parse(pem);
-  cli::OpensslSignatures openssl{cli::openssl_private_key(pem), kScheme};
+  speed::OpensslSignatures openssl{speed::openssl_private_key(pem), kScheme};
   Bytes expected = openssl.sign(kMessage);
   std::atomic<bool> all_right = true;
 };

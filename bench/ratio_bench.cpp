@@ -9,66 +9,65 @@
 #include <utility>
 #include <vector>
 
-#include "cli/measure.hpp"
-#include "cli/power_trial.hpp"
-#include "cli/rsa_trials.hpp"
 #include "crypto_mb.hpp"
 #include "harness.hpp"
+#include "speed/measure.hpp"
+#include "speed/trials.hpp"
 
 namespace gpucrypt::bench {
 namespace {
 
 constexpr std::size_t kFullBatch = 16;
 
-class WithPeer final : public cli::Trial {
+class WithPeer final : public speed::Trial {
  public:
-  WithPeer(std::unique_ptr<Trial> trial, std::optional<cli::Peer> peer)
+  WithPeer(std::unique_ptr<Trial> trial, std::optional<speed::Peer> peer)
       : trial_(std::move(trial)), peer_(std::move(peer)) {}
 
   void run() override { trial_->run(); }
   [[nodiscard]] bool is_right(std::size_t item) const override { return trial_->is_right(item); }
-  [[nodiscard]] std::vector<cli::Peer> peers() const override {
-    std::vector<cli::Peer> all = trial_->peers();
+  [[nodiscard]] std::vector<speed::Peer> peers() const override {
+    std::vector<speed::Peer> all = trial_->peers();
     if (peer_) all.push_back(*peer_);
     return all;
   }
 
  private:
   std::unique_ptr<Trial> trial_;
-  std::optional<cli::Peer> peer_;
+  std::optional<speed::Peer> peer_;
 };
 
-void add_ratio(const std::string& name, std::size_t batch, const cli::SpeedCase::MakeTrial& make,
-               const std::optional<cli::Peer>& crypto_mb) {
+void add_ratio(const std::string& name, std::size_t batch, const speed::MakeTrial& make,
+               const std::optional<speed::Peer>& crypto_mb) {
   const auto body = [=](benchmark::State& state) {
     const auto make_with_peer = [&](const Engine& engine, std::size_t items) {
       return std::make_unique<WithPeer>(make(engine, items), crypto_mb);
     };
-    cli::Measurement measured;
+    speed::Measurement measured;
     for ([[maybe_unused]] const auto iteration : state) {
-      measured = cli::measure(Engine({.backend = Backend::cpu, .threads = 1}), make_with_peer,
-                              {.names = {}, .batch = batch, .seconds = 2});
+      measured = speed::measure(Engine({.backend = Backend::cpu, .threads = 1}), make_with_peer,
+                                {.batch = batch, .seconds = 2});
     }
     state.counters["per_second"] = measured.rate;
-    for (const cli::PeerRate& peer : measured.peers) state.counters[peer.name] = peer.ratio;
+    for (const speed::PeerRate& peer : measured.peers) state.counters[peer.name] = peer.ratio;
     check_results(state, 1, [&](std::size_t /*item*/) { return measured.right; });
   };
   add("ratio/" + name + "/" + std::to_string(batch), body);
 }
 
-void add_full_and_short(const std::string& name, const cli::SpeedCase::MakeTrial& make,
-                        const std::optional<cli::Peer>& crypto_mb) {
+void add_full_and_short(const std::string& name, const speed::MakeTrial& make,
+                        const std::optional<speed::Peer>& crypto_mb) {
   add_ratio(name, kFullBatch, make, crypto_mb);
   for (const std::size_t batch : {1, 2, 3}) add_ratio(name, batch, make, {});
 }
 
 // By the wall clock, so it needs two idle cores.
-void add_scaling(const std::string& name, const cli::SpeedCase::MakeTrial& make) {
+void add_scaling(const std::string& name, const speed::MakeTrial& make) {
   add("threads/" + name, [make](benchmark::State& state) {
     constexpr std::size_t kItems = 2048;
     const auto on_one = make(Engine({.backend = Backend::cpu, .threads = 1}), kItems);
     const auto on_two = make(Engine({.backend = Backend::cpu, .threads = 2}), kItems);
-    const auto seconds = [](cli::Trial& trial) {
+    const auto seconds = [](speed::Trial& trial) {
       const auto start = std::chrono::steady_clock::now();
       trial.run();
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -85,7 +84,7 @@ void add_scaling(const std::string& name, const cli::SpeedCase::MakeTrial& make)
 
 void register_benchmarks() {
   for (const std::size_t bits : {1024, 2048, 3072, 4096, 8192}) {
-    for (const cli::RsaTrialKind& kind : cli::rsa_trials(bits)) {
+    for (const speed::RsaTrialKind& kind : speed::rsa_trials(bits)) {
       const std::string name = "rsa" + std::to_string(bits) + "-" + kind.name;
       if (kind.name == "sign") add_full_and_short(name, kind.make, crypto_mb_private(bits));
       if (bits != 2048) continue;
@@ -95,10 +94,10 @@ void register_benchmarks() {
     }
   }
   for (const std::size_t bits : {256, 512, 1024, 1536, 2048, 3072, 4096, 8192}) {
-    add_full_and_short("modexp" + std::to_string(bits), cli::power_trial(bits),
+    add_full_and_short("modexp" + std::to_string(bits), speed::power_trial(bits),
                        crypto_mb_power({kCryptoMbLanes, bits}));
   }
-  for (const std::size_t bits : {1024, 2048}) add_scaling("modexp" + std::to_string(bits), cli::power_trial(bits));
+  for (const std::size_t bits : {1024, 2048}) add_scaling("modexp" + std::to_string(bits), speed::power_trial(bits));
 }
 
 }  // namespace gpucrypt::bench

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/rsa_peers.hpp"
-#include "cli/rsa_trials.hpp"
 #include "crypto_mb.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "harness.hpp"
+#include "speed/rsa_peers.hpp"
+#include "speed/trials.hpp"
 
 namespace gpucrypt::bench {
 namespace {
@@ -21,15 +21,15 @@ std::size_t items_for(const Engine& engine, std::size_t bits) {
   return engine.options().backend == Backend::cuda ? (std::size_t{1} << 39) / bits / bits : kCpuItems;
 }
 
-void time_trial(benchmark::State& state, const Engine& engine, std::size_t bits, const cli::RsaTrialKind& kind) {
+void time_trial(benchmark::State& state, const Engine& engine, std::size_t bits, const speed::RsaTrialKind& kind) {
   const std::size_t items = items_for(engine, bits);
-  const std::unique_ptr<cli::Trial> trial = kind.make(engine, items);
+  const std::unique_ptr<speed::Trial> trial = kind.make(engine, items);
   time_calls(state, &engine, items, [&] { trial->run(); });
   check_results(state, items, [&](std::size_t i) { return trial->is_right(i); });
 }
 
-void time_openssl(benchmark::State& state, const cli::RsaTrialKind& kind) {
-  const std::unique_ptr<cli::Trial> trial = kind.make(Engine({.backend = Backend::cpu}), kCpuItems);
+void time_openssl(benchmark::State& state, const speed::RsaTrialKind& kind) {
+  const std::unique_ptr<speed::Trial> trial = kind.make(Engine({.backend = Backend::cpu}), kCpuItems);
   const auto work = trial->peers().at(0).make_worker();
   time_calls(state, nullptr, kCpuItems, [&] {
     for (std::size_t i = 0; i < kCpuItems; ++i) work(i);
@@ -38,17 +38,17 @@ void time_openssl(benchmark::State& state, const cli::RsaTrialKind& kind) {
 
 void add_size(std::size_t bits) {
   const std::string prefix = "rsa/" + std::to_string(bits) + "/";
-  for (const cli::RsaTrialKind& kind : cli::rsa_trials(bits)) {
+  for (const speed::RsaTrialKind& kind : speed::rsa_trials(bits)) {
     add_on_every_backend(prefix + kind.name,
                          [=](benchmark::State& state, const Engine& engine) { time_trial(state, engine, bits, kind); });
     if (kind.name == "sign-no-crt" || kind.name == "sign-key-per-item") continue;
     add(prefix + kind.name + "/openssl", [=](benchmark::State& state) { time_openssl(state, kind); });
   }
   add(prefix + "load/gpucrypt", [=](benchmark::State& state) {
-    time_calls(state, nullptr, 1, [=] { rsa::PrivateKey::parse(cli::rsa_trial_pem(bits)); });
+    time_calls(state, nullptr, 1, [=] { rsa::PrivateKey::parse(speed::rsa_trial_pem(bits)); });
   });
   add(prefix + "load/openssl", [=](benchmark::State& state) {
-    time_calls(state, nullptr, 1, [=] { cli::openssl_private_key(cli::rsa_trial_pem(bits)); });
+    time_calls(state, nullptr, 1, [=] { speed::openssl_private_key(speed::rsa_trial_pem(bits)); });
   });
   add_crypto_mb(prefix + "sign", crypto_mb_private(bits));
   add_crypto_mb(prefix + "verify", crypto_mb_public(bits));

@@ -9,8 +9,7 @@ list(REMOVE_ITEM sources ${commands})
 add_library(gpucrypt_cli STATIC ${sources})
 gpucrypt_set_defaults(gpucrypt_cli)
 gpucrypt_compile_by_folder(gpucrypt_cli)
-target_include_directories(gpucrypt_cli PUBLIC ..)
-target_link_libraries(gpucrypt_cli PUBLIC gpucrypt::gpucrypt GMP::gmpxx OpenSSL::Crypto Threads::Threads)
+target_link_libraries(gpucrypt_cli PUBLIC gpucrypt_speed)
 target_link_libraries(gpucrypt_cli PRIVATE nlohmann_json::nlohmann_json)
 # The one file that includes the JSON library, which is slow to optimise.
 set_property(SOURCE plan_json.cpp APPEND PROPERTY COMPILE_OPTIONS -Og)
@@ -19,7 +18,6 @@ add_executable(gpucrypt_tool ${commands})
 gpucrypt_set_defaults(gpucrypt_tool)
 gpucrypt_compile_by_folder(gpucrypt_tool)
 set_target_properties(gpucrypt_tool PROPERTIES OUTPUT_NAME gpucrypt)
-# The whole archive, since the rows of `speed` register themselves and nothing refers to them.
-target_link_libraries(gpucrypt_tool PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,gpucrypt_cli>" CLI11::CLI11)
+target_link_libraries(gpucrypt_tool PRIVATE gpucrypt_cli CLI11::CLI11)
 # These files only parse arguments, and optimising CLI11 would take longer than building the library.
 target_compile_options(gpucrypt_tool PRIVATE -O0)

@@ -8,20 +8,41 @@
 #include <stdexcept>
 #include <utility>
 
-#include "cli/measure.hpp"
 #include "cli/output.hpp"
 
 namespace gpucrypt::cli {
 namespace {
 
+using speed::Measurement;
+using speed::PeerRate;
+
 // So that 512 comes before 1024.
 struct NaturalOrder {
   bool operator()(const std::string& a, const std::string& b) const { return strverscmp(a.c_str(), b.c_str()) < 0; }
 };
-using Cases = std::map<std::string, SpeedCase::MakeTrial, NaturalOrder>;
+using Cases = std::map<std::string, speed::MakeTrial, NaturalOrder>;
 
-Cases& cases() {
-  static Cases by_name;
+Cases all_cases() {
+  Cases all;
+  for (const std::size_t bits : {512, 1024, 1536, 2048, 3072, 4096, 8192}) {
+    all["modexp" + std::to_string(bits)] = speed::power_trial(bits);
+  }
+  // Every RSA operation at 2048 bits, and signing at the other usual sizes.
+  for (const std::size_t bits : {1024, 2048, 3072, 4096}) {
+    for (const speed::RsaTrialKind& kind : speed::rsa_trials(bits)) {
+      if (bits != 2048 && kind.name != "sign") continue;
+      if (kind.name == "sign-key-per-item") continue;  // loading a GPU's worth of keys takes too long for this table
+      all["rsa" + std::to_string(bits) + "-" + kind.name] = kind.make;
+    }
+  }
+  for (const speed::NtruTrialKind& kind : speed::ntru_trials()) {
+    if (kind.in_speed) all[kind.name] = kind.make;
+  }
+  return all;
+}
+
+const Cases& cases() {
+  static const Cases by_name = all_cases();
   return by_name;
 }
 
@@ -81,8 +102,6 @@ void print(const std::string& name, const Measurement& measured, std::size_t nam
 }
 
 }  // namespace
-
-SpeedCase::SpeedCase(std::string name, MakeTrial make_trial) { cases()[std::move(name)] = std::move(make_trial); }
 
 std::string speed_case_names() {
   std::string names = "The operations are:";

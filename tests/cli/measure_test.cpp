@@ -1,4 +1,4 @@
-#include "cli/measure.hpp"
+#include "speed/measure.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 namespace gpucrypt::test {
 namespace {
 
-class OneWrongItem final : public cli::Trial {
+class OneWrongItem final : public speed::Trial {
  public:
   explicit OneWrongItem(std::size_t wrong) : wrong_(wrong) {}
   void run() override {}
@@ -22,7 +22,7 @@ TEST(Speed, NoticesAWrongResultAnywhereInTheBatch) {
   const Engine engine({.backend = Backend::cpu});
   for (std::size_t wrong = 0; wrong <= kBatch; ++wrong) {
     const auto make_trial = [&](const Engine&, std::size_t) { return std::make_unique<OneWrongItem>(wrong); };
-    EXPECT_EQ(cli::measure(engine, make_trial, {.names = {}, .batch = kBatch, .seconds = 0}).right, wrong == kBatch);
+    EXPECT_EQ(speed::measure(engine, make_trial, {.batch = kBatch, .seconds = 0}).right, wrong == kBatch);
   }
 }
 

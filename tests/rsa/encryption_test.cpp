@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/rsa_peers.hpp"
 #include "expect.hpp"
 #include "rsa/hash.hpp"
+#include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -15,7 +15,7 @@ class RsaEncryption : public testing::Test {
  protected:
   // `longest` is the longest message that should fit.
   void expect_agreement(const SeededKey& seed, const rsa::EncryptionScheme& scheme, std::size_t longest) {
-    cli::OpensslEncryption openssl(cli::openssl_private_key(seed.pem()), scheme);
+    speed::OpensslEncryption openssl(speed::openssl_private_key(seed.pem()), scheme);
     const rsa::PrivateKey key = seed.key();
     const std::vector<Bytes> messages = {Bytes(), Bytes(longest, 0), Bytes(longest, 1), random_.bytes(longest),
                                          random_.bytes(1 + random_.index(longest))};
@@ -147,7 +147,7 @@ TEST_F(RsaEncryption, Pkcs1RejectsImplicitlyAsOpensslDoes) {
     EXPECT_EQ(summary(messages), openssl_summary) << bits;
 
     if (OpenSSL_version_num() < 0x30200000) continue;
-    cli::OpensslEncryption openssl(cli::openssl_private_key(seed.pem()), rsa::Pkcs1Encryption{});
+    speed::OpensslEncryption openssl(speed::openssl_private_key(seed.pem()), rsa::Pkcs1Encryption{});
     std::vector<Bytes> theirs;
     theirs.reserve(ciphertexts.size());
     for (const Bytes& ciphertext : ciphertexts) theirs.push_back(openssl.decrypt(ciphertext).value_or(Bytes()));

@@ -9,17 +9,17 @@
 #include <filesystem>
 #include <fstream>
 
-#include "cli/rsa_peers.hpp"
 #include "expect.hpp"
 #include "rsa/libcrypto.hpp"
+#include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {
 namespace {
 
-using cli::OpensslKey;
 using rsa::Owned;
 using rsa::PrivateKey;
 using rsa::PublicKey;
+using speed::OpensslKey;
 
 constexpr const char* kPassword = "p\xc3\xa4ss word";
 
@@ -58,7 +58,7 @@ std::string certificate_der(const OpensslKey& key) {
 }
 
 OpensslKey generate(const char* algorithm, const std::vector<std::pair<const char*, const char*>>& settings) {
-  const cli::OpensslContext context(EVP_PKEY_CTX_new_from_name(nullptr, algorithm, nullptr), EVP_PKEY_CTX_free);
+  const speed::OpensslContext context(EVP_PKEY_CTX_new_from_name(nullptr, algorithm, nullptr), EVP_PKEY_CTX_free);
   EVP_PKEY_keygen_init(context.get());
   for (const auto& [name, value] : settings) EXPECT_GT(EVP_PKEY_CTX_ctrl_str(context.get(), name, value), 0) << name;
   EVP_PKEY* key = nullptr;
@@ -100,8 +100,8 @@ class RsaKeyFiles : public testing::Test {
   }
 
   Engine engine_ = host_engine();
-  OpensslKey key_ = cli::openssl_private_key(SeededKey(1024).pem());
-  Bytes signature_ = cli::OpensslSignatures(key_, rsa::Pkcs1Signature{}).sign("a");
+  OpensslKey key_ = speed::openssl_private_key(SeededKey(1024).pem());
+  Bytes signature_ = speed::OpensslSignatures(key_, rsa::Pkcs1Signature{}).sign("a");
   std::string pem_ = encode(key_, "PEM", "PrivateKeyInfo");
   std::string public_pem_ = encode(key_, "PEM", "SubjectPublicKeyInfo");
   std::string certificate_ = armour("CERTIFICATE", certificate_der(key_));
@@ -124,7 +124,7 @@ TEST_F(RsaKeyFiles, ReadsEveryStructure) {
 }
 
 TEST_F(RsaKeyFiles, ReadsTextInEveryForm) {
-  const OpensslKey other = cli::openssl_private_key(SeededKey(512).pem());
+  const OpensslKey other = speed::openssl_private_key(SeededKey(512).pem());
   for (const std::string& pem : {pem_, encrypted_[0], encrypted_[2]}) {
     const std::vector<std::string> forms = {
         replaced(pem, "\n", "\r\n"),
@@ -250,7 +250,7 @@ TEST_F(RsaKeyFiles, AnRsaPssKeyKeepsToItsRestrictions) {
     EXPECT_EQ(key.public_key().pem(), public_pem);
     EXPECT_EQ(half.pss_parameters().has_value(), theirs == restricted);
     const Results signature = rsa::sign(engine_, key, half.pss_parameters().value_or(prescribed), {"a"});
-    EXPECT_TRUE(cli::OpensslSignatures(theirs, prescribed).verify("a", signature.at(0)));
+    EXPECT_TRUE(speed::OpensslSignatures(theirs, prescribed).verify("a", signature.at(0)));
     EXPECT_TRUE(
         throws([&] { (void)rsa::sign(engine_, key, rsa::Pkcs1Signature{}, {}); }, unsuitable, "PSS signatures only"));
     EXPECT_TRUE(throws([&] { (void)rsa::encrypt(engine_, half, rsa::Oaep{}, {}); }, unsuitable, "PSS signatures only"));

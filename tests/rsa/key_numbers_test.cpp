@@ -1,13 +1,14 @@
 // Keys from their numbers, and numbers that do not agree.
-#include "cli/rsa_peers.hpp"
 #include "expect.hpp"
+#include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {
 namespace {
 
 TEST(RsaKeyNumbers, AnySubsetThatAJwkMayHaveGivesTheSameKey) {
   const SeededKey seed(1025);
-  const Bytes expected = cli::OpensslSignatures(cli::openssl_private_key(seed.pem()), rsa::Pkcs1Signature{}).sign("a");
+  const Bytes expected =
+      speed::OpensslSignatures(speed::openssl_private_key(seed.pem()), rsa::Pkcs1Signature{}).sign("a");
   for (const std::size_t width : {1, 140}) {  // without and with leading zeros
     const Bytes n = to_bytes(seed.n, width);
     const Bytes e = to_bytes(seed.e, width);
@@ -79,8 +80,8 @@ TEST(RsaKeyNumbers, SizesRunFrom512To16384Bits) {
 
 TEST(RsaKeyNumbers, AGeneratedKeyIsSoundByOpenssl) {
   const SecretBytes pem = rsa::generate_private_pem(770);
-  const cli::OpensslKey theirs = cli::openssl_private_key(pem);
-  EXPECT_EQ(EVP_PKEY_check(cli::OpensslContext(EVP_PKEY_CTX_new(theirs.get(), nullptr), EVP_PKEY_CTX_free).get()), 1);
+  const speed::OpensslKey theirs = speed::openssl_private_key(pem);
+  EXPECT_EQ(EVP_PKEY_check(speed::OpensslContext(EVP_PKEY_CTX_new(theirs.get(), nullptr), EVP_PKEY_CTX_free).get()), 1);
   EXPECT_TRUE(std::string(pem.begin(), pem.end()).starts_with("-----BEGIN PRIVATE KEY-----\n"));
   EXPECT_EQ(rsa::PrivateKey::parse(pem).public_key().bits(), 770);
 

@@ -1,6 +1,6 @@
 // Private and public powers on every back end, under keys of every size and shape, held to GMP and OpenSSL.
-#include "cli/rsa_peers.hpp"
 #include "expect.hpp"
+#include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -81,7 +81,7 @@ TEST_P(Rsa, GivesTheSameWithoutTheCrt) {
 TEST_P(Rsa, SignsAsOpensslDoesAtEveryBatchLength) {
   const SeededKey seed(512);
   const rsa::PrivateKey key = seed.key();
-  cli::OpensslSignatures openssl(cli::openssl_private_key(seed.pem()), rsa::Pkcs1Signature{});
+  speed::OpensslSignatures openssl(speed::openssl_private_key(seed.pem()), rsa::Pkcs1Signature{});
   Random random(2);
   Results signatures;
   std::size_t total = 0;

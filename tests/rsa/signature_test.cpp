@@ -2,8 +2,8 @@
 #include <set>
 #include <thread>
 
-#include "cli/rsa_peers.hpp"
 #include "expect.hpp"
+#include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 class RsaSignatures : public testing::Test {
  protected:
   void expect_agreement(const SeededKey& seed, const rsa::SignatureScheme& scheme) {
-    cli::OpensslSignatures openssl(cli::openssl_private_key(seed.pem()), scheme);
+    speed::OpensslSignatures openssl(speed::openssl_private_key(seed.pem()), scheme);
     const rsa::PrivateKey key = seed.key();
     const std::vector<Bytes> messages = {{}, random_.bytes(1 + random_.index(300))};
     const std::vector<Bytes> digests = {openssl.digest(messages[0]), openssl.digest(messages[1])};

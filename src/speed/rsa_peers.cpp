@@ -1,4 +1,4 @@
-#include "cli/rsa_peers.hpp"
+#include "speed/rsa_peers.hpp"
 
 #include <openssl/err.h>
 #include <openssl/pem.h>
@@ -8,7 +8,7 @@
 #include <string>
 #include <variant>
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 namespace {
 
 void require(bool succeeded) {
@@ -115,4 +115,4 @@ std::optional<Bytes> OpensslEncryption::decrypt(ByteView ciphertext) {
   return message;
 }
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

@@ -9,7 +9,7 @@
 
 #include "gpucrypt/batch.hpp"
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 
 /// Seeded random numbers: an odd modulus and exponents of exactly `bits` bits, and bases below the modulus.
 class PowerInputs {
@@ -48,4 +48,4 @@ class OpensslPower {
   std::unique_ptr<BN_MONT_CTX, decltype(&BN_MONT_CTX_free)> constants_{BN_MONT_CTX_new(), BN_MONT_CTX_free};
 };
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

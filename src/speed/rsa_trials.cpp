@@ -1,14 +1,14 @@
-#include "cli/rsa_trials.hpp"
+#include "speed/trials.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <map>
 #include <memory>
 
-#include "cli/rsa_peers.hpp"
 #include "gpucrypt/rsa.hpp"
+#include "speed/rsa_peers.hpp"
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 namespace {
 
 constexpr std::size_t kMessageBytes = 32;
@@ -163,7 +163,7 @@ class DecryptTrial final : public RsaTrial {
 };
 
 template <class Kind, class... Settings>
-SpeedCase::MakeTrial maker(std::size_t bits, Settings... settings) {
+MakeTrial maker(std::size_t bits, Settings... settings) {
   return
       [=](const Engine& engine, std::size_t items) { return std::make_unique<Kind>(engine, items, bits, settings...); };
 }
@@ -187,4 +187,4 @@ ByteView rsa_trial_pem(std::size_t bits) {
   return pem;
 }
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

@@ -4,9 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "cli/speed.hpp"
+#include "speed/trials.hpp"
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
+
+struct MeasureOptions {
+  std::size_t batch = 0;  ///< 0 to find one
+  double seconds = 1;
+};
 
 struct PeerRate {
   std::string name;
@@ -28,6 +33,6 @@ struct Measurement {
 /// Times the trial and its peers in short alternating rounds, and gives medians. The clock is the wall's or, on one
 /// thread without a GPU, the process's own. It then checks every result, or as many as a few seconds allow, spread
 /// over the batch.
-Measurement measure(const Engine& engine, const SpeedCase::MakeTrial& make_trial, const SpeedOptions& options);
+Measurement measure(const Engine& engine, const MakeTrial& make_trial, const MeasureOptions& options);
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

@@ -1,12 +1,12 @@
-#include "cli/power_trial.hpp"
+#include "speed/trials.hpp"
 
 #include <memory>
 
-#include "cli/power_peers.hpp"
 #include "gpucrypt/gmp.hpp"
 #include "gpucrypt/modexp.hpp"
+#include "speed/power_peers.hpp"
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 namespace {
 
 class PowerTrial final : public Trial {
@@ -36,8 +36,8 @@ class PowerTrial final : public Trial {
 
 }  // namespace
 
-SpeedCase::MakeTrial power_trial(std::size_t bits) {
+MakeTrial power_trial(std::size_t bits) {
   return [bits](const Engine& engine, std::size_t items) { return std::make_unique<PowerTrial>(engine, items, bits); };
 }
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

@@ -1,4 +1,4 @@
-#include "cli/measure.hpp"
+#include "speed/measure.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,7 +6,7 @@
 #include <future>
 #include <utility>
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 namespace {
 
 constexpr std::size_t kItemsPerThread = 8;  // fills the SIMD lanes
@@ -88,7 +88,7 @@ bool results_are_right(const Trial& trial, std::size_t batch) {
 
 }  // namespace
 
-Measurement measure(const Engine& engine, const SpeedCase::MakeTrial& make_trial, const SpeedOptions& options) {
+Measurement measure(const Engine& engine, const MakeTrial& make_trial, const MeasureOptions& options) {
   const EngineInfo info = engine.info();
   const bool has_gpu = info.cuda_problem.empty();
   const clockid_t clock = info.threads == 1 && !has_gpu ? CLOCK_PROCESS_CPUTIME_ID : CLOCK_MONOTONIC;
@@ -130,4 +130,4 @@ Measurement measure(const Engine& engine, const SpeedCase::MakeTrial& make_trial
   return measured;
 }
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

@@ -8,7 +8,7 @@
 
 #include "gpucrypt/rsa_schemes.hpp"
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 
 using OpensslKey = std::shared_ptr<EVP_PKEY>;
 using OpensslContext = std::unique_ptr<EVP_PKEY_CTX, decltype(&EVP_PKEY_CTX_free)>;
@@ -45,4 +45,4 @@ class OpensslEncryption {
   OpensslContext decrypting_;
 };
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

@@ -1,4 +1,4 @@
-#include "cli/ntru_trials.hpp"
+#include "speed/trials.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 #include "gpucrypt/study.hpp"
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 namespace {
 
 const Engine& judge() {
@@ -150,7 +150,7 @@ class ClassicTrial final : public Trial {
 };
 
 template <class Kind, class... Arguments>
-SpeedCase::MakeTrial maker(Arguments... arguments) {
+MakeTrial maker(Arguments... arguments) {
   return [=](const Engine& engine, std::size_t items) { return std::make_unique<Kind>(engine, items, arguments...); };
 }
 
@@ -179,4 +179,4 @@ std::vector<NtruTrialKind> ntru_trials() {
   return kinds;
 }
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed

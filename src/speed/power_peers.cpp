@@ -1,4 +1,4 @@
-#include "cli/power_peers.hpp"
+#include "speed/power_peers.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -7,7 +7,7 @@
 
 #include "gpucrypt/gmp.hpp"
 
-namespace gpucrypt::cli {
+namespace gpucrypt::speed {
 namespace {
 
 void require_power(bool success) {
@@ -69,4 +69,4 @@ OpensslPower::Number OpensslPower::number(ByteView big_endian) {
   return result;
 }
 
-}  // namespace gpucrypt::cli
+}  // namespace gpucrypt::speed
