@@ -143,7 +143,7 @@ TEST(ModexpCommand, KeepsOrderOverManyBatches) {
 TEST(ModexpCommand, AnswersWhileItsInputStaysOpen) {
   std::array<int, 2> answers{};
   ASSERT_EQ(pipe(answers.data()), 0);
-  const std::string command = "'" GPUCRYPT_TOOL "' modexp >/dev/fd/" + std::to_string(answers[1]);
+  const std::string command = "'" + tool_path() + "' modexp >/dev/fd/" + std::to_string(answers[1]);
   FILE* questions = popen(command.c_str(), "w");  // NOLINT(bugprone-command-processor): the shell redirects
   std::fputs("2 3 5\n", questions);
   std::fflush(questions);

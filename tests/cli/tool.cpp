@@ -6,6 +6,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <sstream>
 
@@ -21,11 +22,13 @@ std::string read_and_remove(const std::string& path) {
 
 }  // namespace
 
+std::string tool_path() { return std::filesystem::read_symlink("/proc/self/exe").parent_path() / GPUCRYPT_TOOL; }
+
 ToolRun run_tool(const std::string& arguments, const std::string& input) {
   const std::string stem = testing::TempDir() + "gpucrypt-tool-" + std::to_string(getpid());
   std::ofstream(stem + ".in") << input;
   const std::string command =
-      "'" GPUCRYPT_TOOL "' <'" + stem + ".in' >'" + stem + ".out' 2>'" + stem + ".err' " + arguments;
+      "'" + tool_path() + "' <'" + stem + ".in' >'" + stem + ".out' 2>'" + stem + ".err' " + arguments;
   const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): the shell redirects
   std::remove((stem + ".in").c_str());
   return {WEXITSTATUS(status), read_and_remove(stem + ".out"), read_and_remove(stem + ".err")};

@@ -10,6 +10,9 @@ struct ToolRun {
   std::string err;
 };
 
+/// The built tool, found from where this program lies.
+std::string tool_path();
+
 /// Runs the built tool through the shell, with `input` as its standard input.
 ToolRun run_tool(const std::string& arguments, const std::string& input = "");
 

@@ -7,7 +7,9 @@ set(modules "$<TARGET_FILE_DIR:gpucrypt_provider>")
 add_executable(provider_tests provider_test.cpp)
 gpucrypt_set_defaults(provider_tests)
 target_compile_options(provider_tests PRIVATE -O0)
-target_compile_definitions(provider_tests PRIVATE GPUCRYPT_MODULES="${modules}")
+# The path is from the program's own folder, so that both may move to another machine.
+target_compile_definitions(provider_tests PRIVATE
+  GPUCRYPT_MODULES="$<PATH:RELATIVE_PATH,${modules},$<TARGET_FILE_DIR:provider_tests>>")
 target_link_libraries(provider_tests PRIVATE GTest::gtest_main OpenSSL::Crypto Threads::Threads)
 add_dependencies(provider_tests gpucrypt_provider)
 gtest_discover_tests(provider_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 PROPERTIES TIMEOUT 120)

@@ -44,7 +44,8 @@ class Provider : public testing::Test {
   void SetUp() override {
     setenv("GPUCRYPT_COUNTERS_FILE", counters_file_.c_str(), 1);
     setenv("GPUCRYPT_BACKEND", backend_, 1);
-    OSSL_PROVIDER_set_default_search_path(library_, GPUCRYPT_MODULES);
+    const auto modules = std::filesystem::read_symlink("/proc/self/exe").parent_path() / GPUCRYPT_MODULES;
+    OSSL_PROVIDER_set_default_search_path(library_, modules.c_str());
     providers_ = {OSSL_PROVIDER_load(library_, "gpucrypt"), OSSL_PROVIDER_load(library_, "default")};
     ASSERT_NE(providers_[0], nullptr);
     key_ = EVP_PKEY_Q_keygen(library_, kOurs, "RSA", 8 * kKeyBytes);
