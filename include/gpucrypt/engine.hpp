@@ -1,6 +1,7 @@
 // Where batches run.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -15,7 +16,7 @@ namespace gpucrypt {
 
 /// Later releases may add values.
 enum class Backend : std::uint8_t {
-  automatic,  ///< The GPUs for batches large enough to gain, else the CPU. The CPU also takes over from a failed GPU.
+  automatic,  ///< The GPUs for work that gains from them, else the CPU. The CPU also takes over from a failed GPU.
   cuda,       ///< The GPUs, or an Error that says why not. Only what no kernel serves runs on the host.
   cpu,        ///< Threads and SIMD.
   reference,  ///< Plain and sequential.
@@ -27,7 +28,8 @@ struct EngineOptions {
   std::vector<int> devices{};
   /// Host threads for a batch, the caller's included. 0 means what the affinity mask and the cgroup's quota allow.
   unsigned threads = 0;
-  /// The most working memory to take on each device, in bytes. Larger batches go through in pieces.
+  /// The most working memory to take on each device, in bytes. No more than half of what is free is taken either.
+  /// Larger batches go through in pieces.
   std::size_t device_memory_limit = std::size_t{1} << 30;
   /// For repeating a paper's launch. If not 0, a GPU runs plans of up to 2048 bits one item to a thread, in blocks of
   /// this many threads, and in one launch if memory allows. A batch throws if the device cannot launch such blocks.
@@ -39,6 +41,9 @@ struct EngineOptions {
   /// check, a queue's callback that throws. Copies of it are called from any threads at once, in the middle of a
   /// batch, so it must not compute, fork or wait for a queue. What it throws is ignored.
   std::function<void(std::string_view line)> log{};
+  /// How long a GPU may be late, beyond the time that its work can need, before it counts as hung. 0 means the seconds
+  /// in the environment's GPUCRYPT_DEVICE_TIMEOUT, or else 30.
+  std::chrono::milliseconds device_timeout{0};
 };
 
 struct DeviceCounters {
@@ -46,8 +51,9 @@ struct DeviceCounters {
   /// This device's part of Counters::cuda_kernel_seconds and of Counters::cuda_failures.
   double kernel_seconds = 0;
   std::uint64_t failures = 0;
-  /// After three failures in a row, a device gets no more work if there is anywhere else for that to go.
+  /// If so, it gets no more work from this engine, and `problem` says why. A lack of memory is never a reason.
   bool given_up = false;
+  std::string problem{};
 };
 
 /// Totals since the engine was made. An item that is refused for its input counts nowhere.

@@ -25,6 +25,9 @@ struct Options {
   /// Whether private operations use the Chinese remainder theorem. The results are the same; without it they are
   /// several times slower.
   bool crt = true;
+  /// Whether each input is multiplied by a fresh random power before the private key meets it, as OpenSSL does. The
+  /// results are the same. It guards against side channels that constant time leaves open, such as power and frequency.
+  bool blinding = false;
 };
 
 /// Hashes and signs each message.

@@ -55,6 +55,7 @@ struct CrtItem {
   std::uint8_t* result = nullptr;  ///< n->bytes() bytes
   /// The back end sets this for every item. If true, the result failed its check and was set to zero.
   bool faulty = false;
+  bool blinded = false;  ///< rsa::Options::blinding
 
   [[nodiscard]] std::span<std::uint8_t> output() const { return {result, key->n->bytes()}; }
 };

@@ -64,7 +64,10 @@ void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& 
       public_items.push_back(public_power(*power.key, input_of(power), power.result));
     } else if (options.crt && power.secrets->crt) {
       crt_items.reserve(powers.size());
-      crt_items.push_back({.input = input_of(power), .key = power.secrets->crt.get(), .result = power.result});
+      crt_items.push_back({.input = input_of(power),
+                           .key = power.secrets->crt.get(),
+                           .result = power.result,
+                           .blinded = options.blinding});
     } else {
       without_crt.push_back(&power);
     }
