@@ -13,9 +13,22 @@
 namespace gpucrypt::rsa {
 
 /// Later releases may add values.
-enum class Hash : std::uint8_t { sha1, sha224, sha256, sha384, sha512, sha512_224, sha512_256 };
+enum class Hash : std::uint8_t {
+  sha1,
+  sha224,
+  sha256,
+  sha384,
+  sha512,
+  sha512_224,
+  sha512_256,
+  sha3_224,
+  sha3_256,
+  sha3_384,
+  sha3_512
+};
 
-/// "sha256", "sha512-224" and so on. Case and punctuation do not count, so "SHA-256" will do. Throws if it is unknown.
+/// "sha256", "sha512-224", "sha3-256" and so on. Case and punctuation do not count, so "SHA-256" will do. Throws if it
+/// is unknown.
 GPUCRYPT_API Hash hash_named(std::string_view name);
 GPUCRYPT_API std::string_view hash_name(Hash hash);
 

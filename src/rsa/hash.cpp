@@ -1,9 +1,10 @@
 // libcrypto's SHA*_Init functions are deprecated in favour of EVP, but EVP allocates for every digest and depends on
-// the providers that the process has loaded. A PSS signature takes eight digests.
+// the providers that the process has loaded. A PSS signature takes eight digests. SHA-3 has only EVP.
 #define OPENSSL_SUPPRESS_DEPRECATED
 
 #include "rsa/hash.hpp"
 
+#include <openssl/evp.h>
 #include <openssl/obj_mac.h>
 #include <openssl/sha.h>
 
@@ -14,6 +15,7 @@
 
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/rsa_keys.hpp"
+#include "rsa/libcrypto.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -21,7 +23,7 @@ namespace {
 using namespace std::string_view_literals;
 
 // In the order of the enumerators.
-constexpr std::array<HashInfo, 7> kHashes = {{
+constexpr std::array<HashInfo, 11> kHashes = {{
     {"sha1", 20, NID_sha1, "\x30\x21\x30\x09\x06\x05\x2b\x0e\x03\x02\x1a\x05\x00\x04\x14"sv},
     {"sha224", 28, NID_sha224, "\x30\x2d\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x04\x05\x00\x04\x1c"sv},
     {"sha256", 32, NID_sha256, "\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x01\x05\x00\x04\x20"sv},
@@ -31,6 +33,10 @@ constexpr std::array<HashInfo, 7> kHashes = {{
      "\x30\x2d\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x05\x05\x00\x04\x1c"sv},
     {"sha512-256", 32, NID_sha512_256,
      "\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x06\x05\x00\x04\x20"sv},
+    {"sha3-224", 28, NID_sha3_224, "\x30\x2d\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x07\x05\x00\x04\x1c"sv},
+    {"sha3-256", 32, NID_sha3_256, "\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x08\x05\x00\x04\x20"sv},
+    {"sha3-384", 48, NID_sha3_384, "\x30\x41\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x09\x05\x00\x04\x30"sv},
+    {"sha3-512", 64, NID_sha3_512, "\x30\x51\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x0a\x05\x00\x04\x40"sv},
 }};
 
 template <class Matches>
@@ -81,6 +87,22 @@ class Hasher {
   Context context_;
 };
 
+// The same for SHA-3. libcrypto wipes the state when it frees it.
+template <int kNid>
+class Sha3Hasher {
+ public:
+  void digest(std::initializer_list<ByteView> parts, std::uint8_t* out) {
+    static const EVP_MD* const algorithm = EVP_MD_fetch(own_library_context(), OBJ_nid2sn(kNid), nullptr);
+    bool good = context_ && algorithm != nullptr && EVP_DigestInit_ex2(context_.get(), algorithm, nullptr) == 1;
+    for (const ByteView part : parts) good = good && EVP_DigestUpdate(context_.get(), part.data(), part.size()) == 1;
+    if (!good || EVP_DigestFinal_ex(context_.get(), out, nullptr) != 1) throw_crypto_failure("compute SHA-3");
+  }
+
+ private:
+  ErrorQueueGuard guard_;
+  Owned<EVP_MD_CTX, EVP_MD_CTX_free> context_{EVP_MD_CTX_new()};
+};
+
 template <class Use>
 void with_hasher(Hash hash, const Use& use) {
   switch (hash) {
@@ -98,6 +120,14 @@ void with_hasher(Hash hash, const Use& use) {
       return use(Hasher<SHA512_CTX, truncated_sha512_init<224>, SHA512_Update, SHA512_Final>());
     case Hash::sha512_256:
       return use(Hasher<SHA512_CTX, truncated_sha512_init<256>, SHA512_Update, SHA512_Final>());
+    case Hash::sha3_224:
+      return use(Sha3Hasher<NID_sha3_224>());
+    case Hash::sha3_256:
+      return use(Sha3Hasher<NID_sha3_256>());
+    case Hash::sha3_384:
+      return use(Sha3Hasher<NID_sha3_384>());
+    case Hash::sha3_512:
+      return use(Sha3Hasher<NID_sha3_512>());
   }
 }
 

@@ -28,7 +28,7 @@ struct HashInfo {
 const HashInfo& info(Hash hash);
 std::optional<Hash> hash_with_nid(int nid);
 
-/// The hash of some byte strings, end to end. It allocates nothing, and wipes itself.
+/// The hash of some byte strings, end to end. It wipes itself, and only SHA-3 allocates.
 class Digest {
  public:
   Digest(Hash hash, std::initializer_list<ByteView> parts);

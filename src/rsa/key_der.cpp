@@ -63,7 +63,8 @@ ByteView parameters_of(const X509_ALGOR& algorithm) {
 // In RSASSA-PSS-params, a hash that is not named is SHA-1.
 Hash pss_hash(const X509_ALGOR* algorithm) {
   const std::optional<Hash> hash = algorithm == nullptr ? Hash::sha1 : hash_with_nid(OBJ_obj2nid(algorithm->algorithm));
-  if (!hash) throw Error(ErrorCode::unsuitable_key, "the RSA-PSS key prescribes a hash other than SHA-1 or SHA-2");
+  if (!hash)
+    throw Error(ErrorCode::unsuitable_key, "the RSA-PSS key prescribes a hash other than SHA-1, SHA-2 or SHA-3");
   return *hash;
 }
 

@@ -1,6 +1,7 @@
 // Using libcrypto as a guest.
 #pragma once
 
+#include <openssl/crypto.h>
 #include <openssl/err.h>
 
 #include <memory>
@@ -35,6 +36,17 @@ class ErrorQueueGuard {
   const char* reason = ERR_reason_error_string(ERR_peek_last_error());
   throw Error(ErrorCode::crypto_failure,
               "libcrypto could not " + task + ": " + (reason != nullptr ? reason : "it gave no reason"));
+}
+
+/// A context with only libcrypto's built-in provider. The process's default context may lack that one, or may lead back
+/// into this library's own provider. It is never freed, since other threads may use it during exit().
+inline OSSL_LIB_CTX* own_library_context() {
+  static OSSL_LIB_CTX* const context = [] {
+    OSSL_LIB_CTX* made = OSSL_LIB_CTX_new();
+    if (made == nullptr) throw_crypto_failure("make a library context");
+    return made;
+  }();
+  return context;
 }
 
 }  // namespace gpucrypt::rsa

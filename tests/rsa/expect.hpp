@@ -17,8 +17,9 @@ namespace gpucrypt::test {
 
 using rsa::Hash;
 
-inline constexpr std::array kHashes = {Hash::sha1,   Hash::sha224,     Hash::sha256,    Hash::sha384,
-                                       Hash::sha512, Hash::sha512_224, Hash::sha512_256};
+inline constexpr std::array kHashes = {Hash::sha1,     Hash::sha224,     Hash::sha256,     Hash::sha384,
+                                       Hash::sha512,   Hash::sha512_224, Hash::sha512_256, Hash::sha3_224,
+                                       Hash::sha3_256, Hash::sha3_384,   Hash::sha3_512};
 
 /// For tests of what is the same on every back end.
 inline Engine host_engine() { return Engine({.backend = Backend::cpu, .threads = 2}); }
