@@ -7,10 +7,13 @@
 #include <memory>
 #include <ranges>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "gpucrypt/bytes.hpp"
+#include "gpucrypt/error.hpp"
 #include "gpucrypt/export.hpp"
+#include "gpucrypt/results.hpp"
 
 namespace gpucrypt {
 
@@ -23,9 +26,39 @@ concept ByteStringRange =
 template <class R>
 concept StableRange = std::ranges::forward_range<R> && (std::is_lvalue_reference_v<std::ranges::range_reference_t<R>> ||
                                                         std::ranges::borrowed_range<std::ranges::range_reference_t<R>>);
+
+// Whether an argument of type T&& is a temporary that may own what it shows.
+template <class T>
+concept Temporary = std::is_class_v<T> && !std::ranges::borrowed_range<T> && std::move_constructible<T>;
+
+// The memory is wiped because an array or a short string has its bytes in the object itself.
+template <Temporary T>
+std::shared_ptr<std::remove_cv_t<T>> keep(T&& temporary) {
+  return std::allocate_shared<std::remove_cv_t<T>>(WipingAllocator<std::remove_cv_t<T>>(), std::forward<T>(temporary));
+}
+
+// Is made from whatever a ByteView is, and keeps a temporary.
+struct KeptView {
+  KeptView() = default;
+  KeptView(const void* first, std::size_t count) : view(first, count) {}
+  template <std::convertible_to<ByteView> String>
+  KeptView(String&& string) {
+    if constexpr (Temporary<String> && ByteString<String>) {
+      const auto kept = keep(std::forward<String>(string));
+      view = *kept;
+      owner = kept;
+    } else {
+      view = std::forward<String>(string);
+    }
+  }
+
+  ByteView view;
+  std::shared_ptr<const void> owner;
+};
 }  // namespace detail
 
-/// One byte string for each item. Like a span, it views the caller's memory, which must outlive it.
+/// One byte string for each item. Like a span, it views the caller's memory, which must outlive it. Unlike a span, it
+/// keeps the temporaries that it is made from.
 class GPUCRYPT_API Batch {
  public:
   Batch() = default;
@@ -33,24 +66,35 @@ class GPUCRYPT_API Batch {
   /// Any range of byte strings, Results included. A temporary one is kept, and strings made on the fly are copied.
   template <detail::ByteStringRange R>
   Batch(R&& strings) {
-    if constexpr (!std::ranges::borrowed_range<R> && detail::StableRange<R> && std::move_constructible<R>) {
-      const auto kept = std::make_shared<std::remove_cv_t<R>>(std::forward<R>(strings));
-      range_ = kept;
+    if constexpr (detail::Temporary<R> && detail::StableRange<R>) {
+      const auto kept = detail::keep(std::forward<R>(strings));
+      owners_.push_back(kept);
       append(*kept);
     } else {
       append(strings);
     }
   }
-  Batch(std::initializer_list<ByteView> strings) : views_(strings) {}
+  /// A braced list of byte strings.
+  Batch(std::initializer_list<detail::KeptView> strings);
 
   /// Items of `width` bytes each, end to end. Throws unless `width` divides the buffer's length.
   static Batch flat(ByteView buffer, std::size_t width);
+  template <detail::Temporary Buffer>
+    requires ByteString<Buffer>
+  static Batch flat(Buffer&& buffer, std::size_t width) {
+    const detail::KeptView kept(std::forward<Buffer>(buffer));
+    Batch batch = flat(kept.view, width);
+    batch.owners_.push_back(kept.owner);
+    return batch;
+  }
 
   [[nodiscard]] std::size_t size() const noexcept { return width_ != 0 ? flat_size_ : views_.size(); }
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
   ByteView operator[](std::size_t item) const noexcept {
     return width_ != 0 ? ByteView(flat_ + item * width_, width_) : views_[item];
   }
+  /// Status::ok, unless the item is a failed one of some Results. A call then gives it that status again.
+  [[nodiscard]] Status status(std::size_t item) const noexcept { return detail::status_of((*this)[item]); }
 
  private:
   template <class R>
@@ -68,23 +112,33 @@ class GPUCRYPT_API Batch {
 
   std::vector<ByteView> views_;
   std::shared_ptr<std::vector<SecretBytes>> copies_;
-  std::shared_ptr<const void> range_;
+  std::vector<std::shared_ptr<const void>> owners_;
   const std::uint8_t* flat_ = nullptr;
   std::size_t width_ = 0;
   std::size_t flat_size_ = 0;
 };
 
-/// One T (a key, say) for the whole batch, or a range with one for each item. It views the caller's objects.
+/// One T (a key, say) for the whole batch, or a range with one for each item. It views the caller's objects, and
+/// keeps a temporary one.
 template <class T>
 class OneOrEach {
  public:
   OneOrEach(const T& one) : one_(&one) {}
+  template <detail::Temporary One>
+    requires std::same_as<const One, const T>
+  OneOrEach(One&& one) : owner_(detail::keep(std::forward<One>(one))), one_(static_cast<const T*>(owner_.get())) {}
 
   /// A range of T, or of std::reference_wrapper to T.
   template <std::ranges::forward_range R>
     requires std::convertible_to<std::ranges::range_reference_t<R>, std::reference_wrapper<const T>>
   OneOrEach(R&& each) {
-    for (const std::reference_wrapper<const T> object : each) each_.push_back(&object.get());
+    if constexpr (detail::Temporary<R>) {
+      const auto kept = detail::keep(std::forward<R>(each));
+      owner_ = kept;
+      append(*kept);
+    } else {
+      append(each);
+    }
   }
 
   [[nodiscard]] bool shared() const noexcept { return one_ != nullptr; }
@@ -93,6 +147,12 @@ class OneOrEach {
   const T& operator[](std::size_t item) const noexcept { return shared() ? *one_ : *each_[item]; }
 
  private:
+  template <class R>
+  void append(R& each) {
+    for (const std::reference_wrapper<const T> object : each) each_.push_back(&object.get());
+  }
+
+  std::shared_ptr<const void> owner_;
   const T* one_ = nullptr;
   std::vector<const T*> each_;
 };

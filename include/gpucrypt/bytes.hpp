@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "gpucrypt/export.hpp"
+#include "gpucrypt/temporary_warning.hpp"
 
 namespace gpucrypt {
 
@@ -49,6 +50,10 @@ template <class R>
 concept ByteRange = std::ranges::contiguous_range<const R> && std::ranges::sized_range<const R> &&
                     Byte<std::ranges::range_value_t<R>> &&
                     !(std::is_array_v<R> && !std::same_as<std::ranges::range_value_t<R>, std::uint8_t>);
+
+// A vector or string, whose bytes surely end with it.
+template <class R>
+concept ByteContainer = ByteRange<R> && requires { typename R::allocator_type; };
 }  // namespace detail
 
 /// A view of someone else's bytes: a vector, array, span, string or string_view, or a text up to its zero.
@@ -58,6 +63,16 @@ class ByteView : public std::span<const std::uint8_t> {
   ByteView(const void* first, std::size_t count) : span(static_cast<const std::uint8_t*>(first), count) {}
   template <detail::ByteRange R>
   ByteView(const R& bytes) : ByteView(std::ranges::data(bytes), std::ranges::size(bytes)) {}
+#if __has_cpp_attribute(clang::lifetimebound)
+  template <detail::ByteContainer R>
+  ByteView(const R& bytes [[clang::lifetimebound]]) : ByteView(bytes.data(), bytes.size()) {}
+#else
+  // SecretBytes are what a temporary Results or Result gives.
+  template <std::same_as<SecretBytes> R>
+  ByteView(R&& bytes) : ByteView(bytes.data(), bytes.size()) {
+    detail::warn_of_temporary<R>();
+  }
+#endif
   template <std::same_as<char> Char>
   ByteView(const Char* text) : ByteView(text, std::string_view(text).size()) {}
   /// A buffer of char would end at its first zero. Give its length.

@@ -5,6 +5,7 @@
 #include <gmpxx.h>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 
 #include "gpucrypt/bytes.hpp"
@@ -25,6 +26,12 @@ inline mpz_class to_mpz(ByteView big_endian) {
   mpz_class number;
   mpz_import(number.get_mpz_t(), big_endian.size(), 1, 1, 0, 0, big_endian.data());
   return number;
+}
+
+/// The same, with no warning for a temporary such as `power(...).at(0)`.
+template <std::same_as<SecretBytes> Secret>
+mpz_class to_mpz(const Secret& big_endian) {
+  return to_mpz(ByteView(big_endian));
 }
 
 }  // namespace gpucrypt

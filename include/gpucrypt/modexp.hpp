@@ -87,13 +87,17 @@ class GPUCRYPT_API Exponent {
 };
 
 /// One big-endian number that all items share, or a Batch (or what makes one) with a number for each item.
+/// Like a Batch, it keeps a temporary.
 class Numbers {
  public:
   template <ByteString One>
   Numbers(const One& one) : numbers_{ByteView(one)}, shared_(true) {}
+  template <gpucrypt::detail::Temporary One>
+    requires ByteString<One>
+  Numbers(One&& one) : numbers_{std::forward<One>(one)}, shared_(true) {}
   template <std::convertible_to<Batch> Each>
   Numbers(Each&& each) : numbers_(std::forward<Each>(each)) {}
-  Numbers(std::initializer_list<ByteView> each) : numbers_(each) {}
+  Numbers(std::initializer_list<gpucrypt::detail::KeptView> each) : numbers_(each) {}
   /// "497" is not the number 497.
   Numbers(const char* digits) = delete;
 
@@ -115,7 +119,7 @@ class Operand {
   Operand(Raw&& numbers) : numbers_(std::in_place, std::forward<Raw>(numbers)) {}
   template <std::convertible_to<OneOrEach<Prepared>> Kept>
   Operand(Kept&& prepared) : prepared_(std::in_place, std::forward<Kept>(prepared)) {}
-  Operand(std::initializer_list<ByteView> each) : numbers_(std::in_place, each) {}
+  Operand(std::initializer_list<gpucrypt::detail::KeptView> each) : numbers_(std::in_place, each) {}
 
  private:
   friend struct detail::Access;

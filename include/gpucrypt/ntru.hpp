@@ -54,8 +54,13 @@ class GPUCRYPT_API PublicKey {
   ~PublicKey() = default;
 
   [[nodiscard]] Params params() const noexcept;
-  /// A view that lasts as long as the key.
-  [[nodiscard]] ByteView encoded() const noexcept;
+  /// A view that lasts as long as the key. Taking it of a temporary is warned of.
+  [[nodiscard]] ByteView encoded() const& noexcept;
+  template <class Key = PublicKey>
+  [[nodiscard]] ByteView encoded() const&& noexcept {
+    gpucrypt::detail::warn_of_temporary<Key>();
+    return encoded();
+  }
 
  private:
   std::shared_ptr<const detail::PublicKeyState> state_;
@@ -77,8 +82,13 @@ class GPUCRYPT_API PrivateKey {
   ~PrivateKey() = default;
 
   [[nodiscard]] Params params() const noexcept;
-  /// A view that lasts as long as the key.
-  [[nodiscard]] ByteView encoded() const noexcept;
+  /// A view that lasts as long as the key. Taking it of a temporary is warned of.
+  [[nodiscard]] ByteView encoded() const& noexcept;
+  template <class Key = PrivateKey>
+  [[nodiscard]] ByteView encoded() const&& noexcept {
+    gpucrypt::detail::warn_of_temporary<Key>();
+    return encoded();
+  }
   [[nodiscard]] PublicKey public_key() const;
 
  private:

@@ -67,14 +67,17 @@ class GPUCRYPT_API Plan {
   /// Which value is the power. At first it is kOne.
   void set_result(Value x);
 
-  [[nodiscard]] const std::vector<Step>& steps() const noexcept { return steps_; }
+  [[nodiscard]] const std::vector<Step>& steps() const& noexcept { return steps_; }
+  /// A temporary gives a copy, so that `for (auto step : method.plan(e).steps())` is safe.
+  [[nodiscard]] std::vector<Step> steps() const&& { return steps_; }
   [[nodiscard]] Value result() const noexcept { return result_; }
   [[nodiscard]] std::size_t count(Operation operation) const noexcept;
   /// How many numbers an item keeps at once: at least 2. Throws beyond kMaxSlots.
   [[nodiscard]] std::size_t slots() const;
 
-  [[nodiscard]] PlanNotes& notes() noexcept { return notes_; }
-  [[nodiscard]] const PlanNotes& notes() const noexcept { return notes_; }
+  [[nodiscard]] PlanNotes& notes() & noexcept { return notes_; }
+  [[nodiscard]] const PlanNotes& notes() const& noexcept { return notes_; }
+  [[nodiscard]] PlanNotes notes() const&& { return notes_; }
 
  private:
   void require_known(Value x) const;

@@ -1,7 +1,9 @@
 // How the items of a call come out.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <map>
 #include <string>
@@ -12,6 +14,18 @@
 #include "gpucrypt/export.hpp"
 
 namespace gpucrypt {
+
+namespace detail {
+// The empty view of a failed item points at element number `status` of this array. So the failure stays with the view,
+// through any list, container or range adaptor, until the next call finds it.
+GPUCRYPT_API extern const std::array<std::uint8_t, 256> kFailureMarks;
+
+inline Status status_of(ByteView item) noexcept {
+  // Not the length, which may be secret.
+  const auto offset = reinterpret_cast<std::uintptr_t>(item.data()) - reinterpret_cast<std::uintptr_t>(&kFailureMarks);
+  return offset < kFailureMarks.size() ? static_cast<Status>(offset) : Status::ok;
+}
+}  // namespace detail
 
 /// A byte string and a status for each item, in the order of the input. It is a range of ByteView.
 ///
@@ -49,13 +63,14 @@ class GPUCRYPT_API Results {
   [[nodiscard]] Iterator begin() const noexcept { return {*this, 0}; }
   [[nodiscard]] Iterator end() const noexcept { return {*this, size()}; }
 
-  /// The item's bytes, or none if it failed.
+  /// The item's bytes, or none if it failed. Given to another batch call, such a view fails there with the same status.
   ByteView operator[](std::size_t item) const& noexcept {
+    if (!ok(item)) return {&detail::kFailureMarks[static_cast<std::size_t>(status(item))], 0};
     return {buffer_.data() + entries_[item].offset, entries_[item].length};
   }
   /// The item's bytes. Throws if it failed or does not exist.
   [[nodiscard]] ByteView at(std::size_t item) const&;
-  /// A temporary gives a copy, since a view would outlive it.
+  /// A temporary gives a copy, since a view would outlive it. The copy of a failed item is merely empty: prefer at().
   SecretBytes operator[](std::size_t item) const&& { return copy_of((*this)[item]); }
   [[nodiscard]] SecretBytes at(std::size_t item) const&& { return copy_of(at(item)); }
 

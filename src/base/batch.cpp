@@ -6,6 +6,16 @@
 
 namespace gpucrypt {
 
+const std::array<std::uint8_t, 256> detail::kFailureMarks{};
+
+Batch::Batch(std::initializer_list<detail::KeptView> strings) {
+  views_.reserve(strings.size());
+  for (const detail::KeptView& string : strings) {
+    views_.push_back(string.view);
+    if (string.owner) owners_.push_back(string.owner);
+  }
+}
+
 Batch Batch::flat(ByteView buffer, std::size_t width) {
   if (width == 0 || buffer.size() % width != 0) {
     throw Error(ErrorCode::invalid_argument, "a buffer of " + std::to_string(buffer.size()) +

@@ -96,7 +96,7 @@ PublicKey PublicKey::load(Params params, const std::filesystem::path& path) {
   return load_key<PublicKey>(params, path);
 }
 Params PublicKey::params() const noexcept { return state_->params; }
-ByteView PublicKey::encoded() const noexcept { return state_->bytes; }
+ByteView PublicKey::encoded() const& noexcept { return state_->bytes; }
 
 PrivateKey::PrivateKey(Params params, ByteView encoded) {
   require_key_length(params, Encoding::private_key, encoded);
@@ -111,7 +111,7 @@ PrivateKey PrivateKey::load(Params params, const std::filesystem::path& path) {
 }
 Params PrivateKey::params() const noexcept { return state_->public_key.params(); }
 PublicKey PrivateKey::public_key() const { return state_->public_key; }
-ByteView PrivateKey::encoded() const noexcept { return state_->bytes; }
+ByteView PrivateKey::encoded() const& noexcept { return state_->bytes; }
 
 PrivateKey PrivateKey::generate(Params params) {
   SecretBytes randomness(info(params).key_randomness);

@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
 #include "rsa/encryption_padding.hpp"
 #include "rsa/jobs.hpp"
@@ -35,6 +36,9 @@ class Encrypting final : public EncryptionJob {
   using EncryptionJob::EncryptionJob;
 
   [[nodiscard]] Verdict encode(const Block& block, RandomBytes& random) const override {
+    if (const Status status = inputs_.status(block.item); status != Status::ok) {
+      return {status, failed_input_message(status)};
+    }
     const ByteView message = inputs_[block.item];
     if (raw_) return copy_number(block, message, "message");
     const std::size_t room = block.bytes.size() - (oaep_ ? oaep_->overhead() : kPkcs1EncryptionOverhead);
@@ -57,6 +61,9 @@ class Decrypting final : public EncryptionJob {
       : EncryptionJob(scheme, ciphertexts), keys_(keys) {}
 
   [[nodiscard]] Verdict encode(const Block& block, RandomBytes& /*random*/) const override {
+    if (const Status status = inputs_.status(block.item); status != Status::ok) {
+      return {status, failed_input_message(status)};
+    }
     return copy_number(block, inputs_[block.item], "ciphertext");
   }
 

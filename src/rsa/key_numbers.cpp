@@ -187,7 +187,7 @@ PrivateKey PrivateKey::from_numbers(const PrivateNumbers& numbers) {
 
 std::size_t PublicKey::bits() const noexcept { return state_->bits; }
 std::size_t PublicKey::bytes() const noexcept { return state_->n.size(); }
-PublicNumbers PublicKey::numbers() const noexcept { return {.n = state_->n, .e = state_->e}; }
+PublicNumbers PublicKey::numbers() const noexcept { return {.n = state_->n, .e = state_->e, .owner = state_}; }
 std::optional<Pss> PublicKey::pss_parameters() const noexcept { return state_->restriction.parameters; }
 PublicKey PrivateKey::public_key() const noexcept { return detail::Access::key(state_->public_half); }
 
