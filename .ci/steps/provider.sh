@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# The OpenSSL provider: its one export, constant time, and real servers, which ctest skips where one is missing.
+# The OpenSSL provider: its one export, constant time, real servers (which ctest skips where one is missing), and other
+# versions of OpenSSL.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source scripts/common.sh
@@ -18,3 +19,17 @@ export GPUCRYPT_MODULES=$BUILD/lib/ossl-modules GPUCRYPT_TEST_NEEDS_PROGRAMS=1
 diff <(echo OSSL_provider_init) <(nm --dynamic --defined-only --format=just-symbols "$GPUCRYPT_MODULES/gpucrypt.so")
 valgrind --quiet --error-exitcode=1 "$BUILD/bin/premaster_check"
 python3 -B tests/provider/servers_test.py
+
+echo "The newest OpenSSL"
+newest=$(GPUCRYPT_BUILD_DIR=$BUILD scripts/provider-for-newest-openssl)
+"$newest/bin/openssl" version
+"$newest/bin/provider_tests" --gtest_brief=1
+# HAProxy and nginx use the system's OpenSSL.
+for tests in commands_test.py 'servers_test.py Servers.test_s_server'; do
+  # shellcheck disable=SC2086
+  OPENSSL=$newest/bin/openssl GPUCRYPT_MODULES=$newest/lib/ossl-modules python3 -B tests/provider/$tests
+done
+
+echo "Inside another libcrypto"
+install_python_tools static-openssl 'cryptography==45.*'  # it has OpenSSL 3.5 linked in
+OTHER_OPENSSL=$newest/bin/openssl "$tools_dir/static-openssl/bin/python" -B tests/provider/other_openssl_test.py

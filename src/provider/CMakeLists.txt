@@ -3,7 +3,7 @@ add_library(gpucrypt_provider MODULE ${sources})
 gpucrypt_set_defaults(gpucrypt_provider)
 gpucrypt_compile_by_folder(gpucrypt_provider)
 target_include_directories(gpucrypt_provider PRIVATE ..)
-target_link_libraries(gpucrypt_provider PRIVATE gpucrypt::gpucrypt OpenSSL::Crypto Threads::Threads)
+target_link_libraries(gpucrypt_provider PRIVATE gpucrypt::gpucrypt OpenSSL::Crypto Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(gpucrypt_provider PRIVATE OPENSSL_SUPPRESS_DEPRECATED)
 set_target_properties(gpucrypt_provider PROPERTIES
   PREFIX "" OUTPUT_NAME gpucrypt LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/ossl-modules"

@@ -132,7 +132,7 @@ class CipherContext final : public KeyedContext {
 void* new_cipher(void* provider) {
   const Algorithm& own = algorithm_of(provider, Kind::cipher);
   const auto make = own.inner<OSSL_FUNC_asym_cipher_newctx_fn>(OSSL_FUNC_ASYM_CIPHER_NEWCTX);
-  return wrap<CipherContext>(own, make(own.inner_provider()));
+  return wrap<CipherContext>(own, make(own.provider().programs_default().context));
 }
 
 void* duplicate_cipher(void* object) {

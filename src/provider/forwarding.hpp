@@ -9,7 +9,9 @@
 
 #include <array>
 #include <cstdint>
+#include <initializer_list>
 #include <new>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -22,10 +24,13 @@ enum class Kind : std::uint8_t { rsa_keys, pss_keys, signature, cipher };
 /// One of the default provider's algorithms, and the functions that we offer in its place.
 class Algorithm {
  public:
-  /// Throws if `inner` has no such algorithm.
-  Algorithm(Provider& provider, const OSSL_PROVIDER* inner, int operation, const char* name);
+  Algorithm(Provider& provider, const OSSL_PROVIDER* inner, const OSSL_ALGORITHM& original);
+  /// In the order of the names. Throws if `inner` has none of some name.
+  static std::vector<Algorithm> all_named(Provider& provider, const OSSL_PROVIDER* inner, int operation,
+                                          std::initializer_list<const char*> names);
 
   [[nodiscard]] Provider& provider() const { return *provider_; }
+  /// In the private library context.
   [[nodiscard]] void* inner_provider() const { return inner_provider_; }
 
   /// The default provider's function. Only for those that were offered, or that every version has.
@@ -44,7 +49,7 @@ class Algorithm {
   void offer_unchanged(int id) { offer<AnyFunction>(id, inner<AnyFunction>(id)); }
 
   [[nodiscard]] OSSL_ALGORITHM description() const {
-    return {names_, "provider=gpucrypt", offered_.data(), "libgpucrypt RSA"};
+    return {names_, properties_.c_str(), offered_.data(), "libgpucrypt RSA"};
   }
 
  private:
@@ -52,7 +57,8 @@ class Algorithm {
 
   Provider* provider_;
   void* inner_provider_;
-  const char* names_ = nullptr;
+  const char* names_;
+  std::string properties_ = "provider=gpucrypt";
   std::array<AnyFunction*, 64> inner_functions_{};  // by number; all that we call are below 64
   std::vector<OSSL_DISPATCH> offered_{{0, nullptr}};
 };

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "provider/libcrypto.hpp"
+#include "provider/provider.hpp"
 
 namespace gpucrypt::provider {
 namespace {
@@ -78,7 +79,8 @@ void* prepared_key(const Algorithm& algorithm, void* inner) {
 template <Kind kKind>
 void* new_key(void* provider) {
   const Algorithm& own = algorithm_of(provider, kKind);
-  return wrap<Key>(own, own.inner<OSSL_FUNC_keymgmt_new_fn>(OSSL_FUNC_KEYMGMT_NEW)(own.inner_provider()));
+  const auto make = own.inner<OSSL_FUNC_keymgmt_new_fn>(OSSL_FUNC_KEYMGMT_NEW);
+  return wrap<Key>(own, make(own.provider().programs_default().context));
 }
 
 int import_key(void* object, int selection, const OSSL_PARAM* params) {
@@ -108,7 +110,7 @@ template <Kind kKind>
 void* new_generator(void* provider, int selection, const OSSL_PARAM* params) {
   const Algorithm& own = algorithm_of(provider, kKind);
   const auto make = own.inner<OSSL_FUNC_keymgmt_gen_init_fn>(OSSL_FUNC_KEYMGMT_GEN_INIT);
-  return wrap<Generator>(own, make(own.inner_provider(), selection, params));
+  return wrap<Generator>(own, make(own.provider().programs_default().context, selection, params));
 }
 
 void* generate_key(void* object, OSSL_CALLBACK* progress, void* argument) {
@@ -117,7 +119,7 @@ void* generate_key(void* object, OSSL_CALLBACK* progress, void* argument) {
                       generator.call<OSSL_FUNC_keymgmt_gen_fn>(OSSL_FUNC_KEYMGMT_GEN, progress, argument));
 }
 
-// There is no `load`, and no encoder or decoder: libcrypto moves a key between providers by export and import.
+// There is no `load`, and no decoder: libcrypto moves a key between providers by export and import.
 template <Kind kKind>
 void offer_keys(Algorithm& algorithm) {
   algorithm.offer<OSSL_FUNC_keymgmt_new_fn>(OSSL_FUNC_KEYMGMT_NEW, new_key<kKind>);

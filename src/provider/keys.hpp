@@ -17,7 +17,7 @@ class KeyedContext : public Wrapper {
   using Wrapper::Wrapper;
 
   /// Calls one of the functions that start an operation. A null key means the same key again.
-  int start(int id, void* key, const OSSL_PARAM* params);
+  virtual int start(int id, void* key, const OSSL_PARAM* params);
   void use_key(const void* key);
 
   /// Empty unless the key is private and the library serves it.

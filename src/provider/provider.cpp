@@ -1,10 +1,12 @@
 #include "provider/provider.hpp"
 
+#include <atomic>
 #include <stdexcept>
 #include <string>
-#include <string_view>
+#include <utility>
 
 #include "provider/keys.hpp"
+#include "provider/program.hpp"
 
 namespace gpucrypt::provider {
 namespace {
@@ -47,7 +49,7 @@ int get_provider_parameters(void* /*provider*/, OSSL_PARAM* params) {
 
 const OSSL_ALGORITHM* query_operation(void* provider, int operation, int* no_store) {
   *no_store = 0;
-  return static_cast<Provider*>(provider)->offers(operation);
+  return provider == nullptr ? nullptr : static_cast<Provider*>(provider)->offers(operation);
 }
 
 void tear_down(void* provider) { delete static_cast<Provider*>(provider); }
@@ -64,52 +66,64 @@ const OSSL_DISPATCH* provider_functions() {
   return functions.data();
 }
 
-// The value of a name in our section of openssl.cnf, or null.
-const char* configured_value(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core, const char* name) {
-  char* value = nullptr;
-  std::array params = {OSSL_PARAM_construct_utf8_ptr(name, &value, 0), OSSL_PARAM_construct_end()};
-  for (; core->function_id != 0; ++core) {
-    if (core->function_id == OSSL_FUNC_CORE_GET_PARAMS) OSSL_FUNC_core_get_params(core)(handle, params.data());
+// Null, after saying so once, in a libcrypto that we cannot serve. The module still loads, since it is usually named in
+// an openssl.cnf that all programs read, and those with config_diagnostics would not start otherwise.
+Provider* provider_for(const Program& program) {
+  if (program.shares_our_libcrypto()) {
+    return new Provider(program.library(), read_settings([&](const char* name) { return program.configured(name); }));
   }
-  return value;
-}
-
-// A program with another major version would bring a second libcrypto, whose jobs and errors we could not see.
-void require_same_openssl(const char* running) {
-  const std::string major = std::to_string(OPENSSL_VERSION_MAJOR);
-  if (running == nullptr || std::string_view(running).starts_with(major + '.')) return;
-  throw std::runtime_error("this module was built for OpenSSL " + major + ", and the program uses " + running);
+  static std::atomic_flag said;
+  if (const char* theirs = program.configured(OSSL_PROV_PARAM_CORE_VERSION); !said.test_and_set()) {
+    warn(std::string("offering no algorithms: the program has its own OpenSSL ") + (theirs != nullptr ? theirs : "") +
+         ", and this module is linked with another copy, built for " OPENSSL_VERSION_STR);
+  }
+  return nullptr;
 }
 
 }  // namespace
 
-Provider::Provider(const Settings& settings)
-    : algorithms_{Algorithm(*this, inner_openssl().provider, OSSL_OP_KEYMGMT, "RSA"),
-                  Algorithm(*this, inner_openssl().provider, OSSL_OP_KEYMGMT, "RSA-PSS"),
-                  Algorithm(*this, inner_openssl().provider, OSSL_OP_SIGNATURE, "RSA"),
-                  Algorithm(*this, inner_openssl().provider, OSSL_OP_ASYM_CIPHER, "RSA")},
+Provider::Provider(OSSL_LIB_CTX* library, const Settings& settings)
+    : library_(library),
+      key_managers_(Algorithm::all_named(*this, inner_openssl().provider, OSSL_OP_KEYMGMT, {"RSA", "RSA-PSS"})),
+      signatures_(Algorithm::all_named(*this, inner_openssl().provider, OSSL_OP_SIGNATURE, {"RSA"})),
+      ciphers_(Algorithm::all_named(*this, inner_openssl().provider, OSSL_OP_ASYM_CIPHER, {"RSA"})),
+      encoders_(Algorithm::all_named(*this, inner_openssl().provider, OSSL_OP_ENCODER, {"RSA", "RSA-PSS"})),
       service_(settings) {
-  auto& [rsa_keys, pss_keys, signature, cipher] = algorithms_;
-  offer_rsa_keys(rsa_keys);
-  offer_pss_keys(pss_keys);
-  offer_signature(signature);
-  offer_cipher(cipher);
-  key_managers_ = {rsa_keys.description(), pss_keys.description()};
-  signatures_ = {signature.description()};
-  ciphers_ = {cipher.description()};
+  offer_rsa_keys(key_managers_.front());
+  offer_pss_keys(key_managers_.back());
+  offer_signature(signatures_.front());
+  offer_cipher(ciphers_.front());
+  for (std::size_t place = 0; place < encoders_.size(); ++place) offer_encoder(encoders_[place], place);
+
+  const auto publish = [&](int operation, const std::vector<Algorithm>& algorithms) {
+    for (const Algorithm& algorithm : algorithms) offers_[operation].push_back(algorithm.description());
+    offers_[operation].emplace_back();
+  };
+  publish(OSSL_OP_KEYMGMT, key_managers_);
+  publish(OSSL_OP_SIGNATURE, signatures_);
+  publish(OSSL_OP_ASYM_CIPHER, ciphers_);
+  publish(OSSL_OP_ENCODER, encoders_);
+}
+
+const Algorithm& Provider::algorithm(Kind kind) const {
+  if (kind == Kind::signature) return signatures_.front();
+  if (kind == Kind::cipher) return ciphers_.front();
+  return kind == Kind::rsa_keys ? key_managers_.front() : key_managers_.back();
 }
 
 const OSSL_ALGORITHM* Provider::offers(int operation) const {
-  switch (operation) {
-    case OSSL_OP_KEYMGMT:
-      return key_managers_.data();
-    case OSSL_OP_SIGNATURE:
-      return signatures_.data();
-    case OSSL_OP_ASYM_CIPHER:
-      return ciphers_.data();
-    default:
-      return nullptr;
-  }
+  const auto found = offers_.find(operation);
+  return found == offers_.end() ? nullptr : found->second.data();
+}
+
+// Both have the same functions, which is why one's objects may be given to the other's.
+InnerProvider Provider::programs_default() const {
+  const ErrorsIgnored ignored;
+  Owned<EVP_KEYMGMT, EVP_KEYMGMT_free> keys(EVP_KEYMGMT_fetch(library_, "RSA", "provider=default"));
+  const OSSL_PROVIDER* ours = inner_openssl().provider;
+  const OSSL_PROVIDER* theirs = keys ? EVP_KEYMGMT_get0_provider(keys.get()) : ours;
+  const bool same_code = OSSL_PROVIDER_get0_dispatch(theirs) == OSSL_PROVIDER_get0_dispatch(ours);
+  return {.context = OSSL_PROVIDER_get0_provider_ctx(same_code ? theirs : ours), .holder = std::move(keys)};
 }
 
 OSSL_LIB_CTX* private_library() { return inner_openssl().library; }
@@ -137,10 +151,11 @@ std::optional<rsa::Hash> library_hash(const char* name) {
   }
 }
 
-void admit_digest(const char* name) {
+void Provider::admit_digest(const char* name) const {
+  if (name == nullptr || *name == '\0') return;
   const ErrorsIgnored ignored;
-  if (name == nullptr || Owned<EVP_MD, EVP_MD_free>(EVP_MD_fetch(private_library(), name, nullptr))) return;
-  if (OSSL_PROVIDER_available(nullptr, "legacy") != 1) return;
+  if (Owned<EVP_MD, EVP_MD_free>(EVP_MD_fetch(private_library(), name, nullptr))) return;
+  if (OSSL_PROVIDER_available(library_, "legacy") != 1) return;
   [[maybe_unused]] static const OSSL_PROVIDER* const legacy = OSSL_PROVIDER_load(private_library(), "legacy");
 }
 
@@ -153,9 +168,7 @@ extern "C" __attribute__((visibility("default"))) int OSSL_provider_init(const O
                                                                          const OSSL_DISPATCH** out, void** provctx) {
   using namespace gpucrypt::provider;
   try {
-    const auto configured = [&](const char* name) { return configured_value(handle, in, name); };
-    require_same_openssl(configured(OSSL_PROV_PARAM_CORE_VERSION));
-    *provctx = new Provider(read_settings(configured));
+    *provctx = provider_for(Program(handle, in));
     *out = provider_functions();
     return 1;
   } catch (const std::exception& error) {

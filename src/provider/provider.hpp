@@ -4,7 +4,10 @@
 #include <openssl/evp.h>
 
 #include <array>
+#include <cstddef>
+#include <map>
 #include <optional>
+#include <vector>
 
 #include "gpucrypt/rsa_schemes.hpp"
 #include "provider/forwarding.hpp"
@@ -21,30 +24,44 @@ using DigestName = std::array<char, 64>;
 [[nodiscard]] OSSL_LIB_CTX* private_library();
 /// The library's hash for any of OpenSSL's names of it, if it has that hash.
 [[nodiscard]] std::optional<rsa::Hash> library_hash(const char* name);
-/// Makes a digest such as MD4 known to the private context, if the program has loaded the legacy provider.
-void admit_digest(const char* name);
+
+/// The context of a default provider, and what keeps that loaded.
+struct InnerProvider {
+  void* context = nullptr;
+  Owned<EVP_KEYMGMT, EVP_KEYMGMT_free> holder{};
+};
 
 class Provider {
  public:
-  explicit Provider(const Settings& settings);
+  /// `library` is the program's context, which loads us.
+  Provider(OSSL_LIB_CTX* library, const Settings& settings);
   Provider(const Provider&) = delete;
   Provider& operator=(const Provider&) = delete;
   ~Provider() = default;
 
-  [[nodiscard]] const Algorithm& algorithm(Kind kind) const { return algorithms_[static_cast<std::size_t>(kind)]; }
+  [[nodiscard]] const Algorithm& algorithm(Kind kind) const;
+  [[nodiscard]] const Algorithm& encoder(std::size_t place) const { return encoders_[place]; }
   [[nodiscard]] const OSSL_ALGORITHM* offers(int operation) const;
   [[nodiscard]] Service& service() { return service_; }
 
+  /// The default provider as the program has loaded it, or else the private one. What the program's makes uses the
+  /// program's random generator, digests and ciphers.
+  [[nodiscard]] InnerProvider programs_default() const;
+  /// Makes a digest such as MD4 known to the private context, if the program has loaded the legacy provider.
+  void admit_digest(const char* name) const;
+
  private:
-  std::array<Algorithm, 4> algorithms_;
-  // Each ends with an empty entry.
-  std::array<OSSL_ALGORITHM, 3> key_managers_{};
-  std::array<OSSL_ALGORITHM, 2> signatures_{};
-  std::array<OSSL_ALGORITHM, 2> ciphers_{};
+  OSSL_LIB_CTX* library_;
+  std::vector<Algorithm> key_managers_;  // RSA, then RSA-PSS
+  std::vector<Algorithm> signatures_;
+  std::vector<Algorithm> ciphers_;
+  std::vector<Algorithm> encoders_;
+  std::map<int, std::vector<OSSL_ALGORITHM>> offers_;  // by operation; each ends with an empty entry
   Service service_;
 };
 
 void offer_signature(Algorithm& algorithm);
 void offer_cipher(Algorithm& algorithm);
+void offer_encoder(Algorithm& algorithm, std::size_t place);
 
 }  // namespace gpucrypt::provider

@@ -39,7 +39,9 @@ std::vector<int> parse_devices(std::string_view text) {
   std::vector<int> devices;
   for (std::size_t begin = 0; begin <= text.size();) {
     const std::size_t end = std::min(text.find(',', begin), text.size());
-    devices.push_back(static_cast<int>(parse_number(text.substr(begin, end - begin), 1023)));
+    const auto device = static_cast<int>(parse_number(text.substr(begin, end - begin), 1023));
+    if (std::ranges::count(devices, device) != 0) throw std::invalid_argument("expected each device once");
+    devices.push_back(device);
     begin = end + 1;
   }
   return devices;
@@ -81,6 +83,8 @@ Settings read_settings(const std::function<const char*(const char*)>& configured
        [&](Text text) { settings.queue.max_wait = std::chrono::microseconds(parse_number(text, 10'000'000)); });
   read("counters_file", "GPUCRYPT_COUNTERS_FILE",
        [&](Text text) { settings.counters_file = parse_counters_file(text); });
+  // An engine reads variables of its own, such as GPUCRYPT_CPU. A bad one would otherwise fail every operation.
+  const Engine trial(settings.engine);
   return settings;
 }
 

@@ -41,6 +41,16 @@ bool workers_can_draw_salt() {
   return RAND_get0_primary(OSSL_LIB_CTX_get0_global_default()) != nullptr;
 }
 
+// Empty if there is none.
+DigestName digest_name_in(const OSSL_PARAM* params, const char* use) {
+  DigestName name{};
+  char* text = name.data();
+  if (const OSSL_PARAM* found = OSSL_PARAM_locate_const(params, use)) {
+    OSSL_PARAM_get_utf8_string(found, &text, name.size() - 1);
+  }
+  return name;
+}
+
 class SignatureContext final : public KeyedContext {
  public:
   SignatureContext(const Algorithm& algorithm, void* inner)
@@ -59,7 +69,21 @@ class SignatureContext final : public KeyedContext {
     return call<OSSL_FUNC_signature_sign_fn>(OSSL_FUNC_SIGNATURE_SIGN, out, length, room, input.data(), input.size());
   }
 
+  void admit_digest(const char* name) const { algorithm().provider().admit_digest(name); }
+
+  void admit_digests(const OSSL_PARAM* params) const {
+    for (const char* use : {OSSL_SIGNATURE_PARAM_DIGEST, OSSL_SIGNATURE_PARAM_MGF1_DIGEST}) {
+      admit_digest(digest_name_in(params, use).data());
+    }
+  }
+
+  int start(int id, void* key, const OSSL_PARAM* params) override {
+    admit_digests(params);
+    return KeyedContext::start(id, key, params);
+  }
+
   int set_parameters(const OSSL_PARAM* params) const {
+    admit_digests(params);
     return call<OSSL_FUNC_signature_set_ctx_params_fn>(OSSL_FUNC_SIGNATURE_SET_CTX_PARAMS, params);
   }
 
@@ -154,7 +178,6 @@ int start_signing_message(void* object, const char* digest_name, void* key, cons
   DigestName name{};
   std::array<OSSL_PARAM, 2> digest{};
   if (digest_name != nullptr) {
-    admit_digest(digest_name);
     digest[0] = OSSL_PARAM_construct_utf8_string(OSSL_SIGNATURE_PARAM_DIGEST, const_cast<char*>(digest_name), 0);
     if (context.set_parameters(digest.data()) != 1) return 0;
   }
@@ -186,22 +209,19 @@ int start_verifying_message(void* object, const char* digest_name, void* key, co
   auto& context = unwrap<SignatureContext>(object);
   context.hashing.reset();
   context.use_key(key);
-  admit_digest(digest_name);
+  context.admit_digest(digest_name);
+  context.admit_digests(params);
   return context.call<OSSL_FUNC_signature_digest_verify_init_fn>(OSSL_FUNC_SIGNATURE_DIGEST_VERIFY_INIT, digest_name,
                                                                  inner_of(key), params);
 }
 
 int set_signature_parameters(void* object, const OSSL_PARAM* params) {
   const auto& context = unwrap<SignatureContext>(object);
-  const OSSL_PARAM* digest = OSSL_PARAM_locate_const(params, OSSL_SIGNATURE_PARAM_DIGEST);
-  DigestName name{};
-  char* text = name.data();
-  if (digest != nullptr && OSSL_PARAM_get_utf8_string(digest, &text, name.size()) == 1) {
-    admit_digest(text);
-    if (context.hashing && EVP_MD_is_a(EVP_MD_CTX_get0_md(context.hashing.get()), text) != 1) {
-      ERR_raise_data(ERR_LIB_PROV, PROV_R_DIGEST_NOT_ALLOWED, "the message is being hashed with another digest");
-      return 0;
-    }
+  const DigestName name = digest_name_in(params, OSSL_SIGNATURE_PARAM_DIGEST);
+  if (name.front() != '\0' && context.hashing &&
+      EVP_MD_is_a(EVP_MD_CTX_get0_md(context.hashing.get()), name.data()) != 1) {
+    ERR_raise_data(ERR_LIB_PROV, PROV_R_DIGEST_NOT_ALLOWED, "the message is being hashed with another digest");
+    return 0;
   }
   return context.set_parameters(params);
 }

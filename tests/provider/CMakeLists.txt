@@ -4,8 +4,10 @@ endif()
 set(modules "$<TARGET_FILE_DIR:gpucrypt_provider>")
 
 # This program knows the module only through libcrypto, as its users do.
-add_executable(provider_tests provider_test.cpp)
+gpucrypt_find_sources(sources *_test.cpp)
+add_executable(provider_tests ${sources})
 gpucrypt_set_defaults(provider_tests)
+gpucrypt_compile_by_folder(provider_tests)
 target_compile_options(provider_tests PRIVATE -O0)
 # The path is from the program's own folder, so that both may move to another machine.
 target_compile_definitions(provider_tests PRIVATE

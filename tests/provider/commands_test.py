@@ -95,6 +95,31 @@ class Commands(InFolder):
         self.assertEqual(take_counters()["forwarded_signatures"], 1)
         openssl("dgst -md4 -verify pub -signature sig", MESSAGE, OPENSSL_CONF="cnf")
         self.same_failure("pkeyutl -sign -inkey key -pkeyopt digest:md4", bytes(16), "invalid digest")
+        pss = "-sigopt rsa_padding_mode:pss -sigopt rsa_mgf1_md:md4"
+        openssl(f"dgst -sign key -out sig {pss}", MESSAGE, OPENSSL_CONF="cnf")
+        openssl(f"dgst -provider legacy -provider default -verify pub -signature sig {pss}", MESSAGE)
+        for use in "rsa_oaep_md", "rsa_mgf1_md":
+            oaep = f"-inkey key -pkeyopt rsa_padding_mode:oaep -pkeyopt {use}:md4"
+            ciphertext = openssl(f"pkeyutl -encrypt {oaep}", MESSAGE, OPENSSL_CONF="cnf")
+            decrypted = openssl(
+                f"pkeyutl -decrypt {oaep}", ciphertext, OPENSSL_CONF="cnf", GPUCRYPT_COUNTERS_FILE="counters"
+            )
+            self.assertEqual((decrypted, take_counters()["forwarded_decryptions"]), (MESSAGE, 1))
+        locked = openssl("genpkey -algorithm RSA -pkeyopt bits:1024 -bf-cbc -pass pass:word", OPENSSL_CONF="cnf")
+        openssl("pkey -provider legacy -provider default -passin pass:word -check", locked)
+
+    def test_it_draws_from_the_generator_that_is_configured(self):
+        # With one that does not exist, nothing that needs random bytes can succeed.
+        Path("cnf").write_text(CONFIG + "[openssl_init]\nrandom = random\n[random]\nrandom = NO-SUCH-DRBG\n")
+        for command in [
+            "genpkey -algorithm RSA -pkeyopt bits:1024",
+            "genpkey -algorithm RSA-PSS -pkeyopt bits:1024",
+            "pkeyutl -encrypt -inkey key",
+            "pkeyutl -encrypt -inkey key -pkeyopt rsa_padding_mode:oaep",
+        ]:
+            done = run_openssl(command, MESSAGE, OPENSSL_CONF="cnf")
+            self.assertNotEqual(done.returncode, 0, command)
+            self.assertIn(b"NO-SUCH-DRBG", done.stderr)
 
     def test_a_damaged_key_is_left_to_openssl(self):
         der = bytearray(openssl("rsa -in key -traditional -outform DER"))
@@ -201,12 +226,19 @@ class Settings(InFolder):
             ("threads", "2x"),
             ("threads", "99999999999"),
             ("devices", "0,,1"),
+            ("devices", "0,0"),
             ("wait_us", "1ms"),
             ("counters_file", "missing/counters"),
         ]:
             variable = f"GPUCRYPT_{name.upper()}"
             self.assertIn(f"gpucrypt: {name} is '{value}'", self.sign(f"{name} = {value}\n").stderr.decode())
             done = run_openssl(with_flags("dgst -sign key"), MESSAGE, **{variable: value})
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(f"gpucrypt: {variable} is '{value}'", done.stderr.decode())
+
+    def test_a_bad_variable_of_the_engine_keeps_it_from_loading(self):
+        for variable, value in ("GPUCRYPT_CPU", "avx"), ("GPUCRYPT_TUNING", "no"):
+            done = run_openssl(with_flags("list -providers"), **{variable: value})
             self.assertNotEqual(done.returncode, 0)
             self.assertIn(f"gpucrypt: {variable} is '{value}'", done.stderr.decode())
 
