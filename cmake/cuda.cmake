@@ -5,23 +5,30 @@ if(NOT gpucrypt_cuda_choice MATCHES "^(AUTO|ON|TRUE|YES|1|OFF|FALSE|NO|0)$")
   message(FATAL_ERROR "GPUCRYPT_CUDA is '${GPUCRYPT_CUDA}'; it must be AUTO, ON or OFF")
 endif()
 
-# The architectures of this machine's cards, as far as nvcc knows them, or else 90.
+# Sets `result` to the architectures of this machine's cards. Without a card, or with one that nvcc does not know, it
+# is one for each generation, since a card also runs the code for a lower minor version: 80 serves 86 and 89. Only 90
+# brings its PTX, which the driver compiles for any later card and the emulator can run.
 function(gpucrypt_default_architectures result)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-    OUTPUT_VARIABLE cards ERROR_QUIET TIMEOUT 30)
-  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+    OUTPUT_VARIABLE cards ERROR_QUIET TIMEOUT 30 RESULT_VARIABLE failed)
   string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${cards}")
   string(REPLACE "." "" cards "${cards}")
   list(REMOVE_DUPLICATES cards)
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+" known "${known}")
+  set(unknown_cards ${cards})
+  list(REMOVE_ITEM unknown_cards ${known})
+  if(GPUCRYPT_CUDA_NATIVE AND cards AND NOT failed AND NOT unknown_cards)
+    set(${result} ${cards} PARENT_SCOPE)
+    return()
+  endif()
   set(architectures)
-  foreach(card IN LISTS cards)
-    if(known MATCHES "sm_${card}\n")
-      list(APPEND architectures ${card})
+  foreach(architecture IN ITEMS 75-real 80-real 90 100-real 120-real)
+    string(REPLACE "-real" "" number ${architecture})
+    if(number IN_LIST known)
+      list(APPEND architectures ${architecture})
     endif()
   endforeach()
-  if(NOT architectures)
-    set(architectures 90)
-  endif()
   set(${result} ${architectures} PARENT_SCOPE)
 endfunction()
 
@@ -54,7 +61,8 @@ if(NOT GPUCRYPT_HAS_CUDA)
 endif()
 
 if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  gpucrypt_default_architectures(CMAKE_CUDA_ARCHITECTURES)
+  gpucrypt_default_architectures(gpucrypt_architectures)
+  set(CMAKE_CUDA_ARCHITECTURES "${gpucrypt_architectures}" CACHE STRING "CUDA architectures")
 endif()
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
@@ -62,9 +70,13 @@ message(STATUS "gpucrypt: CUDA ${CUDAToolkit_VERSION}, architectures ${CMAKE_CUD
 
 gpucrypt_find_sources(gpucrypt_cuda_sources kernels/cuda/*.cu src/backend/cuda/*.cpp)
 target_sources(gpucrypt_objects PRIVATE ${gpucrypt_cuda_sources})
+# Both targets were made before the architectures were known, and the Makefile generator asks the library for them too.
+set_target_properties(gpucrypt gpucrypt_objects PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 set_target_properties(gpucrypt_objects PROPERTIES
-  CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}" CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON CUDA_EXTENSIONS OFF
-  CUDA_SEPARABLE_COMPILATION OFF)
+  CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON CUDA_EXTENSIONS OFF CUDA_SEPARABLE_COMPILATION OFF)
+if(CMAKE_CUDA_ARCHITECTURES MATCHES ";|all")
+  target_compile_options(gpucrypt_objects PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--threads=0;-Xfatbin=-compress-all>")
+endif()
 
 # The runtime is named outright, because a parent project that has not enabled CUDA would not add it.
 string(TOUPPER "${CMAKE_CUDA_RUNTIME_LIBRARY}" gpucrypt_cuda_runtime)

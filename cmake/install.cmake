@@ -9,7 +9,27 @@ install(EXPORT gpucrypt NAMESPACE gpucrypt:: FILE gpucrypt-targets.cmake DESTINA
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
-# Installs the target, if it is built, with a way from its folder to the shared library.
+# An installation needs no CUDA toolkit. The shared runtime is copied into a folder of our own.
+if(gpucrypt_cudart STREQUAL "cudart")
+  set(gpucrypt_shared_runtime "libcudart.so.${CUDAToolkit_VERSION_MAJOR}")
+  file(REAL_PATH "${CUDA_cudart_LIBRARY}" gpucrypt_runtime_file)
+  install(FILES "${gpucrypt_runtime_file}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/gpucrypt" RENAME ${gpucrypt_shared_runtime})
+  set_property(TARGET gpucrypt APPEND PROPERTY INSTALL_RPATH "$ORIGIN/gpucrypt")
+endif()
+# The static runtime is linked into the static library, as it is into the shared one. Its symbols become local and its
+# section groups are dissolved, so that a program may link a runtime of its own, of any version.
+if(gpucrypt_cudart STREQUAL "cudart_static" AND NOT BUILD_SHARED_LIBS)
+  set(gpucrypt_link_partly "${CMAKE_CXX_COMPILER}" -r -nostdlib -Wl,--whole-archive)
+  add_custom_command(TARGET gpucrypt POST_BUILD VERBATIM
+    COMMAND ${gpucrypt_link_partly} $<TARGET_FILE:CUDA::cudart_static> -Wl,--force-group-allocation -o cudart.o
+    COMMAND ${gpucrypt_link_partly} $<TARGET_FILE:gpucrypt> cudart.o -o gpucrypt.o
+    COMMAND "${CMAKE_OBJCOPY}" --wildcard -L cuda* -L __cuda* -L libcudart_static_* gpucrypt.o
+    COMMAND "${CMAKE_COMMAND}" -E rm $<TARGET_FILE:gpucrypt>
+    COMMAND "${CMAKE_AR}" rcs $<TARGET_FILE:gpucrypt> gpucrypt.o
+    COMMAND "${CMAKE_COMMAND}" -E rm cudart.o gpucrypt.o)
+endif()
+
+# Installs the target, if it is built, with a way from its folder to the shared libraries.
 function(gpucrypt_install_program target folder)
   if(NOT TARGET ${target})
     return()
@@ -18,6 +38,9 @@ function(gpucrypt_install_program target folder)
   file(RELATIVE_PATH to_library "${full_folder}" "${CMAKE_INSTALL_FULL_LIBDIR}")
   if(BUILD_SHARED_LIBS)
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_library}")
+  endif()
+  if(gpucrypt_shared_runtime)
+    set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_library}/gpucrypt")
   endif()
   install(TARGETS ${target} DESTINATION "${folder}")
 endfunction()
@@ -30,9 +53,13 @@ if(NOT BUILD_SHARED_LIBS)
     "$<INSTALL_INTERFACE:$<LINK_ONLY:GMP::gmp>;$<LINK_ONLY:OpenSSL::Crypto>;$<LINK_ONLY:Threads::Threads>>")
   set(gpucrypt_pc_requires "gmp libcrypto >= 3")
   set(gpucrypt_pc_libs "-pthread")
-  if(gpucrypt_cudart)
-    target_link_libraries(gpucrypt INTERFACE "$<INSTALL_INTERFACE:$<LINK_ONLY:CUDA::${gpucrypt_cudart}>>")
-    string(APPEND gpucrypt_pc_libs " -L${CUDAToolkit_LIBRARY_DIR} -l${gpucrypt_cudart} -ldl -lrt")
+  if(gpucrypt_shared_runtime)
+    target_link_libraries(gpucrypt INTERFACE
+      "$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/gpucrypt/${gpucrypt_shared_runtime}>")
+    string(APPEND gpucrypt_pc_libs " -L\${libdir}/gpucrypt -l:${gpucrypt_shared_runtime} -Wl,-rpath,\${libdir}/gpucrypt")
+  elseif(gpucrypt_cudart)
+    target_link_libraries(gpucrypt INTERFACE "$<INSTALL_INTERFACE:$<LINK_ONLY:dl>;$<LINK_ONLY:rt>>")
+    string(APPEND gpucrypt_pc_libs " -ldl -lrt")
   endif()
   install(FILES cmake/FindGMP.cmake DESTINATION "${gpucrypt_config_dir}")
 endif()

@@ -51,8 +51,31 @@ install_conda_tools() {
     echo "$*" >"$environment/requirements"
 }
 
+has_card() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
+
+# cmake_setting NAME: its value in $build_dir.
+cmake_setting() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt"; }
+
+# passes FILTER COMMAND...: runs the cases of a GoogleTest program that match FILTER, and shows their output only on a
+# failure. It fails unless each of the filter's patterns matches a case and at least one case passes.
+passes() {
+  local output pattern patterns program
+  for program in "${@:2}"; do [[ $program != *_tests ]] || break; done
+  IFS=: read -ra patterns <<<"${1%%-*}"
+  for pattern in "${patterns[@]}"; do
+    [[ $("$program" --gtest_list_tests --gtest_filter="$pattern") == *$'\n  '* ]] || {
+      echo "No test of $program matches $pattern" >&2
+      return 1
+    }
+  done
+  output=$("${@:2}" --gtest_brief=1 --gtest_filter="$1" 2>&1) && [[ $output == *'PASSED  ] '[1-9]* ]] && return
+  printf '%s\n' "$output" "Failed, or passed no test: $*" >&2
+  return 1
+}
+
 # build TARGET...: into $build_dir, with progress on a terminal and otherwise only errors.
-# The CUDA runtime is the shared one, so that an emulator can take its place.
+# The CUDA runtime is the shared one, so that the emulator can take its place. The architectures are those in CUDAARCHS,
+# else those of this machine's cards, else the emulator's.
 build() {
   install_packages "${build_packages[@]}" libgtest-dev libbenchmark-dev libcpp-httplib-dev pkgconf valgrind
   mkdir -p "$build_dir"
@@ -65,6 +88,7 @@ build() {
       echo "Building in $build_dir. The first time takes a few minutes." >&2
       generator=()
       [[ -f $build_dir/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
+      has_card || export CUDAARCHS=${CUDAARCHS:-90}
       quietly cmake -S "$root" -B "$build_dir" "${generator[@]}" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared
       [[ ! -t 2 ]] || "${compile[@]}" >&2 || exit 2
     fi

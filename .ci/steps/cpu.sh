@@ -2,4 +2,6 @@
 # The CPU kernels under valgrind, with base, exponent and modulus marked secret: any report is a branch or an address
 # that depends on them. valgrind has no AVX-512, so that kernel's logic runs over its plain twin.
 set -euo pipefail
-valgrind --quiet --error-exitcode=1 "$BUILD/bin/cpu_tests" --gtest_filter='*Secret*' --gtest_brief=1
+# shellcheck source=scripts/common.sh
+source scripts/common.sh
+passes '*Secret*' valgrind --quiet --error-exitcode=1 "$BUILD/bin/cpu_tests"

@@ -2,15 +2,11 @@
 # NTRU's constant time and wiping under valgrind. Then its kernels under the PTX emulator: other thread orders, and
 # traces that must not depend on a secret. Both checks must catch the sparse method.
 set -euo pipefail
+# shellcheck source=scripts/common.sh
+source scripts/common.sh
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 fail() { echo "ntru: $*" >&2 && exit 1; }
-
-# passes FILTER COMMAND...: runs some of a test program's cases, of which at least one must pass.
-passes() {
-  "${@:2}" --gtest_brief=1 --gtest_filter="$1" >"$scratch/output" 2>&1 || { cat "$scratch/output" && fail "$* failed"; }
-  grep -q 'PASSED  \] [1-9]' "$scratch/output" || fail "$* ran no test"
-}
 
 echo "Secrets under valgrind"
 export GPUCRYPT_TEST_NEEDS_VALGRIND=1

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Programs outside the checkout use the library: static from CPack's tarball, and shared through FetchContent.
+# The manual's install commands, whose build for every architecture also goes to scripts/sass-report and CPack. Then
+# programs outside the checkout use the library: static as installed, and shared through FetchContent.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source scripts/common.sh
@@ -18,33 +19,81 @@ build_user() {
   runs_a_batch "$scratch/$1/user"
 }
 
-# use_installation PREFIX: by find_package and by pkg-config.
-use_installation() {
-  local flags
-  build_user "found-$(basename "$1")" -DCMAKE_PREFIX_PATH="$1"
+# read_flags PREFIX: sets the array `flags` to what pkg-config says.
+read_flags() {
   read -ra flags < <(PKG_CONFIG_PATH=$(dirname "$(find "$1" -name gpucrypt.pc)") pkg-config --cflags --libs gpucrypt)
-  c++ -std=c++20 "$scratch/user/user.cpp" "${flags[@]}" -o "$scratch/by-hand"
+}
+
+# use_installation PREFIX: by find_package and by pkg-config. CMake cannot find the toolkit, and the linker, which
+# lists the files that it opens, must take none of the toolkit's.
+use_installation() {
+  build_user "found-$(basename "$1")" -DCMAKE_PREFIX_PATH="$1" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON \
+    -DCMAKE_EXE_LINKER_FLAGS=-Wl,--trace >"$scratch/linked" || { cat "$scratch/linked" && fail "find_package failed"; }
+  read_flags "$1"
+  c++ -std=c++20 "$scratch/user/user.cpp" "${flags[@]}" -o "$scratch/by-hand" -Wl,--trace >>"$scratch/linked"
+  (($(grep -c '^/.*/libgmp\.so\|^/.*/libgpucrypt\.so' "$scratch/linked") >= 2)) || fail "the linker listed no files"
+  ! grep -E 'libcudart|libcudadevrt|libculibos' "$scratch/linked" || fail "linking $1 needs the toolkit"
   LD_LIBRARY_PATH=$(printf '%s\n' "${flags[@]}" | sed -n 's/^-L//p' | paste -sd:) runs_a_batch "$scratch/by-hand"
 }
 
-echo "The packages"
-# This build takes the CUDA runtime from the toolkit, which need not be a Debian package.
-cpack --config "$BUILD/CPackConfig.cmake" -B "$scratch/packages" -D CPACK_DEBIAN_PACKAGE_SHLIBDEPS=OFF
-mkdir "$scratch/static"
-tar -xf "$scratch"/packages/*.tar.gz -C "$scratch/static" --strip-components=1
-dpkg-deb -x "$scratch"/packages/*.deb "$scratch/deb"
-diff -r "$scratch/static" "$scratch/deb/usr" || fail "the .deb and the tarball differ"
-use_installation "$scratch/static"
-[[ $(echo 1998327 11678 20718393 | "$scratch/static/bin/gpucrypt" modexp) == 14020776 ]] || fail "the tool is wrong"
-openssl list -providers -provider-path "$scratch"/static/lib*/ossl-modules -provider gpucrypt | grep -q active ||
-  fail "the provider does not load"
+# manual_block SECTION N: the Nth shell example in that section of docs/building.md.
+manual_block() {
+  awk -v section="## $1" -v wanted="$2" '/^## / { inside = $0 == section } /^```$/ { printing = 0 } printing
+    inside && /^```sh$/ { printing = ++seen == wanted }' docs/building.md
+}
 
-echo "FetchContent, from a repository of the files as they are now"
+echo "A repository of the files as they are now"
 mkdir "$scratch/source"
 git ls-files -z | xargs -0 cp --parents -t "$scratch/source"
 git -C "$scratch/source" init -qb main
 git -C "$scratch/source" add -A
 git -C "$scratch/source" -c user.name=CI -c user.email=ci@example.invalid commit -qm "Snapshot"
+
+echo "The manual's install commands"
+[[ $(manual_block Installing 1) == "sudo apt-get install ${build_packages[*]}" ]] || fail "the manual lists other packages"
+# Here sudo installs below $scratch/root, and nvidia-smi finds no card.
+mkdir "$scratch/bin"
+printf '#!/bin/sh\nDESTDIR=%q exec "$@"\n' "$scratch/root" | install /dev/stdin "$scratch/bin/sudo"
+ln -s /bin/false "$scratch/bin/nvidia-smi"
+env -C "$scratch/source" -u CUDAARCHS -u CMAKE_GENERATOR PATH="$scratch/bin:$PATH" \
+  bash -euo pipefail -c "$(manual_block Installing 2)"
+built=$scratch/source/build-install
+scripts/sass-report "$built" --require 75,80,90,100,120
+mv "$scratch/root/usr/local" "$scratch/installed"
+use_installation "$scratch/installed"
+
+echo "A program with a CUDA runtime of its own"
+nvcc=$(cmake_setting CMAKE_CUDA_COMPILER)
+read_flags "$scratch/installed"
+"$nvcc" -std=c++20 -I"$scratch/installed/include" -c "$scratch/user/own_runtime.cu" -o "$scratch/own.o"
+runtimes=$(dirname "$(cmake_setting CUDA_cudart_LIBRARY)")
+for runtime in "$runtimes"/libcudart{_static.a,.so}; do
+  c++ "$scratch/own.o" "$runtime" "${flags[@]}" -Wl,-rpath,"$runtimes" -o "$scratch/own-first"
+  c++ "$scratch/own.o" "${flags[@]}" "$runtime" -ldl -lrt -Wl,-rpath,"$runtimes" -o "$scratch/own-last"
+  for program in "$scratch"/own-{first,last}; do "$program" || fail "$program failed with $runtime"; done
+done
+! nm --extern-only --format=just-symbols "$scratch"/installed/lib*/libgpucrypt.a | grep -E '^(__|lib)?cuda' ||
+  fail "the static library shares its runtime with the program"
+
+echo "An installation with the shared runtime, on the emulator"
+cmake --install "$BUILD" --prefix "$scratch/emulated"
+read_flags "$scratch/emulated"
+c++ "$scratch/own.o" "${flags[@]}" -o "$scratch/own-shared"
+ldd "$scratch/own-shared" | grep -q "libcudart.* => $scratch/emulated/" || fail "the runtime is not the installation's"
+[[ $(tests/emulator/ptxrun "$scratch/own-shared") == 'with a GPU' ]] || fail "the installed kernels do not run"
+build_user found-emulated -DCMAKE_PREFIX_PATH="$scratch/emulated" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
+
+echo "The packages"
+cpack --config "$built/CPackConfig.cmake" -B "$scratch/packages"
+mkdir "$scratch/static"
+tar -xf "$scratch"/packages/*.tar.gz -C "$scratch/static" --strip-components=1
+dpkg-deb -x "$scratch"/packages/*.deb "$scratch/deb"
+diff -r "$scratch/static" "$scratch/deb/usr" || fail "the .deb and the tarball differ"
+[[ $(echo 1998327 11678 20718393 | "$scratch/static/bin/gpucrypt" modexp) == 14020776 ]] || fail "the tool is wrong"
+openssl list -providers -provider-path "$scratch"/static/lib*/ossl-modules -provider gpucrypt | grep -q active ||
+  fail "the provider does not load"
+
+echo "FetchContent"
 build_user fetched -DGPUCRYPT_URL="file://$scratch/source" -DBUILD_SHARED_LIBS=ON -DGPUCRYPT_CUDA=OFF \
   -DGPUCRYPT_INSTALL=ON
 [[ -z $(find "$scratch/fetched/_deps/gpucrypt-build" -type f -executable ! -name 'libgpucrypt.so*') ]] ||

@@ -46,8 +46,8 @@ def test_programs_run(tmp_path):
     subprocess.run(
         [BUILD / "bin/gpucrypt", "rsa", "keygen", "--bits", "2048", "--out", "server.pem"], cwd=tmp_path, check=True
     )
-    needed = re.search(r"^Libs: .* -lgpucrypt (.*)", (BUILD / "gpucrypt.pc").read_text(), re.MULTILINE)[1].split()
-    run_paths = [f"-Wl,-rpath,{flag[2:]}" for flag in needed if flag.startswith("-L")]
-    libraries = [f"-L{BUILD}", "-lgpucrypt", "-lgmp", "-lcrypto", *needed, *run_paths]
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", tmp_path], check=True)
+    description = next(tmp_path.rglob("gpucrypt.pc"))
+    libraries = subprocess.check_output(["pkg-config", "--libs", description], text=True).split()
     subprocess.run([*COMPILE, "-x", "c++", "-", *libraries], input=program, text=True, cwd=tmp_path, check=True)
     assert subprocess.check_output(["./a.out"], cwd=tmp_path, text=True) == "256 bytes\n256 bytes\n"
