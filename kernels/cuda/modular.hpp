@@ -139,6 +139,7 @@ Described with_lane_limbs(int lane_limbs, std::initializer_list<Described> kerne
 // Each returns a null entry for a size that it does not have.
 PowerKernel rows_power_kernel(int limbs);       // 16, 32, 48, 64
 PowerKernel tensor_power_kernel(int limbs);     // 32, 48, 64; does nothing if compiled for less than sm_80
+PowerKernel karatsuba_power_kernel(int limbs);  // 48, 64; the same, with Karatsuba's products
 PowerKernel team_power_kernel(int lane_limbs);  // 2, 4, 6, 8, 12, 16; teams of 2 or more, and 4 or more for 2
 PlanKernel thread_plan_kernel(int limbs);       // 16, 32, 48, 64
 PlanKernel team_plan_kernel(int lane_limbs);    // 4, 12, 16; teams of 2 or more

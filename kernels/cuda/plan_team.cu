@@ -10,7 +10,8 @@ class TeamArithmetic {
 
   DEVICE TeamArithmetic(const WarpTeam& team, const u32* record) : team_(team), record_(record) {}
 
-  DEVICE void multiply(bool wanted, Chunk* target, const Chunk* left, const Chunk* right) const {
+  template <class Target>
+  DEVICE void multiply(bool wanted, const Target& target, const Chunk* left, const Chunk* right) const {
     u32 x[L] = {};
     u32 y[L] = {};
     u32 m[L];
@@ -20,7 +21,7 @@ class TeamArithmetic {
     }
     load_modulus(m);
     team_multiply<(L <= 4 ? 2 : 1)>(team_, x, y, m, record_[Record{L * team_.size()}.inverse()]);
-    if (wanted) store(target, x, kWarpSize);
+    if (wanted) store(target(), x, kWarpSize);
   }
 
   DEVICE bool invert(bool wanted, Chunk* target, const Chunk* source, const u32* record) const {

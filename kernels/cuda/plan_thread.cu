@@ -10,18 +10,19 @@ class ThreadArithmetic {
 
   DEVICE ThreadArithmetic(const WarpTeam& /*team*/, const u32* record) : modulus_(column(), record) {}
 
-  DEVICE void multiply(bool wanted, Chunk* target, const Chunk* left, const Chunk* right) const {
+  template <class Target>
+  DEVICE void multiply(bool wanted, const Target& target, const Chunk* left, const Chunk* right) const {
     if (!wanted) return;
     u32 x[N];
     load(x, left, kWarpSize);
     cios_multiply(x, right, modulus_);
-    store(target, x, kWarpSize);
+    store(target(), x, kWarpSize);
   }
 
   // An inversion keeps five numbers, too many for one thread's registers. So the warp forms teams, which take its 32
   // items in turns.
   DEVICE bool invert(bool wanted, Chunk* target, const Chunk* source, const u32* record) const {
-    constexpr int kTeam = N > 32 ? 4 : N / 16;
+    constexpr int kTeam = N > 16 ? 4 : 1;
     constexpr int kItemsPerTurn = kWarpSize / kTeam;
     const WarpTeam team(kTeam);
     const int part = team.rank() * kSlotChunks<N / kTeam>;

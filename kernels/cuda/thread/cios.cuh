@@ -56,6 +56,14 @@ struct CiosSum {
     UNROLL for (int k = 1; k < L; ++k) x[k] = carry.add_next(sum[0][k], sum[1][k]);
     return carry.add_last(sum[0][L], sum[1][L]);
   }
+
+  /// Leaves the whole sum in sum[0], which halves the registers that a loop carries from one pass to the next.
+  DEVICE void merge_in_place() {
+    u32 merged[L];
+    sum[0][L] = merge(merged);
+    UNROLL for (int k = 0; k < L; ++k) sum[0][k] = merged[k];
+    UNROLL for (int k = 0; k <= L; ++k) sum[1][k] = 0;
+  }
 };
 
 /// A modulus in a column of shared memory, in the order in which a row reads it: 2048 bits of it would not fit in
@@ -95,24 +103,26 @@ class StreamedModulus {
 /// x = x * y / R mod m by one thread, for R = 2^(32N). It is below R. The chunks of y lie kWarpSize apart.
 template <int N>
 DEVICE void cios_multiply(u32 (&x)[N], const Chunk* y, StreamedModulus<N> m) {
-  constexpr int kRowsInPass = N > 48 ? 2 : 4;  // more would spill registers
+  // At 2048 bits, more rows or a load ahead would spill registers.
+  constexpr int kRowsInPass = N > 48 ? 2 : 4;
+  constexpr bool kLoadsAhead = N <= 48;
   const auto limb_of_y = [&](u32 k) { return reinterpret_cast<const u32*>(y + k / 4 * kWarpSize) + k % 4; };
   CiosSum<N, kRowsInPass> rows;
-  u32 next[kRowsInPass];
-  copy(next, limb_of_y(0));
-  ROLLED for (int done = kRowsInPass; done <= N; done += kRowsInPass) {
-    u32 factors[kRowsInPass];
-    copy(factors, next);
-    if (done < N) copy(next, limb_of_y(done));
+  u32 factors[kRowsInPass];
+  if (kLoadsAhead) copy(factors, limb_of_y(0));
+  ROLLED for (u32 done = 0; done < N; done += kRowsInPass) {
+    if (!kLoadsAhead) copy(factors, limb_of_y(done));
     UNROLL for (int i = 0; i < kRowsInPass; ++i) {
       rows.add_row(i, factors[i], x, m, [&](u32 low) { return low * m.inverse(); });
     }
+    if (kLoadsAhead && done + kRowsInPass < N) copy(factors, limb_of_y(done + kRowsInPass));
     rows.drop_finished_rows();
+    rows.merge_in_place();
   }
-  const u32 overflow = rows.merge(x);
+  copy(x, rows.sum[0]);
   u32 modulus[N];
   m.read(modulus);
-  subtract_if(overflow, x, modulus);
+  subtract_if(rows.sum[0][N], x, modulus);
 }
 
 }  // namespace gpucrypt::cuda

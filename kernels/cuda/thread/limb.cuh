@@ -153,6 +153,13 @@ DEVICE u32 add_limbs(u32 (&x)[N], const u32* y) {
   return carry.add_last(0, 0);
 }
 
+/// x += limb, and returns the carry.
+template <int L>
+DEVICE u32 add_limb(u32 (&x)[L], u32 limb) {
+  const u32 y[L] = {limb};
+  return add_limbs(x, y);
+}
+
 /// x -= m if `overflow` is 1, which takes a value below 2^(32N) + m back below 2^(32N).
 template <int N>
 DEVICE void subtract_if(u32 overflow, u32 (&x)[N], const u32 (&m)[N]) {

@@ -48,10 +48,11 @@ struct RowSum {
   }
 };
 
-/// (x : column) = x * column. Each row reads its multiplier limb and leaves a limb of the product there.
+/// (x : column) = x * column + addend. Each row reads its multiplier limb and leaves a limb of the product there.
 template <int N>
-DEVICE void multiply(u32 (&x)[N], Chunk* column) {
+DEVICE void multiply(u32 (&x)[N], Chunk* column, const u32 (&addend)[N] = {}) {
   RowSum<N> rows;
+  UNROLL for (int k = 0; k < N; ++k) rows.sum[0][k] = addend[k];
   ROLLED for (int done = 0; done < N; done += kRows, column += kRows / 4 * kPitch) {
     UNROLL for (int c = 0; c < kRows / 4; ++c) {
       u32 y[4];
@@ -111,6 +112,18 @@ DEVICE void square(u32 (&x)[N], Chunk* column) {
   }
   copy(x, t + N);
 }
+
+/// The products above, for fixed_window_power().
+struct Schoolbook {
+  template <int N>
+  DEVICE static void multiply(u32 (&x)[N], Chunk* column) {
+    cuda::multiply(x, column);
+  }
+  template <int N>
+  DEVICE static void square(u32 (&x)[N], Chunk* column) {
+    cuda::square(x, column);
+  }
+};
 
 /// x = (x : column) / R mod m, for R = 2^(32N). It is below R, though not below m.
 /// The high half waits in the column meanwhile, which leaves its registers to the modulus.

@@ -18,7 +18,6 @@ class Schedule {
       : last_(exponent_bits > 0 ? (exponent_bits - 1) / Window * (Window + 1) + 1 : 1) {}
 
   DEVICE int last() const { return last_; }
-  // With && the compiler keeps the answer in half of a register, which scripts/sass-report cannot follow.
   DEVICE bool squares(int step) const { return (step > 0) & (step < last_) & (step % (Window + 1) != 0); }
 
   /// The table entry to multiply by, which is secret.
@@ -67,7 +66,7 @@ DEVICE void look_up(Chunk* column, const Chunk* table, const Chunk* one, u32 dig
 
 /// x = x^exponent mod m, below m. `item` gives the thread's exponent(), record(), column() and table(), and its
 /// reduce(x) is the Montgomery reduction of (x : column), by the record's R.
-template <int N, int Window, class Item>
+template <int N, int Window, class Products = Schoolbook, class Item>
 DEVICE void fixed_window_power(u32 (&x)[N], int exponent_bits, const Item& item) {
   const auto constant = [&](int offset) { return chunks(item.record() + offset); };
   constexpr Record kRecord{N};
@@ -75,7 +74,7 @@ DEVICE void fixed_window_power(u32 (&x)[N], int exponent_bits, const Item& item)
   Chunk* column = item.column();
   ROLLED for (int step = schedule.kFirst; step <= schedule.last(); ++step) {
     if (schedule.squares(step)) {
-      square(x, column);
+      Products::square(x, column);
     } else {
       if (step == schedule.kFirst) {
         const Chunk* r_squared = constant(kRecord.r_squared());
@@ -86,7 +85,7 @@ DEVICE void fixed_window_power(u32 (&x)[N], int exponent_bits, const Item& item)
         look_up<N, Window>(column, item.table(), constant(kRecord.one()), schedule.digit(step, item.exponent()));
       }
       if (step == 0) load(x, constant(kRecord.one()));
-      multiply(x, column);
+      Products::multiply(x, column);
     }
     item.reduce(x);
     if (step < 0) store(item.table() + (step - schedule.kFirst) * (N / 4) * kWarpSize, x, kWarpSize);

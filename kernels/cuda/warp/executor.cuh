@@ -22,7 +22,7 @@ DEVICE bool invert_slot(const WarpTeam& team, bool wanted, Chunk* target, const 
 }
 
 /// `Arithmetic` is made from the item's team and record, and has multiply(), invert() and finish(), which all
-/// lanes call together. Each lane holds L limbs.
+/// lanes call together. Each lane holds L limbs. multiply() asks for its target when it has the product.
 template <int L, class Arithmetic>
 DEVICE void execute_plans(const PlanArguments& batch) {
   const WarpTeam team(Arithmetic::team_size(batch));
@@ -31,12 +31,15 @@ DEVICE void execute_plans(const PlanArguments& batch) {
   // Worked out afresh at each use: at 2048 bits there are no registers left to keep them in.
   const auto assignment = [&] { return Assignment(thread_in_grid_now(), team.size(), batch.count); };
   const auto task = [&] { return load_public(batch.tasks + assignment().item); };
-  const u32* record = at_address(task().record);
-  const PlanHeader plan = load_public(at_address<PlanHeader>(task().operand));
-  Arithmetic arithmetic(team, record);
+  const auto plan = [&] { return load_public(at_address<PlanHeader>(task().operand)); };
+  const auto slot = [&](int index) {
+    const u32 thread = thread_in_grid_now();
+    return static_cast<Chunk*>(batch.slots) +
+           (std::size_t{thread / kWarpSize} * batch.slots_per_task + index) * kSlotChunks<L> + thread % kWarpSize;
+  };
 
-  Chunk* slots = static_cast<Chunk*>(batch.slots) + warp_in_grid() * batch.slots_per_task * kSlotChunks<L> + lane();
-  const auto slot = [&](int index) { return slots + index * kSlotChunks<L>; };
+  const u32* record = at_address(task().record);
+  Arithmetic arithmetic(team, record);
   const int r_squared_slot = batch.slots_per_task - 1;
   const int unit_slot = batch.slots_per_task - kSpareSlots;
   const Record layout{L * team.size()};
@@ -49,26 +52,27 @@ DEVICE void execute_plans(const PlanArguments& batch) {
   }
 
   // Step -1 enters Montgomery form, and the one after the plan's last leaves it.
-  bool no_inverse = false;
-  ROLLED for (int next = work.stores ? -1 : plan.steps + 1; team.any_in_warp(next <= plan.steps);) {
+  const int steps = plan().steps;
+  u32 no_inverse = 0;
+  ROLLED for (int next = work.stores ? -1 : steps + 1; team.any_in_warp(next <= steps);) {
     int target = kBaseSlot;
-    int left = next < 0 ? kBaseSlot : plan.result_slot;
+    int left = next == steps ? plan().result_slot : kBaseSlot;
     int right = next < 0 ? r_squared_slot : unit_slot;
     bool inverts = false;
-    if (next >= 0 && next < plan.steps) {
-      const Step step = load_public(at_address<Step>(task().operand + sizeof plan) + next);
+    if (next >= 0 && next < steps) {
+      const Step step = load_public(at_address<Step>(task().operand + sizeof(PlanHeader)) + next);
       target = step.target;
       left = step.left;
       right = step.right;
       inverts = step.operation == Operation::invert;
     }
-    const bool multiplies = next <= plan.steps && !inverts;
+    const bool multiplies = next <= steps && !inverts;
     if (team.any_in_warp(multiplies)) {
-      arithmetic.multiply(multiplies, slot(target), slot(left), slot(right));
       next += multiplies;
+      arithmetic.multiply(multiplies, [&] { return slot(target); }, slot(left), slot(right));
     } else {
-      no_inverse |= !arithmetic.invert(inverts, slot(target), slot(left), at_address(task().record)) && inverts;
       next += inverts;
+      no_inverse |= !arithmetic.invert(inverts, slot(target), slot(left), at_address(task().record)) && inverts;
     }
   }
 

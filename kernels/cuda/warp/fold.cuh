@@ -11,10 +11,20 @@
 
 namespace gpucrypt::cuda {
 
-/// The chunks of a warp's area of shared memory: its 32 columns, and one more row for the carries of the sum's
-/// quarters.
+/// What carries out of each quarter of an item's sum: at most 4N * 255^2 * 257 / 2^16 + 1, which is 65,280 at N = 64.
+/// With 32 bits for each, four warps and the matrix for 2048 bits would not fit in 99 KB.
+struct alignas(8) QuarterCarries {
+  std::uint16_t of[4];
+};
+
+/// The chunks of a warp's area of shared memory: its 32 columns, and then their carries.
 template <int N>
-inline constexpr int kFoldAreaChunks = (N / 4 + 1) * kPitch;
+inline constexpr int kFoldAreaChunks = N / 4 * kPitch + kWarpSize * sizeof(QuarterCarries) / sizeof(Chunk);
+
+template <int N>
+DEVICE QuarterCarries* quarter_carries(Chunk* area) {
+  return reinterpret_cast<QuarterCarries*>(area + N / 4 * kPitch);
+}
 
 DEVICE void multiply_tiles(u32 (&sum)[4], const u32 (&a)[4], u32 b0, u32 b1) {
   asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
@@ -70,9 +80,7 @@ DEVICE void fold(Chunk* area, const Chunk* matrix) {
       area[(quarter * (N / 16) + c) * kPitch + 8 * item + group] = pack(limbs[item]);
     }
   }
-  UNROLL for (int item = 0; item < 4; ++item) {
-    reinterpret_cast<u32*>(area + N / 4 * kPitch + 8 * item + group)[quarter] = spill[item];
-  }
+  UNROLL for (int item = 0; item < 4; ++item) quarter_carries<N>(area)[8 * item + group].of[quarter] = spill[item];
   __syncwarp();
 }
 
@@ -85,16 +93,15 @@ DEVICE void reduce_by_matrix(u32 (&x)[N], Chunk* area, const u32* record) {
   // even + odd = sum + high half + q * m, whose limb 0 is zero.
   u32 even[N + 1];
   u32 odd[N + 1];
-  u32 spill[4];
   UNROLL for (int c = 0; c < N / 4; ++c) unpack(even + 4 * c, area[c * kPitch + lane()]);
-  unpack(spill, area[N / 4 * kPitch + lane()]);
+  const QuarterCarries spill = quarter_carries<N>(area)[lane()];
   UNROLL for (int k = 0; k < kQuarter; ++k) odd[k] = x[k];
   Carry carry;
-  odd[kQuarter] = carry.add_first(x[kQuarter], spill[0]);
+  odd[kQuarter] = carry.add_first(x[kQuarter], spill.of[0]);
   UNROLL for (int k = kQuarter + 1; k < N; ++k) {
-    odd[k] = carry.add_next(x[k], k % kQuarter == 0 ? spill[k / kQuarter - 1] : 0);
+    odd[k] = carry.add_next(x[k], k % kQuarter == 0 ? spill.of[k / kQuarter - 1] : 0);
   }
-  odd[N] = carry.add_last(spill[3], 0);
+  odd[N] = carry.add_last(spill.of[3], 0);
 
   u32 m[N];
   load(m, chunks(record));

@@ -10,13 +10,17 @@ inline constexpr u32 kWholeWarp = ~0U;
 DEVICE int lane() { return threadIdx.x % kWarpSize; }
 DEVICE int warp_in_block() { return threadIdx.x / kWarpSize; }
 DEVICE int thread_in_grid() { return blockIdx.x * blockDim.x + threadIdx.x; }
-DEVICE std::size_t warp_in_grid() { return thread_in_grid() / kWarpSize; }
 
-/// The same as thread_in_grid(), but the compiler cannot hoist what depends on it out of a loop.
+// The compiler cannot hoist what depends on these two out of a loop, or keep it in a register.
 DEVICE u32 thread_in_grid_now() {
   u32 thread;
   asm volatile("mov.u32 %0,%%tid.x;" : "=r"(thread));
   return blockIdx.x * blockDim.x + thread;
+}
+DEVICE u32 block_now() {
+  u32 block;
+  asm volatile("mov.u32 %0,%%ctaid.x;" : "=r"(block));
+  return block;
 }
 
 DEVICE Chunk* shared_memory() {

@@ -13,13 +13,6 @@ struct Solo {
   DEVICE static int rank() { return 0; }
 };
 
-/// x += limb, and returns the carry.
-template <int L>
-DEVICE u32 add_limb(u32 (&x)[L], u32 limb) {
-  const u32 y[L] = {limb};
-  return add_limbs(x, y);
-}
-
 /// Each lane has just added to x, with `carry` out. Passes those carries up, and returns the one that leaves the team.
 template <class Team, int L>
 DEVICE u32 ripple(const Team& team, u32 (&x)[L], u32 carry) {

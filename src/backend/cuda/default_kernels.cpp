@@ -56,6 +56,12 @@ std::vector<PowerKernel> power_kernels_without_tiles(int limbs) {
   return kernels;
 }
 
+std::vector<PowerKernel> power_kernels_with_tiles(int limbs) {
+  std::vector<PowerKernel> kernels = {tensor_power_kernel(limbs), karatsuba_power_kernel(limbs)};
+  std::erase_if(kernels, [](const PowerKernel& kernel) { return kernel.entry == nullptr; });
+  return kernels;
+}
+
 // A newer card can run a build for sm_75, in which the kernel is empty. Where the matrix leaves shared memory for fewer
 // than four warps, a scheduler would stand idle.
 bool has_tensor_kernel(const Device& device, int limbs) {

@@ -15,7 +15,9 @@ inline constexpr int kLargestThreadLimbs = 64;
 
 /// The team kernels for powers of this size, and then the one by rows if there is one.
 std::vector<PowerKernel> power_kernels_without_tiles(int limbs);
-/// Whether the device can make use of the tensor kernel at this size.
+/// The tensor kernels of this size. The first is the default, and only self-tuning may choose another.
+std::vector<PowerKernel> power_kernels_with_tiles(int limbs);
+/// Whether the device can make use of the tensor kernels at this size. They all need the same memory.
 bool has_tensor_kernel(const Device& device, int limbs);
 
 /// For powers whose moduli may all differ: one thread an item if they fill the device, or else a team.

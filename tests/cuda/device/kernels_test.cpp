@@ -84,6 +84,37 @@ TEST_F(CudaKernels, TensorCoresAreRight) {
   }
 }
 
+// .ci/steps/kernels.sh also compares its traces under two seeds.
+TEST_F(CudaKernels, KaratsubaProductsAreRight) {
+  if (!can_run_tensor_kernel(48)) GTEST_SKIP() << "this needs sm_80";
+  for (const int limbs : {48, 64}) {
+    if (!can_run_tensor_kernel(limbs)) continue;
+    const PowerKernel kernel = power_kernels_with_tiles(limbs).at(1);
+    EXPECT_STREQ(kernel.name, "power_by_karatsuba");
+    EXPECT_TRUE(is_proven(kernel, limbs, device(), pool_));
+    check(kernel, limbs, 18);
+  }
+}
+
+// An L4, an L40S and an RTX 4090 give a block 99 KB. Four warps and the matrix for 2048 bits leave 240 bytes of that.
+TEST_F(CudaKernels, TheLargestTensorKernelsFitIn99Kilobytes) {
+  if (!can_run_tensor_kernel(32) || device().info().shared_bytes_per_block < 99 << 10) {
+    GTEST_SKIP() << "this needs sm_80 and 99 KB";
+  }
+  const std::size_t count = 4 * kWarpSize * multiprocessors();
+  ASSERT_TRUE(tensor_kernel_gains(device(), 64, count));
+  for (const PowerKernel& kernel : power_kernels_with_tiles(64)) {
+    SCOPED_TRACE(kernel.name);
+    EXPECT_EQ(Launcher(device(), kernel, 64).shape(count).threads, 4 * kWarpSize);
+    Powers powers;
+    const mpz_class modulus = random_.odd_number(2048);
+    while (powers.items().size() < count) powers.add(random_.runs(2048), 0x5b, modulus, 256);
+    PowerJob job(powers.items(), kernel, 64);
+    run(job);
+    powers.expect_right();
+  }
+}
+
 TEST_F(CudaKernels, TeamsAreRight) { check_teams(team_power_kernel, {2, 4, 6, 8, 12, 16}); }
 
 TEST_F(CudaKernels, ThreadPlansAreRight) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cuda/host/model_team.hpp"
+#include "kernels/cuda/thread/karatsuba.cuh"
 #include "kernels/cuda/thread/window.cuh"
 #include "kernels/cuda/warp/inverse.cuh"
 #include "support/numbers.hpp"
@@ -116,6 +117,37 @@ TYPED_TEST(OneThread, Squares) {
     square(x, column.memory.data());
     EXPECT_EQ(mpz_class((from_words(x, kN) << 32 * kN) + column.value()), mpz_class(a * a));
   }
+}
+
+// Every pair of hard halves gives both signs of each difference, zero differences, and the longest carries.
+template <int N>
+void check_karatsuba() {
+  constexpr std::size_t kHalfBits = 16 * N;
+  Random random(N);
+  const mpz_class b = power_of_two(kHalfBits);
+  const std::vector<mpz_class> halves = {0, 1, b / 2, b - 2, b - 1, random.runs(kHalfBits), random.number(kHalfBits)};
+  std::vector<mpz_class> numbers;
+  for (const mpz_class& high : halves) {
+    for (const mpz_class& low : halves) numbers.emplace_back(high * b + low);
+  }
+  while (numbers.size() < 70) numbers.push_back(random.runs(32 * N));
+
+  const auto product = [](const mpz_class& left, const mpz_class& right, void (*routine)(u32(&)[N], Chunk*)) {
+    u32 x[N];
+    copy(x, to_words(left, N).data());
+    Column<N> column(right, kPitch);
+    routine(x, column.memory.data());
+    return mpz_class((from_words(x, N) << 32 * N) + column.value());
+  };
+  for (const mpz_class& x : numbers) {
+    ASSERT_EQ(product(x, numbers.back(), Karatsuba::square<N>), mpz_class(x * x));
+    for (const mpz_class& y : numbers) ASSERT_EQ(product(x, y, Karatsuba::multiply<N>), mpz_class(x * y));
+  }
+}
+
+TEST(Karatsuba, MultipliesAndSquares) {
+  check_karatsuba<48>();
+  check_karatsuba<64>();
 }
 
 TYPED_TEST(OneThread, MultipliesByCios) {

@@ -1,0 +1,68 @@
+"""What the kernels may cost on sm_90. A budget keeps a kernel's speed where no GPU can show it."""
+
+from collections.abc import Iterator
+
+from .cost import cios_overhead, instructions_per_dp2a, step_clocks
+from .kernels import Kernel
+
+ARCHITECTURE = "90"
+MARGIN = 1.05
+
+# Modelled clocks of a squaring step and of a multiplying one, by kernel and limbs a lane. They are those of the same
+# inner loops when they were timed on an H100. The ones that were never timed are held to their own cost.
+POWER_BUDGETS = {
+    ("power_by_rows", 16): (1970, 2965),  # never timed
+    ("power_by_rows", 32): (6935, 9842),
+    ("power_by_rows", 48): (14983, 21100),
+    ("power_by_rows", 64): (26915, 37859),
+    ("power_by_matrix", 32): (3946, 6486),
+    ("power_by_matrix", 48): (8241, 14421),
+    ("power_by_matrix", 64): (14079, 24536),
+    ("power_by_karatsuba", 48): (7560, 12380),  # never timed
+    ("power_by_karatsuba", 64): (12630, 20430),  # never timed
+    ("power_by_team", 2): (913, 1042),
+    ("power_by_team", 4): (2963, 3158),
+    ("power_by_team", 6): (6020, 6281),
+    ("power_by_team", 8): (5118, 5438),
+    ("power_by_team", 12): (10788, 11020),
+    ("power_by_team", 16): (18473, 18769),
+}
+
+# The most that a plan kernel's CIOS loop may cost, as a multiple of its multiplies alone.
+PLAN_BUDGETS = {"plan_by_thread": 1.2, "plan_by_team": 1.45}
+
+# The most instructions that the loop of a ternary product may take for each dp2a.
+DP2A_BUDGET = 1.5
+DP2A_KERNELS = ("convolve_ternary", "kem_encrypt", "kem_decrypt")
+
+# The share of power_by_matrix's clocks that power_by_karatsuba must save to be worth its code.
+KARATSUBA_SAVING = 0.08
+
+
+def window_clocks(kernel: Kernel) -> int:
+    """Of a tensor kernel, for three bits of an exponent."""
+    square, multiply = step_clocks(kernel.blocks, kernel.name, kernel.lane_limbs)
+    return 3 * square + multiply
+
+
+def costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:
+    """Each of its figures in words, and whether that is within its budget."""
+    if kernel.name in PLAN_BUDGETS:
+        overhead, limit = cios_overhead(kernel.blocks), PLAN_BUDGETS[kernel.name]
+        yield f"CIOS {overhead:.2f} times its multiplies ({limit})", overhead <= limit
+    if kernel.name in DP2A_KERNELS:
+        instructions = instructions_per_dp2a(kernel.blocks)
+        yield f"{instructions:.2f} instructions for two products ({DP2A_BUDGET})", instructions <= DP2A_BUDGET
+    if not kernel.name.startswith("power_by"):
+        return
+    key = kernel.name, kernel.lane_limbs
+    if key not in POWER_BUDGETS:
+        yield "there is none for its size", False
+        return
+    steps = zip(("square", "multiply"), step_clocks(kernel.blocks, *key), POWER_BUDGETS[key], strict=True)
+    for step, clocks, budget in steps:
+        yield f"{step} {clocks} ({clocks / budget - 1:+.1%})", clocks <= MARGIN * budget
+    for other in kernels:
+        if kernel.name == "power_by_karatsuba" and (other.name, other.lane_limbs) == ("power_by_matrix", key[1]):
+            saving, more = 1 - window_clocks(kernel) / window_clocks(other), kernel.registers - other.registers
+            yield f"saves {saving:.1%} with {more:+} registers", saving >= KARATSUBA_SAVING and more <= 0

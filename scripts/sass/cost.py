@@ -1,0 +1,76 @@
+"""The cost model: the clocks for which a warp holds its scheduler on sm_90."""
+
+import heapq
+from collections.abc import Callable
+
+from . import SassError
+from .blocks import Block
+
+WIDE_CLOCKS = 4
+IMMA_CLOCKS = 8
+
+# The size at which a team's steps are counted, by its limbs a lane.
+TEAM_LIMBS = {2: 32, 4: 64, 6: 96, 8: 64, 12: 96, 16: 128}
+
+
+def wide(block: Block) -> int:
+    """Its multiplies of 32 by 32 bits to 64."""
+    return sum(instruction.is_wide for instruction in block.code)
+
+
+def clocks(block: Block) -> int:
+    return sum(WIDE_CLOCKS if i.is_wide else IMMA_CLOCKS if i.name == "IMMA" else 1 for i in block.code)
+
+
+def cheapest_cycle(anchor: Block, cost_of: Callable[[Block], float]) -> list[Block]:
+    """The blocks of one pass of the main loop that goes through `anchor`."""
+    queue: list[tuple[float, int, list[Block]]] = [(0, 0, [anchor])]
+    seen = {anchor}
+    while queue:
+        cost, _, path = heapq.heappop(queue)
+        for block in path[-1].successors:
+            if block is anchor and len(path) > 1:
+                return path
+            if block not in seen:
+                seen.add(block)
+                heapq.heappush(queue, (cost + cost_of(block), len(seen), [*path, block]))
+    raise SassError("its main loop no longer has the shape that the cost model knows")
+
+
+def step_clocks(blocks: list[Block], name: str, lane_limbs: int) -> tuple[int, int]:
+    """A fixed-window kernel's clocks for a step that squares, and for one that scans the table and multiplies."""
+    is_team = name == "power_by_team"
+    if is_team:
+        wide_in_loop = 2 * lane_limbs * TEAM_LIMBS[lane_limbs]
+    else:
+        wide_in_loop = (lane_limbs // 2 if name == "power_by_karatsuba" else lane_limbs) ** 2
+    scan_loads = ((16 if name == "power_by_rows" else 8) - 1) * lane_limbs // 4
+
+    def passes(block: Block, path: list[Block]) -> float:
+        if not block.loops:
+            return 1
+        if block.count("IMMA"):
+            return lane_limbs / 16
+        if block.count("STRONG"):  # ptxas may have moved the first pass in front of the loop
+            return (scan_loads - sum(b.count("STRONG") for b in path if b is not block)) / block.count("STRONG")
+        return round(wide_in_loop / wide(block)) if wide(block) else 1
+
+    def through(anchor: Block) -> int:
+        path = cheapest_cycle(anchor, lambda block: clocks(block) * passes(block, []))
+        return round(sum(clocks(block) * passes(block, path) for block in path))
+
+    squaring = max(blocks, key=lambda block: (wide(block), -clocks(block)))
+    scan = max(blocks, key=lambda block: block.count("LDS") if is_team else block.loops * block.count("STRONG"))
+    return through(squaring), through(scan)
+
+
+def cios_overhead(blocks: list[Block]) -> float:
+    """The clocks of a plan kernel's worst CIOS loop, as a multiple of its multiplies alone."""
+    loops = [block for block in blocks if block.loops and wide(block) >= 32]
+    return max((clocks(block) / (WIDE_CLOCKS * wide(block)) for block in loops), default=float("inf"))
+
+
+def instructions_per_dp2a(blocks: list[Block]) -> float:
+    """In the worst loop of an NTRU kernel. One dp2a is two products of coefficients."""
+    loops = [block for block in blocks if block.loops and block.count("IDP.2A")]
+    return max((len(block.code) / block.count("IDP.2A") for block in loops), default=float("inf"))
