@@ -22,6 +22,15 @@ target_compile_definitions(gpucrypt_objects PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:GP
 # The AVX2 path does exact integer arithmetic in doubles, so a parent project's fast-math must not reach it.
 target_compile_options(gpucrypt_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off>")
 
+# Only reading a JWK needs nlohmann/json, so a parent project that lacks it still builds.
+find_package(nlohmann_json 3.10 QUIET)
+if(nlohmann_json_FOUND)
+  target_link_libraries(gpucrypt_objects PRIVATE nlohmann_json::nlohmann_json)
+else()
+  message(STATUS "gpucrypt: nlohmann/json 3.10 or later was not found, so JWKs will be refused")
+  target_compile_definitions(gpucrypt_objects PRIVATE GPUCRYPT_WITHOUT_JSON)
+endif()
+
 # Lets the constant-time tests tell valgrind what is secret. Outside valgrind each mark is a few idle instructions.
 if(GPUCRYPT_BUILD_TESTS)
   find_path(GPUCRYPT_VALGRIND_INCLUDE_DIR valgrind/memcheck.h)

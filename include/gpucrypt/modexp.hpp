@@ -91,10 +91,10 @@ class GPUCRYPT_API Exponent {
 class Numbers {
  public:
   template <ByteString One>
-  Numbers(const One& one) : numbers_{ByteView(one)}, shared_(true) {}
+  Numbers(const One& one) : one_(one), shared_(true) {}
   template <gpucrypt::detail::Temporary One>
     requires ByteString<One>
-  Numbers(One&& one) : numbers_{std::forward<One>(one)}, shared_(true) {}
+  Numbers(One&& one) : one_(std::forward<One>(one)), shared_(true) {}
   template <std::convertible_to<Batch> Each>
   Numbers(Each&& each) : numbers_(std::forward<Each>(each)) {}
   Numbers(std::initializer_list<gpucrypt::detail::KeptView> each) : numbers_(each) {}
@@ -103,10 +103,11 @@ class Numbers {
 
   [[nodiscard]] bool shared() const noexcept { return shared_; }
   /// How many numbers there are: 1 if shared.
-  [[nodiscard]] std::size_t size() const noexcept { return numbers_.size(); }
-  ByteView operator[](std::size_t item) const noexcept { return numbers_[shared_ ? 0 : item]; }
+  [[nodiscard]] std::size_t size() const noexcept { return shared_ ? 1 : numbers_.size(); }
+  ByteView operator[](std::size_t item) const noexcept { return shared_ ? one_.view : numbers_[item]; }
 
  private:
+  gpucrypt::detail::KeptView one_;
   Batch numbers_;
   bool shared_ = false;
 };

@@ -14,7 +14,9 @@ std::optional<ByteView> within_limit(ByteView number) {
   return number.last(kMaxBytes);
 }
 
-ModulusState::ModulusState(ByteView big_endian) : bytes_as_passed_(big_endian.size()) {
+ModulusState::ModulusState(ByteView big_endian)
+    : bytes_as_passed_(big_endian.size()), status_(gpucrypt::detail::status_of(big_endian)) {
+  if (status_ != Status::ok) return;
   const std::optional<ByteView> number = within_limit(big_endian);
   if (!number) {
     status_ = Status::number_too_large;

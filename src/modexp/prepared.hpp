@@ -53,16 +53,19 @@ class ModulusState {
 
  private:
   std::size_t bytes_as_passed_;
-  Status status_ = Status::ok;
+  Status status_;
   std::optional<OddModulus> odd_;
   SecretBytes even_;
 };
 
 class ExponentState {
  public:
-  explicit ExponentState(ByteView big_endian) : bytes_(big_endian.begin(), big_endian.end()) {}
+  explicit ExponentState(ByteView big_endian)
+      : bytes_(big_endian.begin(), big_endian.end()),
+        view_(gpucrypt::detail::status_of(big_endian) == Status::ok ? ByteView(bytes_) : big_endian) {}
 
-  [[nodiscard]] ByteView bytes() const { return bytes_; }
+  /// If the exponent was a failed item, so is this.
+  [[nodiscard]] ByteView bytes() const { return view_; }
   /// Made on first use. This treats the exponent as public.
   [[nodiscard]] std::shared_ptr<const Planned> plan(const MethodState& method) const;
 
@@ -73,6 +76,7 @@ class ExponentState {
   };
 
   SecretBytes bytes_;
+  ByteView view_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, Kept> plans_;  // by the method's name
 };

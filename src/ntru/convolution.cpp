@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
 #include "base/secret.hpp"
 #include "engine/engine_core.hpp"
@@ -55,6 +56,7 @@ ConvolutionItem check_item(const ConvolutionCall& call, const Convolution& shape
                            ResultsWriter& results) {
   const auto take = [&](const Operand& operand, std::size_t index, bool ternary) {
     const ByteView bytes = (*operand.polynomials)[index];
+    if (carry_failure(results, item, {bytes})) return bytes.data();
     const std::size_t length = ternary ? call.ring.n : 2 * call.ring.n;
     if (bytes.size() != length) {
       results.fail(item, Status::wrong_length,

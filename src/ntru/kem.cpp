@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
 #include "base/secret.hpp"
 #include "engine/engine_core.hpp"
@@ -49,6 +50,10 @@ void encapsulate_all(const Engine& engine, const OneOrEach<PublicKey>& keys, std
     const PublicKey& key = keys[item];
     const ParamsInfo lengths = info(key.params());
     const ByteView random = randomness != nullptr ? (*randomness)[item] : ByteView();
+    if (carry_failure(ciphertexts, item, {random})) {
+      carry_failure(secrets, item, {random});
+      continue;
+    }
     if (randomness != nullptr && random.size() != lengths.encapsulation_randomness) {
       const std::string message = "an " + std::string(lengths.name) + " encapsulation takes " +
                                   std::to_string(lengths.encapsulation_randomness) + " random bytes, not " +
@@ -89,6 +94,7 @@ void decapsulate(const Engine& engine, const OneOrEach<PrivateKey>& keys, const 
   for (std::size_t item = 0; item < ciphertexts.size(); ++item) {
     const PrivateKey& key = keys[item];
     const ByteView ciphertext = ciphertexts[item];
+    if (carry_failure(writer, item, {ciphertext})) continue;
     if (ciphertext.size() != info(key.params()).ciphertext) {
       writer.fail(item, Status::wrong_length, wrong_length(key.params(), Encoding::ciphertext, ciphertext.size()));
       continue;

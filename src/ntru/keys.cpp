@@ -1,15 +1,11 @@
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <memory>
 #include <string>
-#include <system_error>
 #include <utility>
 
 #include "backend/cpu/ntru_path.hpp"
 #include "backend/ntru_randomness.hpp"
 #include "backend/reference/ntru_kem.hpp"
+#include "base/key_file.hpp"
 #include "base/secret.hpp"
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/ntru.hpp"
@@ -55,28 +51,14 @@ bool is_ascii(ByteView bytes) {
   return !bytes.empty() && declassify(all >> 7) == 0;
 }
 
-// Without stdio, whose buffer would not be wiped. The file may be a pipe, or endless.
-SecretBytes read_key_file(const std::filesystem::path& path) {
-  constexpr std::size_t kMostBytes = 4096;
-  SecretBytes bytes(kMostBytes + 1);
-  std::size_t size = 0;
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) throw Error(ErrorCode::io, std::generic_category().message(errno));
-  ssize_t got = 0;
-  while ((got = TEMP_FAILURE_RETRY(read(file, bytes.data() + size, bytes.size() - size))) > 0) size += got;
-  const int error = errno;
-  close(file);
-  if (got < 0) throw Error(ErrorCode::io, std::generic_category().message(error));
-  if (size > kMostBytes) throw Error(ErrorCode::bad_key, "the file is far longer than any NTRU key");
-  bytes.resize(size);
-  return bytes;
-}
-
 template <class Key>
 Key load_key(Params params, const std::filesystem::path& path) {
+  constexpr std::size_t kMostBytes = 4096;
   SecretBytes bytes;
   try {
-    bytes = read_key_file(path);
+    SecretBytes contents = read_key_file(path, kMostBytes);
+    if (contents.size() > kMostBytes) throw Error(ErrorCode::bad_key, "the file is far longer than any NTRU key");
+    bytes = std::move(contents);
     return {params, bytes};
   } catch (const Error& error) {
     const char* hint = is_ascii(bytes) ? "; the file looks like text, but an NTRU key is raw bytes" : "";

@@ -38,10 +38,13 @@ Owned<T, kFree> try_parse(T* (*d2i)(T**, const unsigned char**, long), ByteView 
 
 [[noreturn]] void throw_wrong_password() { throw Error(ErrorCode::wrong_password, "the password is wrong"); }
 
-[[noreturn]] void throw_unknown_cipher() {
+// A test runs each command that a message advises.
+constexpr const char* kConvertKey = "`openssl pkey -aes256 -provider default -provider legacy -in FILE -out NEW`";
+constexpr const char* kConvertArchive = "`openssl pkcs12 -legacy -in FILE -out NEW`";
+
+[[noreturn]] void throw_unknown_cipher(const std::string& command) {
   throw Error(ErrorCode::unsuitable_key,
-              "the key is encrypted with a cipher that libcrypto does not offer here; encrypt it again with "
-              "`openssl pkey -aes256 -provider default -provider legacy`");
+              "the key is encrypted with a cipher that libcrypto does not offer here; convert it with " + command);
 }
 
 ByteView required(std::optional<ByteView> password) {
@@ -117,8 +120,6 @@ DecodedKey private_key(const RSA* rsa, Restriction restriction) {
                          .d = store.keep(RSA_get0_d(rsa)),
                          .p = store.keep(RSA_get0_p(rsa)),
                          .q = store.keep(RSA_get0_q(rsa)),
-                         .dp = store.keep(RSA_get0_dmp1(rsa)),
-                         .dq = store.keep(RSA_get0_dmq1(rsa)),
                          .qi = store.keep(RSA_get0_iqmp(rsa))};
   std::vector<const BIGNUM*> others(static_cast<std::size_t>(RSA_get_multi_prime_extra_count(rsa)));
   RSA_get0_multi_prime_factors(rsa, others.data());
@@ -155,26 +156,124 @@ DecodedKey from_subject_public_key_info(const X509_PUBKEY* wrapped) {
   return public_key(rsa.get(), std::move(restriction));
 }
 
-DecodedKey from_encrypted_pkcs8(const X509_SIG* encrypted, ByteView password) {
-  const ErrorQueueGuard guard;
-  const auto* text = reinterpret_cast<const char*>(password.data());
-  const auto length = static_cast<int>(password.size());
-  const Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> plain(PKCS8_decrypt(encrypted, text, length));
-  if (plain) return from_pkcs8(plain.get());
+const char* as_chars(ByteView password) { return reinterpret_cast<const char*>(password.data()); }
 
-  // Setting up the cipher works with any password, so it tells the two failures apart.
-  const X509_ALGOR* scheme = nullptr;
-  X509_SIG_get0(encrypted, &scheme, nullptr);
+// Setting up the cipher works with any password, so it tells the two failures apart.
+[[noreturn]] void throw_undecrypted(const X509_ALGOR& scheme, const char* conversion) {
+  const ErrorQueueGuard guard;
   const Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher(EVP_CIPHER_CTX_new());
-  if (!cipher || EVP_PBE_CipherInit(scheme->algorithm, text, length, scheme->parameter, cipher.get(), 0) != 1) {
-    throw_unknown_cipher();
+  if (!cipher || EVP_PBE_CipherInit(scheme.algorithm, "any", -1, scheme.parameter, cipher.get(), 0) != 1) {
+    throw_unknown_cipher(conversion);
   }
   throw_wrong_password();
 }
 
+DecodedKey from_encrypted_pkcs8(const X509_SIG* encrypted, ByteView password, const char* conversion) {
+  Owned<PKCS8_PRIV_KEY_INFO, PKCS8_PRIV_KEY_INFO_free> plain;
+  {
+    const ErrorQueueGuard guard;
+    plain.reset(PKCS8_decrypt(encrypted, as_chars(password), static_cast<int>(password.size())));
+  }
+  if (plain) return from_pkcs8(plain.get());
+  const X509_ALGOR* scheme = nullptr;
+  X509_SIG_get0(encrypted, &scheme, nullptr);
+  throw_undecrypted(*scheme, conversion);
+}
+
+// The password that the archive's MAC, if it has one, was made with. Programs differ on how to encode the empty one: as
+// no bytes, which is libcrypto's null pointer, or as a terminating zero.
+std::optional<ByteView> verified_password(PKCS12* archive, Half wanted, std::optional<ByteView> password) {
+  if (PKCS12_mac_present(archive) != 1) return password;
+  // The file chooses how long a try takes, and a public key may come from anyone. So that is never tried unasked.
+  if (!password && wanted == Half::public_half) {
+    throw Error(ErrorCode::wrong_password, "the PKCS#12 archive needs a password, even if that is empty");
+  }
+  const bool is_empty = !password || password->empty();
+  for (const ByteView tried : is_empty ? std::vector<ByteView>{"", ByteView()} : std::vector{*password}) {
+    const ErrorQueueGuard guard;
+    if (PKCS12_verify_mac(archive, as_chars(tried), static_cast<int>(tried.size())) == 1) return tried;
+    const unsigned long error = ERR_peek_last_error();
+    if (ERR_GET_LIB(error) == ERR_LIB_PKCS12 && ERR_GET_REASON(error) == PKCS12_R_MAC_GENERATION_ERROR) {
+      throw Error(ErrorCode::unsuitable_key, "the PKCS#12 archive has a MAC that libcrypto does not offer here");
+    }
+  }
+  required(password);
+  throw Error(ErrorCode::wrong_password, "the password is wrong, or the PKCS#12 archive has been altered");
+}
+
+void free_safes(STACK_OF(PKCS7) * safes) { sk_PKCS7_pop_free(safes, PKCS7_free); }
+void free_bags(STACK_OF(PKCS12_SAFEBAG) * bags) { sk_PKCS12_SAFEBAG_pop_free(bags, PKCS12_SAFEBAG_free); }
+
+// A PKCS#12 archive (RFC 7292) is a list of safes, each with bags that hold a key or a certificate. PKCS12_parse()
+// opens all safes, and so needs the legacy provider for the RC2 that old programs put on certificates. This opens an
+// encrypted safe only if the plain ones have no key, and changes no provider.
+class Archive {
+ public:
+  Archive(PKCS12* archive, Half wanted, std::optional<ByteView> password)
+      : password_(verified_password(archive, wanted, password)) {
+    const ErrorQueueGuard guard;
+    const Owned<STACK_OF(PKCS7), free_safes> safes(PKCS12_unpack_authsafes(archive));
+    if (!safes) throw_damaged("the PKCS#12 archive");
+    for (const int type : {NID_pkcs7_data, NID_pkcs7_encrypted}) {
+      if (!keys_.empty()) break;
+      for (int i = 0; i < sk_PKCS7_num(safes.get()); ++i) {
+        PKCS7* safe = sk_PKCS7_value(safes.get(), i);
+        if (OBJ_obj2nid(safe->type) == type) sort_bags(opened_.emplace_back(open(safe)).get());
+      }
+    }
+  }
+
+  // Its one key, or if there is none its first certificate's.
+  [[nodiscard]] DecodedKey key() const {
+    if (keys_.size() > 1) {
+      throw Error(ErrorCode::unsuitable_key, "the PKCS#12 archive has " + std::to_string(keys_.size()) +
+                                                 " keys; convert it with " + kConvertArchive + ", and keep one");
+    }
+    if (keys_.empty()) {
+      if (!certificate_) throw Error(ErrorCode::unsuitable_key, "the PKCS#12 archive has no key or certificate");
+      return from_subject_public_key_info(X509_get_X509_PUBKEY(certificate_.get()));
+    }
+    if (const PKCS8_PRIV_KEY_INFO* plain = PKCS12_SAFEBAG_get0_p8inf(keys_[0])) return from_pkcs8(plain);
+    return from_encrypted_pkcs8(PKCS12_SAFEBAG_get0_pkcs8(keys_[0]), password(), kConvertArchive);
+  }
+
+ private:
+  using Bags = Owned<STACK_OF(PKCS12_SAFEBAG), free_bags>;
+
+  [[nodiscard]] ByteView password() const { return password_ ? *password_ : required(password_); }
+
+  [[nodiscard]] Bags open(PKCS7* safe) const {
+    // The contents are optional in ASN.1, and libcrypto before 3.0.13 does not look.
+    if (safe->d.ptr == nullptr) throw_damaged("the PKCS#12 archive");
+    const bool is_plain = PKCS7_type_is_data(safe);
+    Bags bags(is_plain ? PKCS12_unpack_p7data(safe)
+                       : PKCS12_unpack_p7encdata(safe, as_chars(password()), static_cast<int>(password().size())));
+    if (bags) return bags;
+    if (is_plain) throw_damaged("the PKCS#12 archive");
+    throw_undecrypted(*safe->d.encrypted->enc_data->algorithm, kConvertArchive);
+  }
+
+  // libcrypto's parser bounds the depth.
+  void sort_bags(const STACK_OF(PKCS12_SAFEBAG) * bags) {
+    for (int i = 0; i < sk_PKCS12_SAFEBAG_num(bags); ++i) {
+      const PKCS12_SAFEBAG* bag = sk_PKCS12_SAFEBAG_value(bags, i);
+      const int type = PKCS12_SAFEBAG_get_nid(bag);
+      if (type == NID_keyBag || type == NID_pkcs8ShroudedKeyBag) keys_.push_back(bag);
+      if (type == NID_certBag && !certificate_) certificate_.reset(PKCS12_SAFEBAG_get1_cert(bag));
+      if (type == NID_safeContentsBag) sort_bags(PKCS12_SAFEBAG_get0_safes(bag));
+    }
+  }
+
+  std::optional<ByteView> password_;
+  std::vector<Bags> opened_;
+  std::vector<const PKCS12_SAFEBAG*> keys_;
+  Owned<X509, X509_free> certificate_;
+};
+
 // Whether the bytes begin a SEQUENCE that is longer than they are.
 bool is_cut_off(ByteView der) {
-  if (der.size() < 2 || der[0] != (V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED)) return false;
+  // Its tag is also the character 0. A length of the long form tells it from text.
+  if (der.size() < 2 || der[0] != (V_ASN1_SEQUENCE | V_ASN1_CONSTRUCTED) || der[1] < 0x80) return false;
   const ErrorQueueGuard guard;
   const unsigned char* next = der.data();
   long length = 0;
@@ -201,11 +300,11 @@ int give_password(char* buffer, int room, int /*for_writing*/, void* password) {
 
 }  // namespace
 
-DecodedKey decode_key(ByteView der, std::optional<ByteView> password) {
+std::optional<DecodedKey> decode_der(ByteView der, Half wanted, std::optional<ByteView> password) {
   if (is_cut_off(der)) throw Error(ErrorCode::bad_key, "the key is cut off: it is shorter than its header says");
-  if (std::optional<DecodedKey> key = try_plain_private_key(der)) return *key;
+  if (std::optional<DecodedKey> key = try_plain_private_key(der)) return key;
   if (const auto encrypted = try_parse<X509_SIG_free>(d2i_X509_SIG, der)) {
-    return from_encrypted_pkcs8(encrypted.get(), required(password));
+    return from_encrypted_pkcs8(encrypted.get(), required(password), kConvertKey);
   }
   if (const auto rsa = try_parse<RSA_free>(d2i_RSAPublicKey, der)) return public_key(rsa.get(), {});
   if (const auto wrapped = try_parse<X509_PUBKEY_free>(d2i_X509_PUBKEY, der)) {
@@ -215,11 +314,9 @@ DecodedKey decode_key(ByteView der, std::optional<ByteView> password) {
     return from_subject_public_key_info(X509_get_X509_PUBKEY(certificate.get()));
   }
   if (try_parse<EC_KEY_free>(d2i_ECPrivateKey, der)) throw_other_algorithm("EC");
-  if (try_parse<PKCS12_free>(d2i_PKCS12, der)) {
-    throw Error(ErrorCode::unsuitable_key,
-                "this is a PKCS#12 archive; take the key out with `openssl pkcs12 -nocerts`");
-  }
-  throw Error(ErrorCode::bad_key, "this is not a key or certificate in PEM or DER, or it is damaged");
+  if (const auto archive = try_parse<PKCS12_free>(d2i_PKCS12, der))
+    return Archive(archive.get(), wanted, password).key();
+  return std::nullopt;
 }
 
 DecodedKey decode_encrypted_pem_key(ByteView encrypted, const std::string& dek_info, std::optional<ByteView> password) {
@@ -231,7 +328,7 @@ DecodedKey decode_encrypted_pem_key(ByteView encrypted, const std::string& dek_i
     EVP_CIPHER_INFO cipher;
     if (PEM_get_EVP_CIPHER_INFO(header.data(), &cipher) != 1) throw_damaged("the key's DEK-Info line");
     if (!Owned<EVP_CIPHER, EVP_CIPHER_free>(EVP_CIPHER_fetch(nullptr, EVP_CIPHER_get0_name(cipher.cipher), nullptr))) {
-      throw_unknown_cipher();
+      throw_unknown_cipher(kConvertKey);
     }
     long length = std::ssize(der);
     if (PEM_do_header(&cipher, der.data(), &length, give_password, &secret) != 1) throw_wrong_password();

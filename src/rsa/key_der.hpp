@@ -1,7 +1,6 @@
-// Keys in DER, which libcrypto parses. Every function throws an Error that says what it found instead of a key.
+// Keys in DER, which libcrypto parses. Both functions throw an Error if they find a key that cannot be used.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
@@ -9,15 +8,9 @@
 
 namespace gpucrypt::rsa {
 
-struct DecodedKey {
-  std::shared_ptr<const detail::PublicState> public_half;
-  /// Null for a public key or a certificate.
-  std::shared_ptr<const detail::PrivateState> secrets{};
-};
-
-/// A private key (PKCS#1, or PKCS#8 plain or encrypted), a public key (PKCS#1 or SubjectPublicKeyInfo) or a
-/// certificate. The structure tells which, since PEM labels are often wrong.
-DecodedKey decode_key(ByteView der, std::optional<ByteView> password);
+/// A private key (PKCS#1, PKCS#8 plain or encrypted, or PKCS#12), a public key (PKCS#1 or SubjectPublicKeyInfo) or a
+/// certificate. The structure tells which, since PEM labels are often wrong. Nothing if it is none of these.
+std::optional<DecodedKey> decode_der(ByteView der, Half wanted, std::optional<ByteView> password);
 
 /// The contents of a PEM block that has a DEK-Info header.
 DecodedKey decode_encrypted_pem_key(ByteView encrypted, const std::string& dek_info, std::optional<ByteView> password);

@@ -56,7 +56,8 @@ SecretBytes as_long_as(const OddModulus& modulus, LimbView x) {
 // Items share SIMD lanes only if they share a plan object, and nearly all keys have this exponent.
 std::shared_ptr<const Plan> plan_for(ByteView e) {
   constexpr std::array<std::uint8_t, 3> kUsual = {1, 0, 1};
-  static const auto usual_plan = std::make_shared<const Plan>(plan_binary_rtl(kUsual));
+  // Never destroyed, since an atexit handler may load a key.
+  static const auto& usual_plan = *new auto(std::make_shared<const Plan>(plan_binary_rtl(kUsual)));
   return std::ranges::equal(e, kUsual) ? usual_plan : std::make_shared<const Plan>(plan_binary_rtl(e));
 }
 
@@ -81,14 +82,13 @@ std::vector<std::shared_ptr<const OddModulus>> checked_primes(const PrivateNumbe
   return primes;
 }
 
-// d mod (prime - 1). `given` is what the key says it is, if anything.
-SecretBytes checked_exponent(const PrivateState& key, const OddModulus& prime, ByteView given, const char* if_wrong) {
+// d mod (prime - 1). Checking the key's own dp or dq would take the same work, so they are not read.
+SecretBytes checked_exponent(const PrivateState& key, const OddModulus& prime) {
   Limbs order(prime.limbs().begin(), prime.limbs().end());
   order.front() ^= 1;
   const Divisor divisor(order);
   const Limbs exponent = divisor.remainder(to_limbs(key.d));
   require(is_one(divisor.remainder(product(exponent, to_limbs(key.public_half->e)))), "d does not undo e");
-  require(given.empty() || equal(exponent, divisor.remainder(to_limbs(given))), if_wrong);
   return as_long_as(prime, exponent);
 }
 
@@ -102,10 +102,15 @@ Limbs inverse_of(LimbView x, const OddModulus& modulus) {
   return inverse;
 }
 
+// 1/q mod p. Inverting takes longer than all the rest of loading, so `given` serves if it is right. Whether it is
+// becomes public.
 SecretBytes checked_coefficient(const OddModulus& p, const OddModulus& q, ByteView given) {
-  const Limbs inverse = given.empty() ? inverse_of(q.limbs(), p) : p.divisor().remainder(to_limbs(given));
-  require(is_one(p.divisor().remainder(product(inverse, q.limbs()))),
-          given.empty() ? "p and q have a common factor" : "the coefficient (qi) is not 1/q mod p");
+  const auto is_inverse = [&](const Limbs& x) { return is_one(p.divisor().remainder(product(x, q.limbs()))); };
+  Limbs inverse = p.divisor().remainder(to_limbs(given));
+  if (!is_inverse(inverse)) {
+    inverse = inverse_of(q.limbs(), p);
+    require(is_inverse(inverse), "p and q have a common factor");
+  }
   return as_long_as(p, inverse);
 }
 
@@ -116,10 +121,10 @@ std::unique_ptr<CrtKey> checked_crt(const PrivateNumbers& numbers, const Private
   crt->public_plan = key.public_half->plan;
   crt->p = primes[0];
   crt->q = primes[1];
-  crt->dp = checked_exponent(key, *crt->p, numbers.dp, "the first exponent (dp) is not d mod (p - 1)");
-  crt->dq = checked_exponent(key, *crt->q, numbers.dq, "the second exponent (dq) is not d mod (q - 1)");
+  crt->dp = checked_exponent(key, *crt->p);
+  crt->dq = checked_exponent(key, *crt->q);
   crt->q_inverse = checked_coefficient(*crt->p, *crt->q, numbers.qi);
-  for (std::size_t i = 2; i < primes.size(); ++i) checked_exponent(key, *primes[i], {}, "");
+  for (std::size_t i = 2; i < primes.size(); ++i) checked_exponent(key, *primes[i]);
   return primes.size() == 2 ? std::move(crt) : nullptr;
 }
 

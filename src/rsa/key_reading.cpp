@@ -1,15 +1,11 @@
 // From a file or its contents to the one key that is meant.
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <string>
-#include <system_error>
 
+#include "base/key_file.hpp"
 #include "gpucrypt/error.hpp"
 #include "rsa/key_der.hpp"
+#include "rsa/key_jwk.hpp"
 #include "rsa/pem.hpp"
 
 namespace gpucrypt::rsa {
@@ -17,43 +13,14 @@ namespace {
 
 constexpr std::size_t kMaxFileBytes = 1'000'000;
 
-enum class Half : std::uint8_t { public_half, private_half };
+constexpr const char* kFormsRead =
+    "the forms read are PKCS#1, PKCS#8, SubjectPublicKeyInfo and X.509 certificates in PEM or DER, PKCS#12, JWK and "
+    "JWK sets";
 
-void require_key_size(std::size_t bytes) {
-  if (bytes > kMaxFileBytes) throw Error(ErrorCode::bad_key, "this is larger than 1 MB, too large for a key");
+DecodedKey key_or_refusal(std::optional<DecodedKey> key) {
+  if (!key) throw Error(ErrorCode::bad_key, std::string("this is not a key in a known form; ") + kFormsRead);
+  return std::move(*key);
 }
-
-// Read without stdio, whose buffer would not be wiped. It may be a pipe, or endless.
-class KeyFile {
- public:
-  explicit KeyFile(const std::filesystem::path& path) : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ < 0) throw_errno();
-  }
-  KeyFile(const KeyFile&) = delete;
-  KeyFile& operator=(const KeyFile&) = delete;
-  ~KeyFile() { close(descriptor_); }
-
-  [[nodiscard]] SecretBytes contents() const {
-    constexpr std::size_t kPiece = 8192;
-    struct stat status{};
-    if (fstat(descriptor_, &status) == 0) require_key_size(static_cast<std::size_t>(status.st_size));
-    SecretBytes bytes;
-    for (ssize_t count = -1; count != 0;) {
-      const std::size_t had = bytes.size();
-      bytes.resize(had + kPiece);
-      count = read(descriptor_, &bytes[had], kPiece);
-      if (count < 0 && errno != EINTR) throw_errno();
-      bytes.resize(had + static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-      require_key_size(bytes.size());
-    }
-    return bytes;
-  }
-
- private:
-  [[noreturn]] static void throw_errno() { throw Error(ErrorCode::io, std::generic_category().message(errno)); }
-
-  int descriptor_;
-};
 
 bool is_encrypted(const PemBlock& block) { return !block.dek_info.empty() || block.label.starts_with("ENCRYPTED"); }
 
@@ -69,53 +36,59 @@ int rank(const PemBlock& block, Half wanted, const LoadOptions& options) {
   return block.label.ends_with("CERTIFICATE") ? 2 : kUnrelated;
 }
 
-DecodedKey decode_block(const PemBlock& block, const LoadOptions& options) {
+DecodedKey decode_block(const PemBlock& block, Half wanted, const LoadOptions& options) {
   for (const std::string algorithm : {"EC", "DSA"}) {
     if (block.label.starts_with(algorithm + " ")) {
       throw Error(ErrorCode::unsuitable_key, "the key's algorithm is " + algorithm + ", not RSA");
     }
   }
   if (block.label.starts_with("OPENSSH")) {
-    throw Error(ErrorCode::unsuitable_key, "this is OpenSSH's format; convert a copy with `ssh-keygen -p -m PKCS8 -f`");
+    throw Error(ErrorCode::unsuitable_key,
+                "this is OpenSSH's format; if it is an RSA key, convert a copy with `cp FILE NEW && ssh-keygen -p -m "
+                "PKCS8 -f NEW`");
   }
   if (!block.problem.empty()) throw Error(ErrorCode::bad_key, "the " + block.label + " block " + block.problem);
-  return block.dek_info.empty() ? decode_key(block.der, options.password)
+  return block.dek_info.empty() ? key_or_refusal(decode_der(block.der, wanted, options.password))
                                 : decode_encrypted_pem_key(block.der, block.dek_info, options.password);
 }
 
-DecodedKey decode_without_armour(ByteView contents, const LoadOptions& options) {
+DecodedKey decode_without_armour(ByteView contents, Half wanted, const LoadOptions& options) {
   const std::string_view text(reinterpret_cast<const char*>(contents.data()), contents.size());
   if (text.empty()) throw Error(ErrorCode::bad_key, "this is empty, and not a key");
-  if (text.starts_with("ssh-")) {
-    throw Error(ErrorCode::unsuitable_key, "this is OpenSSH's format; convert it with `ssh-keygen -e -m PKCS8 -f`");
+  if (text.starts_with("ssh-rsa")) {
+    throw Error(ErrorCode::unsuitable_key,
+                "this is OpenSSH's format; convert it with `ssh-keygen -e -m PKCS8 -f FILE > NEW`");
   }
-  if (text.find("\"kty\"") != std::string_view::npos) {
-    throw Error(ErrorCode::unsuitable_key, "this is a JWK; convert it to PEM, or give its numbers to from_numbers()");
-  }
+  if (std::optional<DecodedKey> key = decode_jwk(contents, wanted, std::nullopt)) return std::move(*key);
   // In base64, a SEQUENCE begins with M. Raw DER begins with the character 0, and is never taken for base64 here.
   const std::optional<SecretBytes> decoded = text.starts_with('0') ? std::nullopt : decode_bare_base64(contents);
-  return decode_key(decoded ? ByteView(*decoded) : contents, options.password);
+  return key_or_refusal(decode_der(decoded ? ByteView(*decoded) : contents, wanted, options.password));
 }
 
 DecodedKey decode_contents(ByteView contents, Half wanted, const LoadOptions& options) {
-  require_key_size(contents.size());
+  if (contents.size() > kMaxFileBytes) throw Error(ErrorCode::bad_key, "this is larger than 1 MB, too large for a key");
+  if (options.kid) {
+    if (std::optional<DecodedKey> key = decode_jwk(contents, wanted, options.kid)) return std::move(*key);
+    throw Error(ErrorCode::unsuitable_key, "a kid was given, but this is not a JWK or a JWK set");
+  }
+  // PEM comes before JSON, which may have a block in one of its strings.
   const std::vector<PemBlock> blocks = find_pem_blocks(contents);
-  if (blocks.empty()) return decode_without_armour(contents, options);
+  if (blocks.empty()) return decode_without_armour(contents, wanted, options);
   const auto rank_of = [&](const PemBlock& block) { return rank(block, wanted, options); };
   const PemBlock& best = *std::ranges::min_element(blocks, {}, rank_of);
   if (best.label.empty()) throw Error(ErrorCode::bad_key, "a BEGIN line is cut off or damaged");
-  if (rank_of(best) != kUnrelated) return decode_block(best, options);
-  throw Error(ErrorCode::unsuitable_key, "this is PEM with no key in it; its first block is " + best.label);
+  if (rank_of(best) != kUnrelated) return decode_block(best, wanted, options);
+  throw Error(ErrorCode::unsuitable_key, "this is PEM, but its first block is " + best.label + "; " + kFormsRead);
 }
 
 template <class Key>
 Key load_key(const std::filesystem::path& file, const LoadOptions& options) {
   // Messages name the file, and a key must not get into a log that way.
-  if (file.native().find("-----BEGIN") != std::string::npos) {
+  if (file.native().find("-----BEGIN") != std::string::npos || file.native().find("\"kty\"") != std::string::npos) {
     throw Error(ErrorCode::invalid_argument, "a key's text was given in place of its file's name");
   }
   try {
-    return Key::parse(KeyFile(file).contents(), options);
+    return Key::parse(read_key_file(file, kMaxFileBytes), options);
   } catch (const Error& error) {
     throw Error(error.code(), file.native() + ": " + error.what());
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -52,3 +53,17 @@ std::shared_ptr<const PublicState> make_public_state(const PublicNumbers& number
 std::shared_ptr<PrivateState> make_private_state(const PrivateNumbers& numbers, Restriction restriction = {});
 
 }  // namespace gpucrypt::rsa::detail
+
+namespace gpucrypt::rsa {
+
+/// What a caller wants of a key file.
+enum class Half : std::uint8_t { public_half, private_half };
+
+/// What a key file gives.
+struct DecodedKey {
+  std::shared_ptr<const detail::PublicState> public_half;
+  /// Null for a public key or a certificate.
+  std::shared_ptr<const detail::PrivateState> secrets{};
+};
+
+}  // namespace gpucrypt::rsa

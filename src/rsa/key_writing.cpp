@@ -1,4 +1,4 @@
-// New private keys and public halves, as PEM.
+// New private keys and public halves, as PEM or as a JWK.
 #define OPENSSL_SUPPRESS_DEPRECATED  // as in key_der.cpp
 
 #include <openssl/evp.h>
@@ -8,6 +8,8 @@
 
 #include <string>
 
+#include "rsa/hash.hpp"
+#include "rsa/key_base64url.hpp"
 #include "rsa/key_state.hpp"
 #include "rsa/libcrypto.hpp"
 
@@ -45,7 +47,20 @@ bool describe_key(X509_PUBKEY* description, const detail::PublicState& key) {
          parameters != nullptr && ASN1_STRING_set(parameters, encoded.data(), static_cast<int>(encoded.size())) == 1;
 }
 
+// What RFC 7638, section 3.2, hashes: the required members in order, without white space. Base64url needs no escapes.
+std::string required_jwk_members(const detail::PublicState& key) {
+  return R"("e":")" + encode_base64url(key.e) + R"(","kty":"RSA","n":")" + encode_base64url(key.n) + '"';
+}
+
 }  // namespace
+
+std::string PublicKey::thumbprint() const {
+  return encode_base64url(Digest(Hash::sha256, {"{", required_jwk_members(*state_), "}"}));
+}
+
+std::string PublicKey::jwk() const {
+  return "{" + required_jwk_members(*state_) + R"(,"kid":")" + thumbprint() + R"("})";
+}
 
 std::string PublicKey::pem() const {
   const ErrorQueueGuard guard;

@@ -1,5 +1,6 @@
 // When a key, its results and the call are gone, no secret is left on the heap, though the engine lives on.
 #include <openssl/pem.h>
+#include <openssl/pkcs12.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "heap_watch.hpp"
+#include "support/jwk.hpp"
 #include "support/numbers.hpp"
 #include "valgrind.hpp"
 
@@ -93,6 +95,33 @@ TEST_F(WipingByPattern, AfterLoadingAndUsingAKey) {
         << contents.substr(0, 50);
   }
   std::filesystem::remove(file);
+}
+
+TEST_F(WipingByPattern, AfterLoadingAJwk) {
+  for (const mpz_class& number : {seed_.primes[0], seed_.primes[1], seed_.d, seed_.dp, seed_.dq, seed_.qi}) {
+    add_pattern(base64url(to_bytes(number)).substr(0, 16));
+  }
+  const std::string jwk = private_jwk(seed_);
+  const std::string ambiguous = R"({"keys": [)" + jwk + ", " + jwk + "]}";
+  EXPECT_EQ(unwiped([&] {
+              rsa::PrivateKey::parse(jwk);
+              rsa::PublicKey::parse(jwk);
+              EXPECT_THROW(rsa::PrivateKey::parse(ambiguous), Error);
+            }),
+            0);
+}
+
+TEST_F(WipingByPattern, AfterLoadingPkcs12) {
+  const Bytes der = seed_.der();
+  const std::uint8_t* next = der.data();
+  EVP_PKEY* key = d2i_AutoPrivateKey(nullptr, &next, std::ssize(der));
+  PKCS12* archive = PKCS12_create("word", nullptr, key, nullptr, nullptr, 0, 0, 1, 1, 0);
+  Bytes contents(i2d_PKCS12(archive, nullptr));
+  std::uint8_t* end = contents.data();
+  i2d_PKCS12(archive, &end);
+  PKCS12_free(archive);
+  EVP_PKEY_free(key);
+  EXPECT_EQ(unwiped([&] { rsa::PrivateKey::parse(contents, {.password = "word"}); }), 0);
 }
 
 TEST_F(WipingByPattern, AfterRefusingAKey) {

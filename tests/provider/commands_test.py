@@ -123,10 +123,10 @@ class Commands(InFolder):
 
     def test_a_damaged_key_is_left_to_openssl(self):
         der = bytearray(openssl("rsa -in key -traditional -outform DER"))
-        der[-1] ^= 1
+        der[400] ^= 1  # in d
         Path("damaged").write_bytes(der)
         self.same("dgst -sign damaged", MESSAGE, forwarded_signatures=1)
-        self.same_failure("pkey -in damaged -check -noout", b"", "iqmp not inverse of q")
+        self.same_failure("pkey -in damaged -check -noout", b"", "d e not congruent to 1")
 
     def test_pss_salts_follow_openssl(self):
         openssl("genrsa -out odd 1025")  # its encoding is a byte shorter than its modulus

@@ -2,7 +2,6 @@
 #include <openssl/encoder.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
-#include <openssl/pkcs12.h>
 #include <openssl/rsa.h>
 #include <unistd.h>
 
@@ -181,16 +180,28 @@ TEST_F(RsaKeyFiles, NamesWhatItFoundInstead) {
   EXPECT_TRUE(refused(certificate_, unsuitable, "a private key is needed"));
   EXPECT_TRUE(refused(armour("OPENSSH PRIVATE KEY", "abc"), unsuitable, "ssh-keygen"));
   EXPECT_TRUE(refused("ssh-rsa AAAAB3NzaC1yc2E user", unsuitable, "ssh-keygen"));
-  EXPECT_TRUE(refused(R"({"kty": "RSA"})", unsuitable, "JWK"));
+  EXPECT_TRUE(refused(R"({"kty": "RSA"})", ErrorCode::bad_key, "JWK"));
   EXPECT_TRUE(refused(armour("DH PARAMETERS", "abc"), unsuitable, "DH PARAMETERS"));
   EXPECT_TRUE(refused("", ErrorCode::bad_key, "empty"));
   EXPECT_TRUE(refused("hello, world", ErrorCode::bad_key, "not a key"));
   EXPECT_TRUE(refused(replaced(pem_, "MII", "M!I"), ErrorCode::bad_key, "not base64"));
+}
 
-  const Owned<PKCS12, PKCS12_free> archive(PKCS12_create("x", "x", key_.get(), nullptr, nullptr, 0, 0, 1, 1, 0));
-  unsigned char* bytes = nullptr;
-  const int length = i2d_PKCS12(archive.get(), &bytes);
-  EXPECT_TRUE(refused(take_text(bytes, static_cast<std::size_t>(length)), unsuitable, "PKCS#12"));
+TEST_F(RsaKeyFiles, ListsWhatIsReadForAnythingElse) {
+  for (const std::string& contents :
+       std::vector<std::string>{"<RSAKeyValue><Modulus>qAAA</Modulus><Exponent>AQAB</Exponent></RSAKeyValue>",
+                                "PuTTY-User-Key-File-3: ssh-rsa", "---- BEGIN SSH2 PUBLIC KEY ----\nAAAA",
+                                "ssh-ed25519 AAAAC3Nz", "0x30820122", "0123", "c2VjcmV0", R"({"n": "qAAA"})",
+                                R"([{"kty": "RSA"}])", "\xfe\xed\xfe\xed", armour("PRIVATE KEY", "abc")}) {
+    try {
+      PublicKey::parse(contents);
+      ADD_FAILURE() << contents;
+    } catch (const Error& error) {
+      EXPECT_STREQ(error.what(),
+                   "this is not a key in a known form; the forms read are PKCS#1, PKCS#8, SubjectPublicKeyInfo and "
+                   "X.509 certificates in PEM or DER, PKCS#12, JWK and JWK sets");
+    }
+  }
 }
 
 TEST_F(RsaKeyFiles, NamesAFileThatIsCutOffAnywhere) {
@@ -233,6 +244,23 @@ TEST_F(RsaKeyFiles, LeavesTheErrorQueueAsItWas) {
   }
   EXPECT_EQ(ERR_GET_REASON(ERR_get_error()), 42);
   EXPECT_EQ(ERR_get_error(), 0);
+}
+
+TEST_F(RsaKeyFiles, AnRsaPssKeyMayPrescribeSha3) {
+  // OpenSSL 3.0 makes no such key. SHA-384's identifier differs from SHA3-384's in its last byte alone.
+  const OpensslKey theirs = generate("RSA-PSS", {{"rsa_keygen_bits", "1024"},
+                                                 {"rsa_pss_keygen_md", "sha384"},
+                                                 {"rsa_pss_keygen_mgf1_md", "sha384"},
+                                                 {"rsa_pss_keygen_saltlen", "24"}});
+  const std::string der =
+      replaced(encode(theirs, "DER", "PrivateKeyInfo"), "\x65\x03\x04\x02\x02", "\x65\x03\x04\x02\x09");
+  const PrivateKey key = PrivateKey::parse(der);
+  const Results signature = rsa::sign(engine_, key, key.public_key().pss_parameters().value_or(rsa::Pss{}), {"a"});
+  const OpensslKey bare = speed::openssl_private_key(armour("RSA PRIVATE KEY", der.substr(der.find("\x30\x82", 4))));
+  EXPECT_TRUE(
+      speed::OpensslSignatures(bare, rsa::Pss{Hash::sha3_384, Hash::sha3_384, 24}).verify("a", signature.at(0)));
+  EXPECT_TRUE(throws([&] { (void)rsa::sign(engine_, key, rsa::Pss{Hash::sha384}, {}); }, ErrorCode::unsuitable_key,
+                     "only sha3-384, MGF1 with sha3-384"));
 }
 
 TEST_F(RsaKeyFiles, AnRsaPssKeyKeepsToItsRestrictions) {

@@ -1,5 +1,6 @@
 // Keys from their numbers, and numbers that do not agree.
 #include "expect.hpp"
+#include "rsa/key_state.hpp"
 #include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {
@@ -48,9 +49,6 @@ TEST(RsaKeyNumbers, EachDisagreementIsNamed) {
       {"d does not undo e", [](SeededKey& k) { k.primes = {0, 0}, k.d += 2; }},
       {"d is missing", [](SeededKey& k) { k.d = 0; }},
       {"d is longer than n", [](SeededKey& k) { k.d += (k.primes[0] - 1) * (k.primes[1] - 1) * 256; }},
-      {"(dp)", [](SeededKey& k) { k.dp += 2; }},
-      {"(dq)", [](SeededKey& k) { k.dq += 2; }},
-      {"(qi)", [](SeededKey& k) { k.qi += 1; }},
       {"common factor",
        [](SeededKey& k) { k.primes[1] = k.primes[0], k.n = k.primes[0] * k.primes[0], k.dq = k.qi = 0; }},
   };
@@ -59,6 +57,27 @@ TEST(RsaKeyNumbers, EachDisagreementIsNamed) {
     SeededKey seed = good;
     change(seed);
     EXPECT_TRUE(throws([&] { (void)seed.key(); }, ErrorCode::bad_key, words)) << words;
+  }
+}
+
+TEST(RsaKeyNumbers, StaleCrtValuesAreReplaced) {
+  const SeededKey good(1024);
+  const Bytes expected =
+      speed::OpensslSignatures(speed::openssl_private_key(good.pem()), rsa::Pkcs1Signature{}).sign("a");
+  const std::vector<void (*)(SeededKey&)> changes = {
+      [](SeededKey& k) { k.dp += 2; },
+      [](SeededKey& k) { k.dq += 2; },
+      [](SeededKey& k) { k.qi += 1; },
+      [](SeededKey& k) { k.dp = k.dq = k.qi = k.n * k.n; },
+      [](SeededKey& k) { std::swap(k.primes[0], k.primes[1]); },
+      [](SeededKey& k) { mpz_invert(k.qi.get_mpz_t(), k.primes[0].get_mpz_t(), k.primes[1].get_mpz_t()); },
+  };
+  for (const auto change : changes) {
+    SeededKey seed = good;
+    change(seed);
+    const rsa::PrivateKey key = seed.key();
+    EXPECT_NE(rsa::detail::Access::secrets(key).crt, nullptr);
+    EXPECT_EQ(to_hex(rsa::sign(host_engine(), key, rsa::Pkcs1Signature{}, {"a"}).at(0)), to_hex(expected));
   }
 }
 
