@@ -22,3 +22,7 @@ if(GPUCRYPT_CRYPTO_MB_INCLUDE_DIR AND GPUCRYPT_CRYPTO_MB_LIBRARY)
   target_compile_definitions(gpucrypt_bench_support PUBLIC GPUCRYPT_HAS_CRYPTO_MB BN_OPENSSL_DISABLE)
   target_link_libraries(gpucrypt_bench_support PUBLIC "${GPUCRYPT_CRYPTO_MB_LIBRARY}" OpenSSL::Crypto)
 endif()
+
+if(GPUCRYPT_HAS_CUDA)
+  add_subdirectory(busy_model)
+endif()

@@ -14,6 +14,8 @@ namespace {
 
 std::unique_ptr<GpuBackend> open_cuda_backend(const EngineOptions& /*options*/, ThreadPool& /*pool*/) { refuse(); }
 
+bool has_cuda_context() { return false; }
+
 std::vector<DeviceInfo> list_cuda_devices(const EngineOptions& /*options*/) { refuse(); }
 
 }  // namespace gpucrypt

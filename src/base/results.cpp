@@ -1,6 +1,8 @@
 #include "gpucrypt/results.hpp"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 #include <utility>
 
 #include "base/results_writer.hpp"
@@ -32,28 +34,47 @@ void Results::clear() noexcept {
   details_.clear();
 }
 
-ResultsWriter::ResultsWriter(Results& results, std::size_t count, const std::function<std::size_t(std::size_t)>& room,
-                             ThreadPool* pool)
+ResultsWriter::ResultsWriter(Results& results, std::size_t count, const Room& room) : results_(results) {
+  results.clear();
+  ThreadPool this_thread(1);
+  lay_out(count, room, this_thread);
+}
+
+ResultsWriter::ResultsWriter(Results& results, std::size_t count, const Room& room, ThreadPool& pool)
     : results_(results) {
+  lay_out(count, room, pool);
+}
+
+// Offsets are summed within each part first, and then moved by the parts before.
+void ResultsWriter::lay_out(std::size_t count, const Room& room, ThreadPool& pool) {
+  constexpr std::size_t kMostParts = 32;
+  constexpr std::size_t kShortestPart = 8192;
+  const std::size_t part = std::max(count / kMostParts + 1, kShortestPart);
+  std::array<std::size_t, kMostParts + 1> starts{};
+  std::vector<Results::Entry>& entries = results_.entries_;
+  const auto measure = [&](std::size_t begin, std::size_t end) {
+    std::size_t bytes = 0;
+    for (std::size_t item = begin; item < end; ++item) {
+      entries[item] = {.offset = bytes, .length = room(item), .status = Status::ok};
+      bytes += entries[item].length;
+    }
+    starts[begin / part + 1] = bytes;
+  };
+  const auto move = [&](std::size_t begin, std::size_t end) {
+    const std::size_t start = starts[begin / part];
+    for (std::size_t item = begin; start != 0 && item < end; ++item) entries[item].offset += start;
+  };
   try {
-    results.entries_.resize(count);
-    std::size_t total = 0;
-    for (std::size_t item = 0; item < count; ++item) {
-      results.entries_[item] = {.offset = total, .length = room(item), .status = Status::ok};
-      total += results.entries_[item].length;
-    }
-    results.details_.clear();
-    const auto wipe_part = [&](std::size_t begin, std::size_t end) {
-      wipe(results.buffer_.data() + begin, end - begin);
-    };
-    if (pool != nullptr) {
-      pool->for_pieces(results.buffer_.size(), std::size_t{1} << 20, wipe_part);
-    } else {
-      wipe_part(0, results.buffer_.size());
-    }
-    results.buffer_.resize(total);
+    entries.resize(count);
+    pool.for_pieces(count, part, std::cref(measure));
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    pool.for_pieces(count, part, std::cref(move));
+    results_.details_.clear();
+    SecretBytes& buffer = results_.buffer_;
+    if (starts.back() < buffer.size()) wipe(&buffer[starts.back()], buffer.size() - starts.back());
+    buffer.resize(starts.back());
   } catch (...) {
-    results.clear();
+    results_.clear();
     throw;
   }
 }
@@ -72,12 +93,8 @@ void ResultsWriter::fail(std::size_t item, Status status, std::string detail) {
   results_.details_[item] = std::move(detail);
 }
 
-void ResultsWriter::reject_if_inside(const Results& results, ByteView input) {
-  const std::uint8_t* first = results.buffer_.data();
-  const std::less<> before;
-  if (!input.empty() && !before(input.data(), first) && before(input.data(), first + results.buffer_.size())) {
-    throw Error(ErrorCode::invalid_argument, "the Results to be filled are also the call's input; use a second one");
-  }
+void ResultsWriter::refuse_overlap() {
+  throw Error(ErrorCode::invalid_argument, "the Results to be filled are also the call's input; use a second one");
 }
 
 }  // namespace gpucrypt

@@ -17,9 +17,12 @@ namespace gpucrypt {
 /// Results are left empty, so that no unfinished item passes for a good one.
 class ResultsWriter {
  public:
-  /// Lays out `count` items of zeros, each Status::ok and `room(item)` bytes long. A `pool` shares the wiping.
-  ResultsWriter(Results& results, std::size_t count, const std::function<std::size_t(std::size_t)>& room,
-                ThreadPool* pool = nullptr);
+  using Room = std::function<std::size_t(std::size_t item)>;
+
+  /// Lays out `count` items of zeros, each Status::ok and `room(item)` bytes long.
+  ResultsWriter(Results& results, std::size_t count, const Room& room);
+  /// The same on many threads, for a call that will overwrite or fail every item: they start with any content.
+  ResultsWriter(Results& results, std::size_t count, const Room& room, ThreadPool& pool);
   ResultsWriter(const ResultsWriter&) = delete;
   ResultsWriter& operator=(const ResultsWriter&) = delete;
   ~ResultsWriter();
@@ -28,7 +31,12 @@ class ResultsWriter {
   template <class Inputs>
   static void reject_overlap(const Results& results, const Inputs& inputs) {
     if (results.buffer_.empty()) return;
-    for (std::size_t item = 0; item < inputs.size(); ++item) reject_if_inside(results, inputs[item]);
+    const auto first = reinterpret_cast<std::uintptr_t>(results.buffer_.data());
+    const std::size_t bytes = results.buffer_.size();
+    for (std::size_t item = 0; item < inputs.size(); ++item) {
+      const ByteView input = inputs[item];
+      if (reinterpret_cast<std::uintptr_t>(input.data()) - first < bytes && !input.empty()) refuse_overlap();
+    }
   }
 
   std::span<std::uint8_t> operator[](std::size_t item) {
@@ -42,7 +50,8 @@ class ResultsWriter {
   void fail(std::size_t item, Status status, std::string detail = {});
 
  private:
-  static void reject_if_inside(const Results& results, ByteView input);
+  [[noreturn]] static void refuse_overlap();
+  void lay_out(std::size_t count, const Room& room, ThreadPool& pool);
 
   Results& results_;
   std::mutex details_mutex_;

@@ -15,6 +15,8 @@ namespace {
 constexpr unsigned kMaxThreads = 4096;
 // What every vector kernel takes at once.
 constexpr std::size_t kVectorLanes = 8;
+// For each card's context, as measured on an H100. How many cards there are is not known before, unless they are named.
+constexpr double kSecondsToOpenAGpu = 0.33;
 
 EngineOptions checked(EngineOptions options) {
   if (options.threads > kMaxThreads) {
@@ -27,11 +29,18 @@ EngineOptions checked(EngineOptions options) {
                   "device " + std::to_string(device) + (device < 0 ? " is negative" : " is named twice"));
     }
   }
+  device_timeout_seconds(options);
   return options;
 }
 
 bool may_use_gpu(const EngineOptions& options) {
   return options.backend == Backend::automatic || options.backend == Backend::cuda;
+}
+
+// Nothing, while any device still takes work.
+std::string problem_of(const GpuBackend& gpu) {
+  const std::vector<DeviceCounters> devices = gpu.device_counters();
+  return std::ranges::all_of(devices, &DeviceCounters::given_up) ? why_all_are_given_up(devices) : "";
 }
 
 }  // namespace
@@ -55,9 +64,9 @@ struct EngineCore::GpuState {
   std::string problem;
 };
 
-EngineCore::EngineCore(const EngineOptions& options) : EngineCore(options, simd_level(), std::make_shared<Tally>()) {}
+EngineCore::EngineCore(const EngineOptions& options) : EngineCore(options, simd_level(), std::make_shared<Tally>(), 0) {}
 
-EngineCore::EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally)
+EngineCore::EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally, unsigned peers)
     : options_(checked(options)),
       simd_level_(level),
       pool_(options.backend == Backend::reference ? 1
@@ -65,7 +74,8 @@ EngineCore::EngineCore(const EngineOptions& options, SimdLevel level, std::share
                                                   : available_threads()),
       cpu_(pool_, simd_level_),
       router_(options, cpu_, pool_.threads(), simd_level_),
-      tally_(std::move(tally)) {}
+      tally_(std::move(tally)),
+      peers_(peers) {}
 
 EngineCore::~EngineCore() {
   if (const GpuState* state = newest_gpu_state_; state != nullptr && state->is_ours()) delete state;
@@ -83,7 +93,7 @@ Engine EngineCore::one_core_of(const Engine& engine) {
   options.threads = 1;
   if (options.backend != Backend::reference) options.backend = Backend::cpu;
   Engine part = engine;
-  part.core_.reset(new EngineCore(options, whole.simd_level_, whole.tally_));
+  part.core_.reset(new EngineCore(options, whole.simd_level_, whole.tally_, whole.pool_.threads()));
   return part;
 }
 
@@ -94,29 +104,42 @@ void EngineCore::dispatch(const Workload& work, const std::function<void(Arithme
     tally_->reference_items += counted;
     return;
   }
-  if (GpuBackend* gpu = gpu_for(work); gpu != nullptr && try_on_gpu(*gpu, run)) {
-    tally_->cuda_items += counted;
-    return;
+  if (GpuBackend* gpu = gpu_for(work)) {
+    router_.count_for_gpu(work, *gpu);
+    if (gains_from_gpu(work) && try_on_gpu(*gpu, run)) {  // perhaps by timings now
+      tally_->cuda_items += counted;
+      return;
+    }
   }
   run(cpu_);
   tally_->cpu_items += counted;
+  count_time_lost(work);
+}
+
+// A queue computes small batches on single cores, and a GPU would have taken their backlog as one.
+void EngineCore::count_time_lost(const Workload& work) {
+  if (peers_ != 0) {
+    tally_->seconds_lost += router_.cpu_seconds(work) / peers_;
+  } else if (gains_from_gpu(work)) {
+    tally_->seconds_lost += router_.seconds_saved(work);
+  }
 }
 
 std::size_t EngineCore::cpu_lanes() const {
   return options_.backend == Backend::reference || simd_level_ == SimdLevel::portable ? 1 : kVectorLanes;
 }
 
-bool EngineCore::suits_gpu(const Workload& work) const {
+bool EngineCore::gains_from_gpu(const Workload& work) const {
   if (!work.has_cuda_kernel || !may_use_gpu(options_)) return false;
   return options_.backend == Backend::cuda || (work.attempt != Attempt::after_fault && router_.gpu_gains(work));
 }
 
-// Only work that is thought to gain opens the GPU.
-GpuBackend* EngineCore::gpu_for(const Workload& work) {
-  GpuBackend* gpu = suits_gpu(work) ? usable_gpu() : nullptr;
-  if (gpu == nullptr) return nullptr;
-  router_.count_for_gpu(work, *gpu);
-  return suits_gpu(work) ? gpu : nullptr;  // perhaps by timings now
+// By this rule a program never takes more than twice as long as if it had known all its work in advance.
+bool EngineCore::suits_gpu(const Workload& work) const {
+  if (!gains_from_gpu(work)) return false;
+  const double price = kSecondsToOpenAGpu * static_cast<double>(std::max<std::size_t>(options_.devices.size(), 1));
+  return options_.backend == Backend::cuda || tally_->seconds_lost + router_.seconds_saved(work) >= price ||
+         has_cuda_context();
 }
 
 bool EngineCore::try_on_gpu(GpuBackend& gpu, const std::function<void(ArithmeticBackend&)>& run) {
@@ -127,9 +150,7 @@ bool EngineCore::try_on_gpu(GpuBackend& gpu, const std::function<void(Arithmetic
     if (options_.backend == Backend::cuda || error.code() != ErrorCode::device_failure) throw;
     GpuState& state = gpu_state();
     const std::scoped_lock lock(state.mutex);
-    if (state.problem.empty() && std::ranges::all_of(gpu.device_counters(), &DeviceCounters::given_up)) {
-      state.problem = std::string("given up after repeated failures, the last being: ") + error.what();
-    }
+    if (state.problem.empty()) state.problem = problem_of(gpu);
     return false;
   }
 }
@@ -207,7 +228,8 @@ Counters EngineCore::counters() const {
 
 EngineInfo EngineCore::info() {
   EngineInfo info{.threads = pool_.threads(), .cpu_path = cpu_.path().name, .cpu_note = cpu_.path().note};
-  if (usable_gpu() == nullptr) info.cuda_problem = gpu_problem();
+  const GpuBackend* gpu = usable_gpu();
+  info.cuda_problem = gpu != nullptr ? problem_of(*gpu) : gpu_problem();
   if (!may_use_gpu(options_) || gpu_state().opened_before_fork()) return info;
   try {
     info.devices = list_cuda_devices(options_);

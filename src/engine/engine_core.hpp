@@ -46,8 +46,11 @@ class EngineCore {
   }
   /// How many items the CPU computes in the time of one.
   [[nodiscard]] std::size_t cpu_lanes() const;
-  /// Whether a GPU would get this work, if there is one. It makes no CUDA call.
+  /// Whether a GPU would get this work, if there is one. Backend::automatic opens none until the time that it has lost
+  /// without one, with this work's, would have paid for that. It makes no CUDA call.
   [[nodiscard]] bool suits_gpu(const Workload& work) const;
+  /// Null if the work belongs on the CPU. Otherwise the GPUs are open.
+  GpuBackend* gpu_for(const Workload& work) { return suits_gpu(work) ? usable_gpu() : nullptr; }
   /// How many GPUs take work. The first call opens them.
   std::size_t working_gpus();
 
@@ -64,11 +67,13 @@ class EngineCore {
     std::atomic<std::uint64_t> reference_items = 0;
     std::atomic<std::uint64_t> gmp_items = 0;
     std::atomic<std::uint64_t> faults = 0;
+    /// What GPUs would have saved so far, by the router's estimates.
+    std::atomic<double> seconds_lost = 0;
   };
 
   struct GpuState;
 
-  EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally);
+  EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally, unsigned peers);
 
   /// This process's own, made on first use.
   GpuState& gpu_state();
@@ -76,8 +81,8 @@ class EngineCore {
   GpuBackend* usable_gpu();
   GpuBackend& required_gpu();
   std::string gpu_problem();
-  /// Null if the work belongs on the CPU.
-  GpuBackend* gpu_for(const Workload& work);
+  [[nodiscard]] bool gains_from_gpu(const Workload& work) const;
+  void count_time_lost(const Workload& work);
   bool try_on_gpu(GpuBackend& gpu, const std::function<void(ArithmeticBackend&)>& run);
 
   EngineOptions options_;
@@ -89,6 +94,7 @@ class EngineCore {
   Memo spares_;
   std::atomic<GpuState*> newest_gpu_state_ = nullptr;
   std::shared_ptr<Tally> tally_;
+  unsigned peers_;  // for one_core_of(), the threads of the whole engine; otherwise 0
 };
 
 }  // namespace gpucrypt

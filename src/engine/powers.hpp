@@ -16,7 +16,11 @@ void run_fixed_window(EngineCore& engine, std::span<PowerItem> items, Attempt at
 void run_plans(EngineCore& engine, std::span<PlanItem> items, Attempt attempt = Attempt::first);
 
 /// Inputs and keys are secret. An item whose result fails its check is counted and tried once more, and is `faulty`
-/// if it fails again.
-void run_crt(EngineCore& engine, std::span<CrtItem> items);
+/// if it fails again. Returns whether none is.
+bool run_crt(EngineCore& engine, std::span<CrtItem> items);
+
+/// For at least one item. With `shared`, all have this very key.
+Workload crt_workload(std::size_t items, const CrtKey& key, bool shared);
+Workload plan_workload(std::size_t items, std::size_t modulus_bytes, std::size_t steps);
 
 }  // namespace gpucrypt

@@ -25,7 +25,7 @@ constexpr double kShortestGpuCall = 200e-6;  // copies, a launch and the wait, w
 constexpr double kGpuSecondsThatRepayTiming = 0.25;
 
 std::string what_switches_tuning_off(const EngineOptions& options) {
-  const char* variable = std::getenv("GPUCRYPT_TUNING");
+  const char* variable = secure_getenv("GPUCRYPT_TUNING");
   const std::string_view setting = variable != nullptr ? variable : "";
   if (setting == "off") return "GPUCRYPT_TUNING is off";
   if (setting.empty() || setting == "on") return options.self_tuning ? "" : "self_tuning is off";
@@ -42,6 +42,11 @@ double relative_cost(std::size_t bytes, std::size_t other_bytes) {
 }
 
 double total_bits(const PowerLoad& powers) { return static_cast<double>(powers.count * powers.exponent_bits); }
+
+double estimated_gpu_seconds(const Workload& work) {
+  return work.item_seconds *
+         std::max(static_cast<double>(work.gpu_latency_in_items), static_cast<double>(work.items) / kGpuRateInCores);
+}
 
 }  // namespace
 
@@ -67,26 +72,32 @@ bool Router::gpu_gains(const Workload& work) const {
   const GpuBackend* gpu = powers.count != 0 ? size.timed_gpu.load() : nullptr;
   // The child of a fork must not ask its parent's back end, which may be locked for good.
   if (gpu != nullptr && size.timed_in == getpid()) {
-    const double cpu_seconds = size.cpu_seconds_per_bit * total_bits(powers) *
+    const double on_cpu = size.cpu_seconds_per_bit * total_bits(powers) *
                                relative_cost(powers.modulus_bytes, size_class(powers.modulus_bytes) / 8);
-    return size.gpu_call_seconds + gpu->expected_seconds(powers) < cpu_seconds;
+    return size.gpu_call_seconds + gpu->expected_seconds(powers) < on_cpu;
   }
-  // Against AVX2, by SimdLevel. Wider registers give NTRU little.
-  constexpr std::array<double, 4> kCoreSpeeds = {0.5, 1, 2, 4};
-  const SimdLevel level = powers.count != 0 ? level_ : std::min(level_, SimdLevel::avx2);
-  const double core_speed = kCoreSpeeds.at(static_cast<std::size_t>(level));
-  const double items_per_core = static_cast<double>(work.items) / (threads_ * core_speed);
-  return items_per_core >= static_cast<double>(work.gpu_latency_in_items) &&
-         items_per_core * work.item_seconds >= kShortestGpuCall;
+  return items_per_core(work) >= static_cast<double>(work.gpu_latency_in_items) &&
+         cpu_seconds(work) >= kShortestGpuCall;
+}
+
+// For each AVX2 core that the CPU is worth.
+double Router::items_per_core(const Workload& work) const {
+  constexpr std::array<double, 4> kCoreSpeeds = {0.5, 1, 2, 4};                                  // by SimdLevel
+  const SimdLevel level = work.powers.count != 0 ? level_ : std::min(level_, SimdLevel::avx2);  // NTRU gains no more
+  return static_cast<double>(work.items) / (threads_ * kCoreSpeeds.at(static_cast<std::size_t>(level)));
+}
+
+double Router::cpu_seconds(const Workload& work) const { return items_per_core(work) * work.item_seconds; }
+
+double Router::seconds_saved(const Workload& work) const {
+  return std::max(cpu_seconds(work) - estimated_gpu_seconds(work), 0.0);
 }
 
 // Estimates count, and not the clock: a slow device or a busy machine is no reason to time sooner.
 void Router::count_for_gpu(const Workload& work, GpuBackend& gpu) {
   Size& size = sizes_[class_index(work.powers.modulus_bytes)];
   if (work.powers.count == 0 || size.tried) return;
-  const double items =
-      std::max(static_cast<double>(work.gpu_latency_in_items), static_cast<double>(work.items) / kGpuRateInCores);
-  size.estimated_gpu_seconds += items * work.item_seconds;
+  size.estimated_gpu_seconds += estimated_gpu_seconds(work);
   if (size.estimated_gpu_seconds >= kGpuSecondsThatRepayTiming) measure_once(work.powers.modulus_bytes, gpu);
 }
 
@@ -97,15 +108,17 @@ Tuning Router::tune(std::size_t modulus_bytes, GpuBackend& gpu) {
           .kernels = gpu.kernel_choices(modulus_bytes)};
 }
 
-// A failure here costs the caller nothing: if the device is broken, the batch itself will say so.
 void Router::measure_once(std::size_t modulus_bytes, GpuBackend& gpu) {
   const std::scoped_lock lock(measuring_);
   Size& size = sizes_[class_index(modulus_bytes)];
-  if (size.tried.exchange(true)) return;
+  if (size.tried) return;
   size.problem = switched_off_by_;
-  if (!size.problem.empty()) return;
+  if (size.problem.empty()) measure(size, size_class(modulus_bytes) / 8, gpu);
+  size.tried = true;
+}
 
-  const std::size_t bytes = size_class(modulus_bytes) / 8;
+// A failure here costs the caller nothing: if the device is broken, the batch itself will say so.
+void Router::measure(Size& size, std::size_t bytes, GpuBackend& gpu) {
   // Enough to fill each thread's lanes twice, with exponents that shrink as the numbers grow.
   const PowerLoad sample{
       .modulus_bytes = bytes, .count = std::size_t{16} * threads_, .exponent_bits = 8 * std::min(bytes, 16384 / bytes)};
@@ -150,7 +163,7 @@ std::size_t Router::fewest_items_for_gpu(std::size_t modulus_bytes) const {
   const auto cpu_wins = [&](std::size_t items) {
     return !gpu_gains(power_workload(items, {modulus_bytes, items, 8 * modulus_bytes, /*shared_modulus=*/true}));
   };
-  for (std::size_t items = 1; items <= kLargestDescribedBatch; items *= 2) {
+  for (std::size_t items = 1; items <= kLargestSlice; items *= 2) {
     if (cpu_wins(items)) continue;
     while (items > 1 && !cpu_wins(items - 1)) --items;
     return items;

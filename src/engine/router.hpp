@@ -49,7 +49,12 @@ class Router {
   /// Whether Backend::automatic should send this work to a GPU, if there is one.
   [[nodiscard]] bool gpu_gains(const Workload& work) const;
 
-  /// Call it before `gpu` gets the work. When enough of one size has gone there, it times that size first.
+  /// Roughly what this work takes on all the CPU's threads, and what a GPU that is open would save of that.
+  [[nodiscard]] double cpu_seconds(const Workload& work) const;
+  [[nodiscard]] double seconds_saved(const Workload& work) const;
+
+  /// Call it before `gpu` gets the work. When enough of one size has gone there, it times that size first,
+  /// and other callers with that size wait, so that they do not disturb it.
   void count_for_gpu(const Workload& work, GpuBackend& gpu);
 
   /// Times a size now, unless that is done or switched off, and describes the choices for it.
@@ -58,7 +63,7 @@ class Router {
  private:
   struct Size {
     std::atomic<double> estimated_gpu_seconds = 0;
-    std::atomic<bool> tried = false;
+    std::atomic<bool> tried = false;  ///< set when the timing is over
     std::string problem;
     /// Set last, once the process and the two timings are there.
     std::atomic<const GpuBackend*> timed_gpu = nullptr;
@@ -67,7 +72,9 @@ class Router {
     double gpu_call_seconds = 0;
   };
 
+  [[nodiscard]] double items_per_core(const Workload& work) const;
   void measure_once(std::size_t modulus_bytes, GpuBackend& gpu);
+  void measure(Size& size, std::size_t bytes, GpuBackend& gpu);
   double time_powers(ArithmeticBackend& backend, const PowerLoad& powers) const;
   [[nodiscard]] std::size_t fewest_items_for_gpu(std::size_t modulus_bytes) const;
 

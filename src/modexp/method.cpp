@@ -30,7 +30,11 @@ std::shared_ptr<const detail::Planned> detail::MethodState::plan(ByteView expone
   return std::make_shared<const Planned>(std::move(planned));
 }
 
-Method::Method() : Method(kFixedWindow) {}
+// Every call without options makes one, and should not allocate.
+Method::Method() {
+  static const Method& fixed_window = *new Method(kFixedWindow);  // never destroyed, as another static may still need it
+  state_ = fixed_window.state_;
+}
 
 Method::Method(std::string_view name)
     : state_(std::make_shared<detail::MethodState>(std::string(name), built_in_planner(name), true)) {}

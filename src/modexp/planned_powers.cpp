@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <compare>
 #include <string>
-#include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/powers.hpp"
@@ -30,27 +29,36 @@ bool takes_too_long(const Planned& planned, std::size_t modulus_bytes) {
 
 // Tasks with equal exponents get one plan object, which is what lets them share SIMD lanes.
 struct Group {
-  Tasks tasks{};
+  std::span<const Task* const> tasks{};
   std::shared_ptr<const Planned> planned{};
 };
 
-std::vector<Group> group_by_exponent(const Tasks& tasks) {
+struct Memory {
+  Tasks by_exponent;
   std::vector<Group> groups;
-  std::unordered_map<std::string_view, std::size_t> places;
-  std::size_t place = 0;
-  std::string_view previous;
-  for (const Task* task : tasks) {
-    const std::string_view exponent(reinterpret_cast<const char*>(task->power.exponent.data()),
-                                    task->power.exponent.size());
-    // A shared exponent is hashed once.
-    if (groups.empty() || exponent.data() != previous.data() || exponent.size() != previous.size()) {
-      place = places.try_emplace(exponent, groups.size()).first->second;
-      if (place == groups.size()) groups.emplace_back();
-      previous = exponent;
-    }
-    groups[place].tasks.push_back(task);
+  std::vector<PlanItem> items;
+};
+
+// A shared exponent is never read.
+std::strong_ordering compare_exponents(const Task* a, const Task* b) {
+  const ByteView first = a->power.exponent;
+  const ByteView second = b->power.exponent;
+  if (first.size() != second.size() || first.data() == second.data()) return first.size() <=> second.size();
+  return std::lexicographical_compare_three_way(first.begin(), first.end(), second.begin(), second.end());
+}
+
+void group_by_exponent(const Tasks& tasks, Memory& memory) {
+  Tasks& sorted = memory.by_exponent = tasks;
+  const auto before = [](const Task* a, const Task* b) {
+    const std::strong_ordering order = compare_exponents(a, b);
+    return std::is_eq(order) ? a < b : std::is_lt(order);
+  };
+  if (!std::ranges::is_sorted(sorted, before)) std::ranges::sort(sorted, before);
+  memory.groups.clear();
+  for (auto begin = sorted.cbegin(), end = begin; begin != sorted.cend(); begin = end) {
+    end = std::find_if(begin, sorted.cend(), [&](const Task* task) { return std::is_neq(compare_exponents(*begin, task)); });
+    memory.groups.push_back({{begin, end}});
   }
-  return groups;
 }
 
 // Plans at least one group.
@@ -85,9 +93,12 @@ void add_items(std::vector<PlanItem>& items, const Group& group, ResultsWriter& 
 Tasks run_in_rounds(EngineCore& engine, const Tasks& tasks, const MethodState& method, Attempt attempt,
                     ResultsWriter& results) {
   Tasks unsolved;
-  for (std::vector<Group> groups = group_by_exponent(tasks); !groups.empty();) {
+  const auto memory = engine.borrow<Memory>();
+  std::vector<Group>& groups = memory->groups;
+  std::vector<PlanItem>& items = memory->items;
+  for (group_by_exponent(tasks, *memory); !groups.empty();) {
     plan_some(engine.pool(), groups, method);
-    std::vector<PlanItem> items;
+    items.clear();
     for (const Group& group : groups) {
       if (group.planned) add_items(items, group, results);
     }
@@ -108,8 +119,9 @@ Tasks run_in_rounds(EngineCore& engine, const Tasks& tasks, const MethodState& m
 }  // namespace
 
 void run_by_plans(EngineCore& engine, std::span<const Task> tasks, const MethodState& method, ResultsWriter& results) {
-  Tasks good;
-  good.reserve(tasks.size());
+  const auto spare = engine.borrow<Tasks>();
+  Tasks& good = *spare;
+  good.clear();
   for (const Task& task : tasks) {
     if (results.ok(task.item)) good.push_back(&task);
   }

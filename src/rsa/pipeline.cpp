@@ -9,6 +9,7 @@
 
 #include "base/results_writer.hpp"
 #include "engine/engine_core.hpp"
+#include "engine/slices.hpp"
 #include "rsa/primitives.hpp"
 
 namespace gpucrypt::rsa {
@@ -16,26 +17,21 @@ namespace {
 
 using detail::Access;
 
-// A batch goes through in slices, which bounds the memory for blocks. A slice fills an H100 four times.
-constexpr std::size_t kSliceItems = std::size_t{1} << 18;
 // Enough host work to be worth a thread's while.
 constexpr std::size_t kGrain = 256;
 
-class Pipeline {
+using KeyOf = std::function<Power(std::size_t item)>;
+
+class Slice {
  public:
-  using KeyOf = std::function<Power(std::size_t item)>;
+  Slice(EngineCore& engine, const Job& job, const KeyOf& key_of, ResultsWriter& results)
+      : engine_(engine), job_(job), key_of_(key_of), results_(results) {}
 
-  Pipeline(EngineCore& engine, const Job& job, const KeyOf& key_of, std::size_t count, Results& results)
-      : engine_(engine),
-        job_(job),
-        key_of_(key_of),
-        results_(results, count, [&](std::size_t item) { return key_of(item).key->n.size(); }, &engine.pool()) {}
+  Slice(const Slice&) = delete;
+  Slice& operator=(const Slice&) = delete;
+  ~Slice() { wipe(inputs_.data(), inputs_.size()); }
 
-  Pipeline(const Pipeline&) = delete;
-  Pipeline& operator=(const Pipeline&) = delete;
-  ~Pipeline() { wipe(inputs_.data(), inputs_.size()); }
-
-  void run_slice(std::size_t first, std::size_t count, const Options& options) {
+  void run(std::size_t first, std::size_t count, const Options& options) {
     make_room(first, count);
     const std::span<Power> powers = std::span(memory_->powers).first(count);
     const std::uint8_t* start = results_[first].data();
@@ -97,7 +93,7 @@ class Pipeline {
   EngineCore& engine_;
   const Job& job_;
   const KeyOf& key_of_;
-  ResultsWriter results_;
+  ResultsWriter& results_;
   Spares<Memory>::Loan memory_ = engine_.borrow<Memory>();
   ByteSpan inputs_;  // what has still to be wiped
 };
@@ -116,11 +112,14 @@ void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, co
     throw Error(ErrorCode::invalid_argument,
                 "there are " + std::to_string(keys.size()) + " keys for " + std::to_string(count) + " items");
   }
-  const Pipeline::KeyOf key_of = [&](std::size_t item) { return power_by(keys[item]); };
-  Pipeline pipeline(core, job, key_of, count, results);
-  for (std::size_t first = 0; first < count; first += kSliceItems) {
-    pipeline.run_slice(first, std::min(kSliceItems, count - first), options);
-  }
+  const KeyOf key_of = [&](std::size_t item) { return power_by(keys[item]); };
+  const auto room = [&](std::size_t item) { return Access::public_half(keys[item]).n.size(); };
+  ResultsWriter writer(results, count, room, core.pool());
+  if (count == 0) return;
+  const auto run_slice = [&](std::size_t first, std::size_t length) {
+    Slice(core, job, key_of, writer).run(first, length, options);
+  };
+  for_each_slice(core, workload_of(count, key_of(0), keys.shared(), options), std::cref(run_slice));
 }
 
 // The strings are big-endian and equally long.

@@ -47,6 +47,13 @@ std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Po
 
 }  // namespace
 
+Workload workload_of(std::size_t count, const Power& sample, bool shared, const Options& options) {
+  const std::size_t bytes = sample.key->n.size();
+  if (sample.secrets == nullptr) return plan_workload(count, bytes, sample.key->plan->steps.size());
+  if (options.crt && sample.secrets->crt) return crt_workload(count, *sample.secrets->crt, shared);
+  return power_workload(count, {.modulus_bytes = bytes, .count = count, .exponent_bits = 8 * bytes, .shared_modulus = shared});
+}
+
 void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options) {
   struct Items {
     std::vector<PlanItem> public_items;
@@ -74,9 +81,10 @@ void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& 
   }
 
   run_plans(engine, public_items);
-  run_crt(engine, crt_items);
-  for (const CrtItem& item : crt_items) {  // which the engine has reordered
-    if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
+  if (!run_crt(engine, crt_items)) {
+    for (const CrtItem& item : crt_items) {  // which the engine has reordered
+      if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
+    }
   }
   const std::vector<Power*> faulty = attempt_without_crt(engine, without_crt, Attempt::first);
   for (Power* power : attempt_without_crt(engine, faulty, Attempt::after_fault)) power->faulty = true;

@@ -20,6 +20,9 @@ struct Power {
   bool faulty = false;
 };
 
+/// For at least one power like `sample`. With `shared`, all have its key.
+Workload workload_of(std::size_t count, const Power& sample, bool shared, const Options& options);
+
 /// The powers are in the order of their results' addresses.
 void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options);
 

@@ -12,27 +12,32 @@
 
 namespace gpucrypt::rsa {
 
-ByteView RandomBytes::take(std::size_t count) {
-  constexpr std::size_t kLargestDraw = 16384;
-  if (count > drawn_.size() - used_) {
-    drawn_.resize(std::max(count, std::min(count * requests_, kLargestDraw)));
-    used_ = 0;
+ByteView RandomBytes::take(std::size_t wanted, std::size_t unit) {
+  if (unused_.size() < unit) {
+    const std::size_t count = std::min(wanted * requests_, pool_.size());
+    most_drawn_ = std::max(most_drawn_, count);
     const ErrorQueueGuard guard;
-    if (RAND_bytes(drawn_.data(), static_cast<int>(drawn_.size())) != 1) throw_crypto_failure("give random bytes");
-    mark_secret(drawn_);
+    if (RAND_bytes(pool_.data(), static_cast<int>(count)) != 1) throw_crypto_failure("give random bytes");
+    unused_ = {pool_.data(), count};
+    mark_secret(unused_);
   }
-  return {drawn_.data() + std::exchange(used_, used_ + count), count};
+  const std::size_t count = std::min(wanted, unused_.size() / unit * unit);
+  return std::exchange(unused_, unused_.subspan(count)).first(count);
 }
 
-void RandomBytes::fill(ByteSpan out) { std::ranges::copy(take(out.size()), out.begin()); }
+void RandomBytes::fill(ByteSpan out) {
+  while (!out.empty()) out = {std::ranges::copy(take(out.size(), 1), out.begin()).out, out.end()};
+}
 
 // Scaling, where drawing again for each zero would branch on secrets.
 void RandomBytes::fill_nonzero(ByteSpan out) {
-  const ByteView words = take(out.size() * sizeof(std::uint32_t));
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    std::uint32_t word = 0;
-    std::memcpy(&word, &words[i * sizeof word], sizeof word);
-    out[i] = static_cast<std::uint8_t>(1 + (std::uint64_t{word} * 255 >> 32));
+  std::uint32_t word = 0;
+  for (std::size_t done = 0; done < out.size();) {
+    const ByteView words = take((out.size() - done) * sizeof word, sizeof word);
+    for (std::size_t at = 0; at < words.size(); at += sizeof word) {
+      std::memcpy(&word, &words[at], sizeof word);
+      out[done++] = static_cast<std::uint8_t>(1 + (std::uint64_t{word} * 255 >> 32));
+    }
   }
 }
 

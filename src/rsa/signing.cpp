@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
 #include "rsa/jobs.hpp"
 #include "rsa/pipeline.hpp"
@@ -82,6 +83,7 @@ class SignatureJob : public Job {
 
  protected:
   [[nodiscard]] Verdict check_text(std::size_t item) const {
+    if (const Status status = texts_.status(item); status != Status::ok) return {status, failed_input_message(status)};
     if (given_ == Given::messages || texts_[item].size() == info(hash_).bytes) return {};
     return wrong_length("digest", texts_[item].size(), info(hash_).bytes);
   }
@@ -148,6 +150,7 @@ class RawSigning final : public Job {
 
   [[nodiscard]] std::string objection(const PublicState& /*key*/) const override { return {}; }
   [[nodiscard]] Verdict encode(const Block& block, RandomBytes& /*random*/) const override {
+    if (const Status status = blocks_.status(block.item); status != Status::ok) return {status, failed_input_message(status)};
     return copy_number(block, blocks_[block.item], "block");
   }
 

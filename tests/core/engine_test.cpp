@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <deque>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -12,6 +13,7 @@
 #include "base/processor.hpp"
 #include "base/thread_pool.hpp"
 #include "engine/engine_core.hpp"
+#include "engine/grouping.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/backends.hpp"
 #include "support/errors.hpp"
@@ -126,6 +128,11 @@ TEST(Engine, RefusesOptionsThatMakeNoSense) {
   EXPECT_TRUE(throws([] { return Engine({.devices = {-1}}); }, ErrorCode::invalid_argument, "negative"));
   EXPECT_TRUE(throws([] { return Engine({.devices = {0, 0}}); }, ErrorCode::invalid_argument, "twice"));
   EXPECT_TRUE(throws([] { return Engine({.threads = 1000000}); }, ErrorCode::invalid_argument, "threads"));
+  EXPECT_TRUE(throws([] { return Engine({.device_timeout = std::chrono::seconds(-1)}); }, ErrorCode::invalid_argument, "device_timeout"));
+  for (const char* seconds : {"0", "-1", "30s", "nan"}) {
+    const ScopedVariable timeout("GPUCRYPT_DEVICE_TIMEOUT", seconds);
+    EXPECT_TRUE(throws([] { return Engine(); }, ErrorCode::invalid_argument, "GPUCRYPT_DEVICE_TIMEOUT is '")) << seconds;
+  }
   const ScopedVariable cap("GPUCRYPT_CPU", "sse");
   EXPECT_TRUE(throws([] { return Engine(); }, ErrorCode::invalid_argument, "GPUCRYPT_CPU is 'sse'"));
 }
@@ -133,6 +140,41 @@ TEST(Engine, RefusesOptionsThatMakeNoSense) {
 TEST(Engine, TurnsSimdOffOnRequest) {
   const ScopedVariable cap("GPUCRYPT_CPU", "portable");
   EXPECT_EQ(Engine({.backend = Backend::cpu}).info().cpu_path, "portable");
+}
+
+TEST(Grouping, SortsAsAStableSortWould) {
+  EngineCore engine({.backend = Backend::cpu});
+  Random random(5);
+  for (const std::size_t kinds : {1, 2, 7, 500}) {
+    std::deque<OddModulus> moduli;
+    while (moduli.size() < kinds) moduli.emplace_back(Bytes(1 + random.index(200), 1));
+    Bytes bytes(1000);
+    std::vector<PowerItem> items;
+    for (std::uint8_t& result : bytes) {
+      items.push_back({{}, ByteView(bytes).first(random.index(5)), &moduli[random.index(kinds)], &result});
+    }
+    std::vector<PowerItem> sorted = items;
+    std::ranges::stable_sort(sorted, {}, [](const PowerItem& item) { return grouping::place_of(item); });
+    std::size_t seen = 0;
+    grouping::for_each_group(engine, std::span(items), [&](std::span<PowerItem> group) {
+      EXPECT_EQ(grouping::place_of(group.front()).first, grouping::place_of(group.back()).first);
+      seen += group.size();
+    });
+    EXPECT_EQ(seen, items.size());
+    EXPECT_TRUE(std::ranges::equal(items, sorted, {}, &PowerItem::result, &PowerItem::result));
+  }
+}
+
+// Results that are used again start with their old bytes, and a large one is laid out in parts.
+TEST(Slices, LeaveNothingOfEarlierResults) {
+  const Engine engine({.backend = Backend::cpu, .threads = 2});
+  const std::vector<Bytes> kinds = {{0, 0, 7}, {0}, {0, 10}, {11}};
+  std::vector<ByteView> moduli;
+  while (moduli.size() < 20000) moduli.push_back(kinds[moduli.size() % 7 % 4]);
+  Results results = modexp::power(engine, std::vector(1000, Bytes(64, 0xee)), Bytes{1}, Bytes(64, 0xff));
+  modexp::power(engine, Bytes{3}, Bytes{2}, moduli, results);
+  const std::vector<Bytes> powers = {{0, 0, 2}, {}, {0, 9}, {9}};
+  for (std::size_t i = 0; i < moduli.size(); ++i) ASSERT_TRUE(std::ranges::equal(results[i], powers[i % 7 % 4])) << i;
 }
 
 TEST(ThreadPool, VisitsEachIndexOnceInNestedLoops) {

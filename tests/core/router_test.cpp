@@ -23,6 +23,7 @@ class PacedBackend final : public GpuBackend {
     const double cold = calls++ == 0 ? 0.03 : 0;
     now_ += cold + call_seconds + seconds_per_bit * static_cast<double>(items.size() * 8 * items[0].exponent.size());
   }
+  [[nodiscard]] std::size_t wave(const PowerLoad& /*powers*/) const override { return 1000; }
   void time_kernels(std::size_t modulus_bytes) override {
     timed_sizes.push_back(modulus_bytes);
     if (fails) throw Error(ErrorCode::device_failure, "planted");

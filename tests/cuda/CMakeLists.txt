@@ -1,5 +1,4 @@
 add_subdirectory(host)
 if(GPUCRYPT_HAS_CUDA)
   add_subdirectory(device)
-  add_subdirectory(host_cost)
 endif()

@@ -13,18 +13,18 @@
 #include "rsa/key_state.hpp"
 #include "support/backends.hpp"
 #include "support/numbers.hpp"
+#include "support/own_process.hpp"
 #include "support/seeded_rsa.hpp"
 
 namespace gpucrypt::test {
 namespace {
 
-// Asks in a child, so that this process makes no CUDA call but the test's own.
 class CudaQueue : public testing::Test {
  protected:
+  // Asks in a child first, so that a test in its own process has made no CUDA call but its own.
   void SetUp() override {
     if (holds_in_child([] { return cuda_problem().empty(); })) return;
     if (!cuda_problem().empty()) GTEST_SKIP() << cuda_problem();
-    cuda_in_use_ = true;
   }
 
   // One thread without SIMD soon falls behind, on any machine.
@@ -59,8 +59,6 @@ class CudaQueue : public testing::Test {
     }
   }
 
-  /// By an earlier test in this process, whose children then have no GPU.
-  bool cuda_in_use_ = false;
   Log log_;
 
  private:
@@ -114,7 +112,7 @@ TEST_F(CudaQueue, IsRightWhateverFails) {
 }
 
 TEST_F(CudaQueue, ChildrenUseTheGpuIfTheirParentHasNot) {
-  if (cuda_in_use_) GTEST_SKIP() << "it needs a process of its own";
+  if (!in_own_process()) return;
   const SeededKey seeded(512);
   const rsa::PrivateKey key = seeded.key();
   const Engine engine = with_slow_cpu();
@@ -140,12 +138,25 @@ TEST_F(CudaQueue, ChildrenUseTheGpuIfTheirParentHasNot) {
 }
 
 TEST_F(CudaQueue, NothingHangsAtExitWhileTheGpuWorks) {
-  if (cuda_in_use_) GTEST_SKIP() << "it needs a process of its own";
+  if (!in_own_process()) return;
   EXPECT_TRUE(holds_in_child([] {
     static Queue& queue = *new Queue(Engine({.backend = Backend::cuda}), {.max_batch = 16});
     for (std::uint32_t n = 0; n < 200; ++n) queue.submit(cube_request(n), [](const Result&) {});
     return eventually([] { return queue.counters().completed != 0; });
   }));
+}
+
+TEST_F(CudaQueue, AHungCardHoldsUpNeitherForkNorExit) {
+  if (!can_plant_faults()) GTEST_SKIP() << "only the emulator can plant faults";
+  if (!in_own_process()) return;
+  ASSERT_TRUE(Queue(Engine({.backend = Backend::cuda})).submit(cube_request(2)).get().ok());
+  static Queue queue(Engine({.backend = Backend::cuda, .devices = {0}, .device_timeout = std::chrono::seconds(1)}));
+  plant("PTXRUN_HANG", "1");
+  const Future stuck = queue.submit(cube_request(3));
+  ASSERT_TRUE(eventually([] { return queue.counters().batches != 0; }));
+  EXPECT_TRUE(holds_in_child([] { return true; }));
+  EXPECT_EQ(stuck.get().status(), Status::engine_failure);
+  EXPECT_NE(stuck.get().message().find("hung"), std::string::npos) << stuck.get().message();
 }
 
 std::size_t free_device_memory() {
@@ -169,7 +180,7 @@ rsa::PrivateKey quick_key(const SeededKey& seeded) {
 }
 
 // Only its request keeps each key alive. A key takes about 1 KB of the device, which comes in slabs of 2 MB.
-TEST_F(CudaQueue, TenThousandKeyRotationsLeaveNoDeviceMemoryBehind) {
+TEST_F(CudaQueue, AloneTenThousandKeyRotationsLeaveNoDeviceMemoryBehind) {
   constexpr std::size_t kRotations = 10000;
   constexpr std::size_t kInFlight = 256;
   const bool quick = cuda_is_emulated();

@@ -2,40 +2,46 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "gpucrypt/bytes.hpp"
 
 namespace gpucrypt::cuda {
+namespace {
+
+std::uint8_t* allocate(Buffer::Place place, std::size_t bytes) {
+  void* memory = nullptr;
+  if (place == Buffer::Place::device) {
+    check(cudaMalloc(&memory, bytes), "allocate device memory");
+  } else {
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault), "allocate pinned memory");
+  }
+  return static_cast<std::uint8_t*>(memory);
+}
+
+}  // namespace
 
 std::span<std::uint8_t> Buffer::use(std::size_t bytes, std::size_t limit) {
   if (bytes > storage_.size()) {
     release();
     const std::size_t capacity = std::max(bytes, std::min(std::bit_ceil(bytes), limit));
-    void* memory = nullptr;
-    if (place_ == Place::device) {
-      check(cudaMalloc(&memory, capacity), "allocate device memory");
-    } else {
-      check(cudaHostAlloc(&memory, capacity, cudaHostAllocDefault), "allocate pinned memory");
+    try {
+      storage_ = {context_.call([place = place_, capacity] { return allocate(place, capacity); }), capacity};
+    } catch (const OutOfMemory& error) {
+      throw OutOfMemory(error.what(), limit != 0 ? capacity : 0);
     }
-    storage_ = {static_cast<std::uint8_t*>(memory), capacity};
   }
   used_ = std::max(used_, bytes);
   return storage_.first(bytes);
 }
 
-cudaError_t Buffer::wipe(cudaStream_t stream) noexcept {
-  cudaError_t status = cudaSuccess;
-  if (place_ == Place::pinned) {
-    gpucrypt::wipe(storage_.data(), used_);
-  } else if (used_ != 0) {
-    status = cudaMemsetAsync(storage_.data(), 0, used_, stream);
-  }
-  if (status == cudaSuccess) used_ = 0;
-  return status;
+void Buffer::wipe(const Stream& stream) {
+  if (used_ != 0) check(cudaMemsetAsync(storage_.data(), 0, used_, stream.get()), "wipe device memory");
+  used_ = 0;
 }
 
 void Buffer::wipe(ThreadPool& pool) {
-  constexpr std::size_t kGrain = std::size_t{1} << 20;
+  constexpr std::size_t kGrain = std::size_t{1} << 18;
   pool.for_pieces(used_, kGrain,
                   [&](std::size_t begin, std::size_t end) { gpucrypt::wipe(&storage_[begin], end - begin); });
   used_ = 0;
@@ -43,9 +49,16 @@ void Buffer::wipe(ThreadPool& pool) {
 
 // This touches no memory: at process exit the runtime may have unmapped it already.
 void Buffer::release() noexcept {
-  if (!storage_.empty()) tolerate(place_ == Place::device ? cudaFree(storage_.data()) : cudaFreeHost(storage_.data()));
-  storage_ = {};
   used_ = 0;
+  void* memory = std::exchange(storage_, {}).data();
+  if (memory == nullptr) return;
+  const auto free = [memory, place = place_] {
+    return tolerate(place == Place::device ? cudaFree(memory) : cudaFreeHost(memory));
+  };
+  // Only once: a call that misses its deadline may still free the memory.
+  context_.clean_up([context = context_, free, tried = false]() mutable {
+    if (!std::exchange(tried, true)) context.call(free);
+  });
 }
 
 }  // namespace gpucrypt::cuda

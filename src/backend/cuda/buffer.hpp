@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "backend/cuda/runtime.hpp"
+#include "backend/cuda/context.hpp"
 #include "base/thread_pool.hpp"
 
 namespace gpucrypt::cuda {
@@ -13,25 +13,23 @@ namespace gpucrypt::cuda {
 inline constexpr std::size_t kAlignment = 256;
 constexpr std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
 
-/// Memory that is kept between uses, and that remembers how much of it has to be wiped. Its device must be the
-/// current one in every call.
+/// Memory that is kept between uses, and that remembers how much of it has to be wiped.
 class Buffer {
  public:
   enum class Place : std::uint8_t { device, pinned };
 
-  explicit Buffer(Place place) : place_(place) {}
+  Buffer(const Context& context, Place place) : context_(context), place_(place) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() { release(); }
 
   /// The first `bytes`, with any content. The last use must have been wiped. Growth doubles, up to `limit`, because
-  /// allocating is slow and freeing waits for the device.
+  /// allocating is slow and freeing waits for the device. Throws OutOfMemory if CUDA has none.
   std::span<std::uint8_t> use(std::size_t bytes, std::size_t limit);
 
-  /// Clears what use() handed out: device memory in the order of `stream`, and pinned memory at once.
-  cudaError_t wipe(cudaStream_t stream) noexcept;
-
-  /// For pinned memory, on many threads.
+  /// Clears the device memory that use() handed out, in the order of `stream`. The context must be current.
+  void wipe(const Stream& stream);
+  /// The same for pinned memory, at once and on many threads.
   void wipe(ThreadPool& pool);
 
   /// All the memory, used or not.
@@ -40,6 +38,7 @@ class Buffer {
  private:
   void release() noexcept;
 
+  Context context_;
   Place place_;
   std::span<std::uint8_t> storage_;
   std::size_t used_ = 0;

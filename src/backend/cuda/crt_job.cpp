@@ -1,6 +1,7 @@
 #include "backend/cuda/crt_job.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -41,6 +42,7 @@ CrtJob::CrtJob(Selection<CrtItem> items, const CrtKernels& kernels)
     const CrtKey& key = *items_[run.begin].key;
     exponent_bytes_ = std::max({exponent_bytes_, key.dp.size(), key.dq.size()});
     slots_ = std::max(slots_, key.public_plan->slots + kSpareSlots);
+    check_steps_ = std::max(check_steps_, key.public_plan->steps.size());
   });
 }
 
@@ -60,13 +62,10 @@ CrtJob::Layout CrtJob::lay_out(const Device& device, Range items) const {
   const std::size_t count = items.size();
   const Launcher power(device, kernels_.power, key_.prime_limbs);
   const Launcher check(device, kernels_.check, key_.limbs);
-  Layout layout{.power_shape = power.shape(2 * count), .check_shape = check.shape(count)};
-  std::size_t tiles = 0;
-  if (uses_tiles(kernels_.power)) {
-    items_.for_each_run(items,
-                        [&](Range run) { cut_into_tiles(run, 0, layout.power_shape, [&](Tile) { tiles += 2; }); });
-    layout.power_shape.blocks = static_cast<int>(tiles);
-  }
+  const bool tiled = uses_tiles(kernels_.power);
+  Layout layout{.power_shape = tiled ? power.tiled_shape(items_, items, 2) : power.shape(2 * count),
+                .check_shape = check.shape(count)};
+  const std::size_t tiles = tiled ? static_cast<std::size_t>(layout.power_shape.blocks) : 0;
 
   Parts input;
   input.add(count * bytes_of(key_.limbs));
@@ -85,12 +84,15 @@ CrtJob::Layout CrtJob::lay_out(const Device& device, Range items) const {
   return layout;
 }
 
-std::size_t CrtJob::piece_size(const Device& device, std::size_t /*begin*/) const {
+std::size_t CrtJob::piece_size(const Device& device, std::size_t begin) const {
   const Launcher power(device, kernels_.power, key_.prime_limbs);
-  if (!uses_tiles(kernels_.power)) return power.wave() / 2;
-  // Whole tiles for p and as many for q, also where the number of multiprocessors is odd.
-  const std::size_t tile = power.max_warps() * kWarpSize;
-  return std::max(power.wave() / (2 * tile) * tile, tile);
+  return uses_tiles(kernels_.power) ? power.end_of_tiled_wave(items_, begin, 2) - begin : power.wave() / 2;
+}
+
+double CrtJob::longest_seconds(const Device& device, Range items) const {
+  const Launcher power(device, kernels_.power, key_.prime_limbs);
+  return power.longest_seconds(2 * items.size(), most_multiplications(exponent_bytes_)) +
+         Launcher(device, kernels_.check, key_.limbs).longest_seconds(items.size(), check_steps_);
 }
 
 Footprint CrtJob::footprint(const Device& device, Range items) const { return lay_out(device, items).footprint; }
@@ -191,14 +193,18 @@ void CrtJob::unpack(const Piece& piece) {
   const std::size_t bytes = bytes_of(key_.limbs);
   const Seal* seals = at<Seal>(piece.output.data(), piece.items.size() * bytes);
   const u64* checksums = at<u64>(piece.input.data(), lay_out(*piece.device, piece.items).checksums);
+  std::atomic<const CrtItem*> withheld = nullptr;
   piece.pool->for_each(piece.items.size(), kHostGrain, [&](std::size_t i) {
     prefetch(items_[std::min(piece.items.begin + i + kItemsFetchedAhead, piece.items.end - 1)].output());
     CrtItem& item = items_[piece.items.begin + i];
     store_limbs(item.output(), as_array<Limb>(piece.output.subspan(i * bytes, bytes)));
     const u64 difference = (checksums[i] ^ seals[i].input) | (checksum(item.output()) ^ seals[i].result);
     item.faulty = declassify(mask_if_zero(difference)) == 0;
-    if (item.faulty) reject(item, *piece.device);
+    if (!item.faulty) return;
+    reject(item, *piece.device);
+    withheld = &item;
   });
+  if (withheld != nullptr) faults_.try_emplace(piece.device, withheld);
 }
 
 // The fault may lie in the key's copy, so the next attempt uploads that again.

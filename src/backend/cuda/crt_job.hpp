@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 
 #include "backend/cuda/device_key.hpp"
 #include "backend/cuda/job.hpp"
@@ -28,10 +29,15 @@ class CrtJob : public Job {
   void prepare(Device& device, ThreadPool& pool) override;
   [[nodiscard]] std::size_t piece_size(const Device& device, std::size_t begin) const override;
   [[nodiscard]] Footprint footprint(const Device& device, Range items) const override;
+  [[nodiscard]] double longest_seconds(const Device& device, Range items) const override;
+  [[nodiscard]] bool checks_its_copies() const override { return true; }
   /// A piece's input starts with its numbers, and so does its output.
   void pack(const Piece& piece) override;
   void launch(const Piece& piece) override;
   void unpack(const Piece& piece) override;
+
+  /// For each device on which results failed their check, one of those items.
+  [[nodiscard]] const std::map<const Device*, const CrtItem*>& faults() const { return faults_; }
 
  private:
   struct Layout;
@@ -44,6 +50,8 @@ class CrtJob : public Job {
   KeyLayout key_;
   std::size_t exponent_bytes_ = 0;
   std::size_t slots_ = 0;
+  std::size_t check_steps_ = 0;
+  std::map<const Device*, const CrtItem*> faults_;
 };
 
 }  // namespace gpucrypt::cuda

@@ -6,6 +6,7 @@
 #include "backend/cuda/device_set.hpp"
 #include "backend/cuda/tuner.hpp"
 #include "backend/gpu_backend.hpp"
+#include "base/spares.hpp"
 
 namespace gpucrypt::cuda {
 
@@ -23,16 +24,22 @@ class CudaBackend final : public GpuBackend {
   void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 
   [[nodiscard]] std::vector<DeviceCounters> device_counters() const override { return devices_.counters(); }
+  [[nodiscard]] std::size_t wave(const PowerLoad& powers) const override;
   void time_kernels(std::size_t modulus_bytes) override;
   [[nodiscard]] double expected_seconds(const PowerLoad& powers) const override;
   [[nodiscard]] std::vector<KernelChoice> kernel_choices(std::size_t modulus_bytes) const override;
 
+  DeviceSet& devices() { return devices_; }
   Tuner& tuner() { return tuner_; }
 
  private:
+  template <class Item, class Run>
+  void sort_to_kernels(std::span<Item> items, int limbs, std::size_t powers_per_item, const Run& run);
+
   DeviceSet devices_;
   std::size_t plan_block_threads_;
   Tuner tuner_{devices_.devices()};
+  Spares<std::vector<std::size_t>> spare_positions_;
 };
 
 }  // namespace gpucrypt::cuda

@@ -10,28 +10,37 @@
 #include <utility>
 
 #include "backend/cuda/buffer.hpp"
-#include "backend/cuda/runtime.hpp"
+#include "backend/cuda/context.hpp"
+#include "backend/cuda/memory_budget.hpp"
 #include "gpucrypt/engine.hpp"
 #include "kernels/cuda/kernel.hpp"
 
 namespace gpucrypt::cuda {
 
 /// What one piece of a batch needs on its way through a device. Between pieces all its memory is wiped.
-struct Workspace {
-  Buffer device{Buffer::Place::device};
-  Buffer pinned{Buffer::Place::pinned};
+class Workspace {
+ public:
+  /// The context must be current, here and in wait().
+  explicit Workspace(const Context& context)
+      : device(context, Buffer::Place::device), pinned(context, Buffer::Place::pinned), context_(context) {}
+
+  /// For all its work. `action` is as for check().
+  void wait(std::string_view action);
+  /// Waits for whatever is under way, and wipes both buffers as far as the device lets it.
+  void abandon() noexcept;
+  /// If so, the device may yet write to it, and it must never serve again.
+  [[nodiscard]] bool wait_has_failed() const { return wait_has_failed_; }
+
+  Buffer device;
+  Buffer pinned;
   Stream stream = make_stream();
   Event kernels_started = make_event();
   Event kernels_ended = make_event();
-  Event finished = make_event(cudaEventBlockingSync | cudaEventDisableTiming);
 
-  /// Waits for whatever is under way, and wipes both buffers. The device must be the current one.
-  void abandon() noexcept;
+ private:
+  Context context_;
+  bool wait_has_failed_ = false;
 };
-
-/// Reads a device's properties, and fills in `problem` if this build cannot run on it. Finding that out makes a
-/// context, which takes hundreds of megabytes, so a device that `options` leaves out is not tried.
-DeviceInfo inspect_device(int index, const EngineOptions& options);
 
 /// One GPU, as one engine uses it. Thread-safe.
 class Device {
@@ -45,14 +54,21 @@ class Device {
   };
   using Lease = std::unique_ptr<Workspace, GiveBack>;
 
-  Device(DeviceInfo info, std::size_t memory_limit);
+  Device(DeviceInfo info, const EngineOptions& options);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
-  /// The most device memory for one piece.
-  [[nodiscard]] std::size_t workspace_bytes() const { return workspace_bytes_; }
+  [[nodiscard]] const Context& context() const { return context_; }
+
+  /// The most device memory for one piece: now, and when memory is not short.
+  [[nodiscard]] std::size_t workspace_bytes() const { return budget_.bytes(); }
+  [[nodiscard]] std::size_t largest_workspace_bytes() const { return budget_.limit(); }
+  /// Sets workspace_bytes() from the free memory, if that is due or `now`.
+  void review_memory(bool now = false);
+  /// Frees the idle workspaces, and makes the next ones smaller. Returns whether the shortage is a new one.
+  bool give_way(const OutOfMemory& refusal);
 
   /// The first call for a kernel loads it, and lets it have all the shared memory that a block can get. Returns the
   /// architecture that it was compiled for, which may be older than the device's: 90 for compute_90.
@@ -80,6 +96,11 @@ class Device {
   [[nodiscard]] std::size_t workspaces_taken() const;
   [[nodiscard]] std::size_t callers_waiting() const;
 
+  /// Makes a workspace's next kernels wait for those of the last but one caller, and returns the event to record
+  /// after them. So two pieces compute at once, and one fills the other's gaps. With more, all would end together and
+  /// leave the device idle while the host packs the next.
+  const Event& take_turn(const Workspace& workspace);
+
   /// Adds the time between a finished workspace's two kernel events, less what an earlier piece has covered.
   void count_kernel_time(Workspace& workspace);
   [[nodiscard]] double kernel_seconds() const;
@@ -91,23 +112,32 @@ class Device {
     bool known = false;
     bool passed = false;
   };
+  struct Slot {
+    std::shared_ptr<Workspace> workspace;
+    bool taken = false;
+    std::size_t device_bytes = 0;  // when it was last given back
+  };
 
   void give_back(const Workspace* workspace) noexcept;
   int load_entry(const void* entry) const;
   bool verdict_on(const Subject& subject, const std::function<bool()>& test);
   [[noreturn]] void reject(const char* kernel_name) const;
+  [[nodiscard]] std::size_t bytes_held() const;
+  [[nodiscard]] std::size_t share_of_free_memory() const;
 
   DeviceInfo info_;
-  std::size_t workspace_bytes_;
+  Context context_;
+  MemoryBudget budget_;
 
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // never held across a call that may wait for the device
   std::condition_variable workspace_freed_;
-  std::array<std::unique_ptr<Workspace>, kWorkspaces> workspaces_;
-  std::array<bool, kWorkspaces> taken_{};
+  std::array<Slot, kWorkspaces> slots_;
   std::size_t tickets_drawn_ = 0;
   std::size_t tickets_served_ = 0;
   mutable std::map<const void*, int> architectures_;
   std::map<Subject, Verdict> verdicts_;
+  std::array<Event, 2> turns_;
+  std::size_t turns_taken_ = 0;
   Event latest_kernel_end_;
   double kernel_seconds_ = 0;
 };

@@ -75,6 +75,7 @@ class UploadJob final : public Job {
     }
   }
 
+  // Only now is it known that they arrived whole.
   void unpack(const Piece& piece) override {
     for (std::size_t i = piece.items.begin; i < piece.items.end; ++i) copies_[i]->set_uploaded(true);
   }
@@ -106,7 +107,7 @@ const DeviceKey& DeviceKey::of(const CrtKey& key, const Device& device, KeyPart 
   return *key.memo.get<std::unique_ptr<DeviceKey>>(2 * index + static_cast<int>(part), [&] {
     const KeyLayout layout(key);
     return std::make_unique<DeviceKey>(
-        index, part == KeyPart::numbers ? layout.plan + plan_room(*key.public_plan) : 2 * layout.matrix_bytes());
+        device.context(), part == KeyPart::numbers ? layout.plan + plan_room(*key.public_plan) : 2 * layout.matrix_bytes());
   });
 }
 

@@ -54,7 +54,7 @@ class DeviceKey {
   [[nodiscard]] bool is_uploaded() const { return uploaded_; }
   void set_uploaded(bool uploaded) const { uploaded_ = uploaded; }
 
-  DeviceKey(int device, std::size_t size) : memory_(device, size), size_(size) {}
+  DeviceKey(const Context& context, std::size_t size) : memory_(context, size), size_(size) {}
 
  private:
   LastingMemory memory_;

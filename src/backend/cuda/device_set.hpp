@@ -6,6 +6,8 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "backend/cuda/device.hpp"
@@ -17,14 +19,17 @@
 
 namespace gpucrypt::cuda {
 
-/// An engine's GPUs. Thread-safe.
+/// An engine's GPUs, and what becomes of a job and of a device when that fails (docs/cuda.md). Thread-safe.
 class DeviceSet {
  public:
   /// Throws as open_cuda_backend() does.
   DeviceSet(const EngineOptions& options, ThreadPool& pool);
 
-  /// A job that a device fails runs again without that one. It throws if no device is left to try.
+  /// A job that a device fails runs again: in smaller pieces if memory was short, as it was if a copy was damaged, and
+  /// otherwise without that device. It throws if no device is left to try.
   void run(Job& job);
+  /// For a device whose result was wrong where the host's is right. It is given up if that keeps happening.
+  void count_wrong_result(const Device& device);
 
   /// Never empty. It includes those that are given up.
   [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
@@ -36,10 +41,16 @@ class DeviceSet {
   struct Health {
     std::uint64_t failures = 0;
     unsigned failures_in_a_row = 0;
-    bool given_up = false;
+    std::vector<double> wrong_at;  // the times of its recent wrong results
+    std::string why_given_up;
   };
+  class Attempts;
 
+  [[nodiscard]] std::string_view next_place(bool others_left) const;
+  void report_failure(const Device& device, const Error& error, std::string_view sequel);
   void count_failure(const Device& device, const Error& error, bool others_left);
+  void give_up(const Device& device, const std::string& reason);
+  [[noreturn]] void refuse_work() const;
 
   ThreadPool& pool_;
   LogHook log_;

@@ -7,22 +7,45 @@
 #include <utility>
 #include <vector>
 
+#include "backend/cuda/checksum.hpp"
+#include "base/limbs.hpp"
+
 namespace gpucrypt::cuda {
 namespace {
 
-std::size_t pinned_bytes(const Footprint& footprint) {
-  return round_up(footprint.input, kAlignment) + round_up(footprint.output, kAlignment);
-}
+// A workspace holds a piece's input, its output, the checksums of both, and on the device its scratch memory.
+struct Offsets {
+  Offsets(const Job& job, const Footprint& footprint)
+      : output(round_up(footprint.input, kAlignment)),
+        sums(output + round_up(footprint.output, kAlignment)),
+        chunks(job.checks_its_copies() ? 0 : ceil_div(sums, kChunkBytes)),
+        scratch(sums + round_up(chunks * sizeof(u64), kAlignment)),
+        end(scratch + footprint.scratch) {}
 
-std::size_t device_bytes(const Footprint& footprint) { return pinned_bytes(footprint) + footprint.scratch; }
+  std::size_t output;
+  std::size_t sums;
+  std::size_t chunks;
+  std::size_t scratch;
+  std::size_t end;
+};
 
-std::pair<Range, Footprint> next_piece(const Job& job, const Device& device, std::size_t begin) {
-  for (std::size_t count = std::clamp<std::size_t>(job.piece_size(device, begin), 1, job.size() - begin);; count /= 2) {
+struct Cut {
+  Range items;
+  Footprint footprint;
+  bool fills_device;
+};
+
+Cut next_piece(const Job& job, const Device& device, std::size_t begin) {
+  const std::size_t wanted = std::max<std::size_t>(job.piece_size(device, begin), 1);
+  const std::size_t budget = device.workspace_bytes();
+  for (std::size_t count = std::min(wanted, job.size() - begin);; count /= 2) {
     const Range items{begin, begin + count};
     const Footprint footprint = job.footprint(device, items);
-    if (device_bytes(footprint) <= device.workspace_bytes()) return {items, footprint};
+    const std::size_t bytes = Offsets(job, footprint).end;
+    if (bytes <= budget) return {items, footprint, 2 * count > wanted};
     if (count > 1) continue;
-    throw OverMemoryLimit(device_bytes(footprint) * Device::kWorkspaces);
+    if (bytes <= device.largest_workspace_bytes()) throw OverMemoryBudget();
+    throw OverMemoryLimit(bytes * Device::kWorkspaces);
   }
 }
 
@@ -34,65 +57,82 @@ class Flight {
   Flight& operator=(const Flight&) = delete;
 
   ~Flight() {
-    if (wiped_) return;
-    const CurrentDevice current(device_.info().index, std::nothrow);
-    workspace_.abandon();
+    if (!wiped_) workspace_.abandon();
+    device_.context().extend_deadlines(-longest_seconds_);
   }
 
-  // Its kernels follow those of `ahead`, if that is still under way. Returns where the next piece begins.
-  std::size_t start(Job& job, std::size_t begin, ThreadPool& pool, const std::optional<Flight>& ahead) {
-    const CurrentDevice current(device_.info().index);
-    const auto [items, footprint] = next_piece(job, device_, begin);
-    const std::span<std::uint8_t> host = workspace_.pinned.use(pinned_bytes(footprint), device_.workspace_bytes());
-    std::uint8_t* memory = workspace_.device.use(device_bytes(footprint), device_.workspace_bytes()).data();
-    const std::size_t output_offset = round_up(footprint.input, kAlignment);
+  // Returns where the next piece begins.
+  std::size_t start(Job& job, std::size_t begin, ThreadPool& pool) {
+    const CurrentContext current(device_.context());
+    const auto [items, footprint, fills_device] = next_piece(job, device_, begin);
+    const Offsets offsets(job, footprint);
+    const std::span<std::uint8_t> host = workspace_.pinned.use(offsets.scratch, device_.workspace_bytes());
+    std::uint8_t* memory = workspace_.device.use(offsets.end, device_.workspace_bytes()).data();
     piece_ = {.device = &device_,
               .pool = &pool,
               .items = items,
               .input = host.first(footprint.input),
-              .output = host.subspan(output_offset, footprint.output),
+              .output = host.subspan(offsets.output, footprint.output),
               .device_input = memory,
-              .device_output = memory + output_offset,
-              .device_scratch = memory + host.size(),
-              .stream = stream()};
+              .device_output = memory + offsets.output,
+              .device_scratch = memory + offsets.scratch,
+              .stream = workspace_.stream.get()};
+    summed_ = host.first(offsets.sums);
+    sums_ = {reinterpret_cast<const u64*>(host.data() + offsets.sums), offsets.chunks};
+    longest_seconds_ = job.longest_seconds(device_, items);
+    device_.context().extend_deadlines(longest_seconds_);
 
     job.pack(piece_);
-    copy(piece_.device_input, piece_.input.data(), footprint.input, cudaMemcpyHostToDevice);
-    if (ahead) check(cudaStreamWaitEvent(stream(), ahead->workspace_.kernels_ended.get()), "order two streams");
+    copy(memory, host.data(), offsets.output, cudaMemcpyHostToDevice);
+    const Event* turn = fills_device ? &device_.take_turn(workspace_) : nullptr;
     record(workspace_.kernels_started, workspace_.stream);
     job.launch(piece_);
     record(workspace_.kernels_ended, workspace_.stream);
-    copy(piece_.output.data(), piece_.device_output, footprint.output, cudaMemcpyDeviceToHost);
-    check(workspace_.device.wipe(stream()), "wipe device memory");
-    record(workspace_.finished, workspace_.stream);
+    if (turn != nullptr) record(*turn, workspace_.stream);
+    launch_checksums();
+    copy(piece_.output.data(), piece_.device_output, offsets.sums - offsets.output + sums_.size_bytes(),
+         cudaMemcpyDeviceToHost);
+    workspace_.device.wipe(workspace_.stream);
     return items.end;
   }
 
   void finish(Job& job) {
-    const CurrentDevice current(device_.info().index);
-    check(cudaEventSynchronize(workspace_.finished.get()), "finish a batch");
+    const CurrentContext current(device_.context());
+    workspace_.wait("finish a batch");
     device_.count_kernel_time(workspace_);
+    if (!has_checksums(summed_, sums_, *piece_.pool)) throw DamagedCopy();
     job.unpack(piece_);
     workspace_.pinned.wipe(*piece_.pool);
     wiped_ = true;
   }
 
  private:
-  [[nodiscard]] cudaStream_t stream() const { return workspace_.stream.get(); }
   void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
-    if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, kind, stream()), "copy to or from the device");
+    if (bytes != 0) check(cudaMemcpyAsync(to, from, bytes, kind, piece_.stream), "copy to or from the device");
+  }
+
+  // After the kernels, so that damage to the input while they ran shows too.
+  void launch_checksums() const {
+    constexpr std::size_t kWarps = 4;
+    if (sums_.empty()) return;
+    std::uint8_t* memory = piece_.device_input;
+    piece_.launch(checksum_kernel(), {static_cast<int>(ceil_div(sums_.size(), kWarps)), kWarps * kWarpSize},
+                  {memory, summed_.size(), reinterpret_cast<u64*>(memory + summed_.size())});
   }
 
   Device& device_;
   Device::Lease lease_;
   Workspace& workspace_;
   Piece piece_;
+  ByteView summed_;
+  std::span<const u64> sums_;
+  double longest_seconds_ = 0;
   bool wiped_ = false;
 };
 
 // A device is left out if those before it can take the whole job in one piece each.
 std::pmr::vector<Device*> choose_devices(const Job& job, std::span<Device* const> devices,
-                                         const std::function<void(const Device&)>& turning_to,
+                                         const std::function<void(Device&)>& turning_to,
                                          std::pmr::memory_resource* memory) {
   std::pmr::vector<std::pair<std::size_t, std::size_t>> by_load(memory);
   by_load.reserve(devices.size());
@@ -104,8 +144,8 @@ std::pmr::vector<Device*> choose_devices(const Job& job, std::span<Device* const
     Device& device = *chosen.emplace_back(devices[by_load[chosen.size()].second]);
     if (chosen.size() == devices.size()) break;
     turning_to(device);
-    const CurrentDevice current(device.info().index);
-    begin = next_piece(job, device, begin).first.end;
+    const CurrentContext current(device.context());
+    begin = next_piece(job, device, begin).items.end;
   }
   return chosen;
 }
@@ -113,13 +153,13 @@ std::pmr::vector<Device*> choose_devices(const Job& job, std::span<Device* const
 }  // namespace
 
 void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool,
-             const std::function<void(const Device&)>& turning_to) {
-  std::array<std::byte, 8192> room;  // spares the heap, up to eight devices
+             const std::function<void(Device&)>& turning_to) {
+  std::array<std::byte, 12288> room;  // spares the heap, up to eight devices
   std::pmr::monotonic_buffer_resource memory(room.data(), room.size());
   const std::pmr::vector<Device*> chosen = choose_devices(job, devices, turning_to, &memory);
   for (Device* device : chosen) {
     turning_to(*device);
-    const CurrentDevice current(device->info().index);
+    const CurrentContext current(device->context());
     job.prepare(*device, pool);
   }
 
@@ -132,10 +172,7 @@ void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool,
     turning_to(device);
     const bool may_start = begin < job.size() && started - finished < flights.size();
     if (Device::Lease lease = may_start ? device.take_workspace(/*wait=*/finished == started) : nullptr) {
-      // Two pieces compute at once on a device, so that one fills the other's gaps. With more, all would end together
-      // and leave the device idle while the host packs the next.
-      const std::optional<Flight>& ahead = flights[(started + flights.size() - 2 * chosen.size()) % flights.size()];
-      begin = flights[started++ % flights.size()].emplace(device, std::move(lease)).start(job, begin, pool, ahead);
+      begin = flights[started++ % flights.size()].emplace(device, std::move(lease)).start(job, begin, pool);
     } else {
       turning_to(*chosen[finished % chosen.size()]);
       std::optional<Flight>& oldest = flights[finished++ % flights.size()];

@@ -58,7 +58,7 @@ struct Piece {
   }
 };
 
-/// A batch. All calls come from the thread that runs it, with the device in question current. Pieces begin in order,
+/// A batch. All calls come from the thread that runs it, with the device's context current. Pieces begin in order,
 /// and several are under way at once; pack() and unpack() should spread their work on the piece's pool. If a
 /// device fails, the job is run again from its start.
 class Job {
@@ -79,7 +79,13 @@ class Job {
   [[nodiscard]] virtual std::size_t piece_size(const Device& device, std::size_t begin) const = 0;
   [[nodiscard]] virtual Footprint footprint(const Device& device, Range items) const = 0;
 
+  /// The most time that a sound device can need for a piece, where that may be more than a moment.
+  [[nodiscard]] virtual double longest_seconds(const Device& /*device*/, Range /*items*/) const { return 0; }
+  /// Whether it checks what it copies to and from the device. If not, checksums of the whole piece do.
+  [[nodiscard]] virtual bool checks_its_copies() const { return false; }
+
   virtual void pack(const Piece& piece) = 0;
+  /// The kernels must leave the input as it is.
   virtual void launch(const Piece& piece) = 0;
   virtual void unpack(const Piece& piece) = 0;
 };
@@ -92,12 +98,24 @@ class OverMemoryLimit : public Error {
               "this batch needs a device_memory_limit of at least " + std::to_string(needed) + " bytes") {}
 };
 
+/// Not even one item fits in what the device can spare just now.
+class OverMemoryBudget : public Error {
+ public:
+  OverMemoryBudget() : Error(ErrorCode::device_failure, "the device is out of memory") {}
+};
+
+/// A piece's memory on the device differed from its copy on the host. None of its results has been unpacked.
+class DamagedCopy : public Error {
+ public:
+  DamagedCopy() : Error(ErrorCode::device_failure, "a copy to or from the device failed its checksum") {}
+};
+
 /// Runs a job on those of the devices that it can fill, the idlest first. Copies, kernels and the host's work overlap.
-/// Any number of threads may call it at once. Whether it returns or throws, nothing of the job is still running.
+/// Any number of threads may call it at once. When it returns or throws, the job's own memory is no longer in use.
 /// `turning_to` is told each device that it is about to deal with, so the last is the one to blame for an exception.
 void run_job(
     Job& job, std::span<Device* const> devices, ThreadPool& pool,
-    const std::function<void(const Device&)>& turning_to = [](const Device&) {});
+    const std::function<void(Device&)>& turning_to = [](Device&) {});
 
 inline void run_job(Job& job, Device& device, ThreadPool& pool) {
   Device* const only = &device;

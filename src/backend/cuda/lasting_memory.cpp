@@ -15,8 +15,9 @@ namespace gpucrypt::cuda {
 
 class LastingMemory::Slab {
  public:
-  // The device must be the current one.
-  Slab(int device, std::size_t block_bytes) : device_(device), block_bytes_(block_bytes) {
+  // The context must be current.
+  Slab(const Context& context, std::size_t block_bytes)
+      : context_(context), block_bytes_(block_bytes), parts_(new Parts{{context, Buffer::Place::device}}) {
     const std::size_t blocks = std::max<std::size_t>(kSlabBytes / block_bytes, 1);
     std::uint8_t* memory = parts_->memory.use(blocks * block_bytes, 0).data();
     for (std::size_t block = blocks; block-- > 0;) free_blocks_.push_back(memory + block * block_bytes);
@@ -28,7 +29,7 @@ class LastingMemory::Slab {
     if (inherited()) {
       std::ignore = parts_.release();
     } else {
-      const CurrentDevice current(device_, std::nothrow);
+      const CurrentContext current(context_, std::nothrow);
       parts_.reset();
     }
   }
@@ -42,20 +43,23 @@ class LastingMemory::Slab {
     return block;
   }
 
-  void wipe_and_give_back(std::uint8_t* block) noexcept {
-    if (inherited()) return;
-    const CurrentDevice current(device_, std::nothrow);
-    cudaStream_t stream = parts_->stream.get();
-    if (!tolerate(cudaMemsetAsync(block, 0, block_bytes_, stream)) || !tolerate(cudaStreamSynchronize(stream))) return;
-    const std::scoped_lock lock(mutex_);
-    free_blocks_.push_back(block);  // within the capacity that it began with
+  // A hung device may still have kernels to run that read the block.
+  static void wipe_and_give_back(const std::shared_ptr<Slab>& slab, std::uint8_t* block) noexcept {
+    if (slab->inherited()) return;
+    slab->context_.clean_up([slab, block] {
+      const CurrentContext current(slab->context_);
+      check(cudaMemsetAsync(block, 0, slab->block_bytes_, slab->parts_->stream.get()), "wipe a key");
+      slab->context_.wait(slab->parts_->stream, "wipe a key");
+      const std::scoped_lock lock(slab->mutex_);
+      slab->free_blocks_.push_back(block);  // within the capacity that it began with
+    });
   }
 
  private:
   static constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
 
   struct Parts {
-    Buffer memory{Buffer::Place::device};
+    Buffer memory;
     Stream stream = make_stream();
   };
 
@@ -63,14 +67,14 @@ class LastingMemory::Slab {
   [[nodiscard]] bool inherited() const { return process_ != getpid(); }
 
   pid_t process_ = getpid();
-  int device_;
+  Context context_;
   std::size_t block_bytes_;
-  std::unique_ptr<Parts> parts_ = std::make_unique<Parts>();
+  std::unique_ptr<Parts> parts_;
   std::mutex mutex_;
   std::vector<std::uint8_t*> free_blocks_;
 };
 
-LastingMemory::LastingMemory(int device, std::size_t bytes) {
+LastingMemory::LastingMemory(const Context& context, std::size_t bytes) {
   struct Registry {
     std::mutex mutex;
     std::map<std::pair<int, std::size_t>, std::vector<std::weak_ptr<Slab>>> slabs;
@@ -79,19 +83,19 @@ LastingMemory::LastingMemory(int device, std::size_t bytes) {
 
   const std::size_t block_bytes = round_up(bytes, kAlignment);
   const std::scoped_lock lock(registry.mutex);
-  std::vector<std::weak_ptr<Slab>>& slabs = registry.slabs[{device, block_bytes}];
+  std::vector<std::weak_ptr<Slab>>& slabs = registry.slabs[{context.device(), block_bytes}];
   for (std::size_t i = slabs.size(); i-- > 0;) {
     slab_ = slabs[i].lock();
     data_ = slab_ ? slab_->take() : nullptr;
     if (data_ != nullptr) return;
   }
   std::erase_if(slabs, [](const std::weak_ptr<Slab>& slab) { return slab.expired(); });
-  const CurrentDevice current(device);
-  slab_ = std::make_shared<Slab>(device, block_bytes);
+  const CurrentContext current(context);
+  slab_ = std::make_shared<Slab>(context, block_bytes);
   slabs.push_back(slab_);
   data_ = slab_->take();
 }
 
-LastingMemory::~LastingMemory() { slab_->wipe_and_give_back(data_); }
+LastingMemory::~LastingMemory() { Slab::wipe_and_give_back(slab_, data_); }
 
 }  // namespace gpucrypt::cuda

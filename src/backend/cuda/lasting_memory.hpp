@@ -4,13 +4,15 @@
 #include <cstdint>
 #include <memory>
 
+#include "backend/cuda/context.hpp"
+
 namespace gpucrypt::cuda {
 
 /// Device memory that belongs to no engine, and is wiped when it goes. Blocks of a size are cut from shared slabs,
 /// since a server may hold 20,000 keys and every cudaFree waits for the device. A slab goes with its last block.
 class LastingMemory {
  public:
-  LastingMemory(int device, std::size_t bytes);
+  LastingMemory(const Context& context, std::size_t bytes);
   LastingMemory(const LastingMemory&) = delete;
   LastingMemory& operator=(const LastingMemory&) = delete;
   ~LastingMemory();

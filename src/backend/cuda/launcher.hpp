@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "backend/cuda/job.hpp"
+#include "backend/cuda/selection.hpp"
 #include "base/limbs.hpp"
 #include "gpucrypt/error.hpp"
 #include "kernels/cuda/modular.hpp"
@@ -20,6 +21,7 @@ class Launcher {
   template <class Arguments>
   Launcher(const Device& device, const ModularKernel<Arguments>& kernel, int limbs)
       : multiprocessors_(static_cast<std::size_t>(device.info().multiprocessors)),
+        limb_products_(static_cast<std::size_t>(limbs * kernel.lane_limbs)),
         tasks_per_warp_(static_cast<std::size_t>(kWarpSize * kernel.lane_limbs / limbs)),
         shared_per_block_(kernel.shared_per_block),
         shared_per_warp_(kernel.shared_per_warp),
@@ -44,6 +46,38 @@ class Launcher {
     return in_blocks(warps, block);
   }
 
+  /// For a tensor kernel, whose blocks each take one tile of one owner's items, and `copies` tiles of every item: where
+  /// the piece ends that starts at `begin` and gives each multiprocessor one block.
+  template <class Item>
+  [[nodiscard]] std::size_t end_of_tiled_wave(const Selection<Item>& items, std::size_t begin, std::size_t copies) const {
+    const std::size_t tile = max_warps_ * kWarpSize;
+    std::size_t tiles = std::max<std::size_t>(multiprocessors_ / copies, 1);
+    while (tiles > 0 && begin < items.size()) {
+      const std::size_t end = items.end_of_run({begin, std::min(begin + tiles * tile, items.size())});
+      tiles -= ceil_div(end - begin, tile);
+      begin = end;
+    }
+    return begin + tiles * tile;
+  }
+
+  /// Its shape. Each owner's last tile may be short, so blocks grow until the tiles fit one wave.
+  template <class Item>
+  [[nodiscard]] LaunchShape tiled_shape(const Selection<Item>& items, Range range, std::size_t copies) const {
+    for (auto warps = static_cast<std::size_t>(shape(copies * range.size()).threads / kWarpSize);; ++warps) {
+      std::size_t tiles = 0;
+      items.for_each_run(range, [&](Range run) { tiles += copies * ceil_div(run.size(), warps * kWarpSize); });
+      if (tiles <= multiprocessors_ || warps >= max_warps_) return in_blocks(tiles * warps, warps);
+    }
+  }
+
+  /// The most time that a sound card needs for so many multiplications of each task. One of 32 limbs by one thread takes
+  /// 15 microseconds on a full H100, and this allows four times that.
+  [[nodiscard]] double longest_seconds(std::size_t tasks, std::size_t multiplications) const {
+    constexpr double kSecondsPerLimbProduct = 60e-6 / (32 * 32);
+    const std::size_t waves = ceil_div(tasks, std::max<std::size_t>(wave(), 1));
+    return kSecondsPerLimbProduct * static_cast<double>(waves * multiplications * limb_products_);
+  }
+
   /// Throws if a block cannot have that many threads.
   [[nodiscard]] LaunchShape shape_with_blocks_of(std::size_t threads, std::size_t tasks) const {
     if (threads % kWarpSize != 0 || threads > max_warps_ * kWarpSize) {
@@ -66,6 +100,7 @@ class Launcher {
   }
 
   std::size_t multiprocessors_;
+  std::size_t limb_products_;  // of one thread, in one multiplication
   std::size_t tasks_per_warp_;
   std::size_t shared_per_block_;
   std::size_t shared_per_warp_;
@@ -74,6 +109,9 @@ class Launcher {
 };
 
 inline bool uses_tiles(const PowerKernel& kernel) { return kernel.shared_per_block != 0; }
+
+/// A squaring for each bit, and a multiplication and a scan of the table for each window.
+constexpr std::size_t most_multiplications(std::size_t exponent_bytes) { return 2 * 8 * exponent_bytes; }
 
 /// Cuts tasks that share a record into even tiles, each at most a block of `shape`, and calls emit(tile).
 template <class Emit>

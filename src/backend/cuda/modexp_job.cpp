@@ -8,14 +8,15 @@
 namespace gpucrypt::cuda {
 namespace {
 
-// A piece's input: its bases, its tasks, and then the records and operands that the tasks point to.
+// A piece's input: its bases, its tasks, its tiles if it has any, and then the records and operands of the tasks.
 template <class Item>
 class Input {
  public:
-  Input(const Selection<Item>& items, Range range, int limbs, bool with_matrix = false, std::size_t exponent_bytes = 0)
-      : items_(items), range_(range), limbs_(limbs), with_matrix_(with_matrix), exponent_bytes_(exponent_bytes) {}
+  Input(const Selection<Item>& items, Range range, int limbs, std::size_t tiles = 0, std::size_t exponent_bytes = 0)
+      : items_(items), range_(range), limbs_(limbs), tiles_(tiles), exponent_bytes_(exponent_bytes) {}
 
   [[nodiscard]] std::size_t tasks_offset() const { return range_.size() * bytes_of(limbs_); }
+  [[nodiscard]] std::size_t tiles_offset() const { return tasks_offset() + range_.size() * sizeof(Task); }
   [[nodiscard]] std::size_t size() const {
     return place([](std::size_t /*index*/, Task /*offsets*/) {});
   }
@@ -33,7 +34,7 @@ class Input {
       write_number(piece.input.subspan(index * bytes_of(limbs_), bytes_of(limbs_)), item.base);
       if (has_new_record(i)) {
         const ByteSpan record = piece.input.subspan(tasks[index].record - origin, record_room());
-        (with_matrix_ ? write_record_with_matrix : write_record)(record, *item.modulus, limbs_);
+        (tiles_ != 0 ? write_record_with_matrix : write_record)(record, *item.modulus, limbs_);
       }
       if (has_new_operand(i))
         write_operand(piece.input.subspan(tasks[index].operand - origin, operand_room(item)), item);
@@ -44,7 +45,7 @@ class Input {
   // Calls visit(index, where its record and operand lie), and returns where the last one ends.
   template <class Visit>
   std::size_t place(const Visit& visit) const {  // NOLINT(modernize-use-nodiscard)
-    std::size_t end = tasks_offset() + range_.size() * sizeof(Task);
+    std::size_t end = tiles_offset() + tiles_ * sizeof(Tile);
     Task offsets{};
     for (std::size_t i = range_.begin; i < range_.end; ++i) {
       if (has_new_record(i)) offsets.record = std::exchange(end, end + record_room());
@@ -61,7 +62,7 @@ class Input {
     return i == range_.begin || !same_operand(items_[i], items_[i - 1]);
   }
   [[nodiscard]] std::size_t record_room() const {
-    return bytes_of(with_matrix_ ? Record{limbs_}.size_with_matrix() : Record{limbs_}.size());
+    return bytes_of(tiles_ != 0 ? Record{limbs_}.size_with_matrix() : Record{limbs_}.size());
   }
 
   static bool same_operand(const PowerItem& a, const PowerItem& b) {
@@ -77,7 +78,7 @@ class Input {
   const Selection<Item>& items_;
   Range range_;
   int limbs_;
-  bool with_matrix_;
+  std::size_t tiles_;
   std::size_t exponent_bytes_;
 };
 
@@ -95,8 +96,7 @@ void read_results(const Piece& piece, const Selection<Item>& items, int limbs) {
 struct PowerJob::Layout {
   Input<const PowerItem> input;
   LaunchShape shape;
-  std::size_t tiles_offset;
-  Footprint footprint;
+  std::size_t scratch_bytes;
 };
 
 PowerJob::PowerJob(Selection<const PowerItem> items, const PowerKernel& kernel, int limbs)
@@ -106,34 +106,32 @@ PowerJob::PowerJob(Selection<const PowerItem> items, const PowerKernel& kernel, 
 
 PowerJob::Layout PowerJob::lay_out(const Device& device, Range items) const {
   const Launcher launcher(device, kernel_, limbs_);
-  const Input input(items_, items, limbs_, uses_tiles(kernel_), exponent_bytes_);
-  LaunchShape shape = launcher.shape(items.size());
-  std::size_t tiles = 0;
-  if (uses_tiles(kernel_)) {
-    items_.for_each_run(items, [&](Range run) { cut_into_tiles(run, 0, shape, [&](const Tile&) { ++tiles; }); });
-    shape.blocks = static_cast<int>(tiles);
-  }
-  const std::size_t tiles_offset = input.size();
-  return {input,
-          shape,
-          tiles_offset,
-          {.input = tiles_offset + tiles * sizeof(Tile),
-           .output = items.size() * bytes_of(limbs_),
-           .scratch = launcher.scratch_bytes(shape)}};
+  const bool tiled = uses_tiles(kernel_);
+  const LaunchShape shape = tiled ? launcher.tiled_shape(items_, items, 1) : launcher.shape(items.size());
+  const std::size_t tiles = tiled ? static_cast<std::size_t>(shape.blocks) : 0;
+  return {Input(items_, items, limbs_, tiles, exponent_bytes_), shape, launcher.scratch_bytes(shape)};
 }
 
-std::size_t PowerJob::piece_size(const Device& device, std::size_t /*begin*/) const {
-  return Launcher(device, kernel_, limbs_).wave();
+std::size_t PowerJob::piece_size(const Device& device, std::size_t begin) const {
+  const Launcher launcher(device, kernel_, limbs_);
+  return uses_tiles(kernel_) ? launcher.end_of_tiled_wave(items_, begin, 1) - begin : launcher.wave();
 }
 
-Footprint PowerJob::footprint(const Device& device, Range items) const { return lay_out(device, items).footprint; }
+Footprint PowerJob::footprint(const Device& device, Range items) const {
+  const Layout layout = lay_out(device, items);
+  return {.input = layout.input.size(), .output = items.size() * bytes_of(limbs_), .scratch = layout.scratch_bytes};
+}
+
+double PowerJob::longest_seconds(const Device& device, Range items) const {
+  return Launcher(device, kernel_, limbs_).longest_seconds(items.size(), most_multiplications(exponent_bytes_));
+}
 
 void PowerJob::pack(const Piece& piece) {
   const Layout layout = lay_out(*piece.device, piece.items);
   layout.input.write(piece);
   if (!uses_tiles(kernel_)) return;
   const Task* tasks = at<Task>(piece.input.data(), layout.input.tasks_offset());
-  Tile* next = at<Tile>(piece.input.data(), layout.tiles_offset);
+  Tile* next = at<Tile>(piece.input.data(), layout.input.tiles_offset());
   items_.for_each_run(piece.items, [&](Range run) {
     const Range indices{run.begin - piece.items.begin, run.end - piece.items.begin};
     cut_into_tiles(indices, tasks[indices.begin].record, layout.shape, [&](const Tile& tile) { *next++ = tile; });
@@ -144,7 +142,7 @@ void PowerJob::launch(const Piece& piece) {
   const Layout layout = lay_out(*piece.device, piece.items);
   piece.launch<PowerArguments>(kernel_, layout.shape,
                                {.tasks = at<Task>(piece.device_input, layout.input.tasks_offset()),
-                                .tiles = at<Tile>(piece.device_input, layout.tiles_offset),
+                                .tiles = at<Tile>(piece.device_input, layout.input.tiles_offset()),
                                 .bases = at(piece.device_input, 0),
                                 .results = at(piece.device_output, 0),
                                 .tables = piece.device_scratch,
@@ -178,6 +176,18 @@ Footprint PlanJob::footprint(const Device& device, Range items) const {
   return {.input = Input(items_, items, limbs_).size(),
           .output = items.size() * bytes_of(limbs_ + 1),
           .scratch = lay_out(device, items).scratch_bytes};
+}
+
+double PlanJob::longest_seconds(const Device& device, Range items) const {
+  constexpr std::size_t kMultiplicationsPerInversion = 1000;  // two passes over the limbs for each bit, and divergence
+  std::size_t multiplications = 0;
+  for (std::size_t i = items.begin; i < items.end; ++i) {
+    const Plan& plan = *items_[i].plan;
+    if (i != items.begin && &plan == items_[i - 1].plan) continue;
+    const std::size_t inversions = plan.count(Operation::invert);
+    multiplications = std::max(multiplications, plan.steps.size() + kMultiplicationsPerInversion * inversions);
+  }
+  return Launcher(device, kernel_, limbs_).longest_seconds(items.size(), multiplications);
 }
 
 void PlanJob::pack(const Piece& piece) { Input(items_, piece.items, limbs_).write(piece); }

@@ -19,6 +19,7 @@ class PowerJob : public Job {
   [[nodiscard]] std::size_t size() const override { return items_.size(); }
   [[nodiscard]] std::size_t piece_size(const Device& device, std::size_t begin) const override;
   [[nodiscard]] Footprint footprint(const Device& device, Range items) const override;
+  [[nodiscard]] double longest_seconds(const Device& device, Range items) const override;
   void pack(const Piece& piece) override;
   void launch(const Piece& piece) override;
   void unpack(const Piece& piece) override;
@@ -43,6 +44,7 @@ class PlanJob : public Job {
   [[nodiscard]] std::size_t size() const override { return items_.size(); }
   [[nodiscard]] std::size_t piece_size(const Device& device, std::size_t begin) const override;
   [[nodiscard]] Footprint footprint(const Device& device, Range items) const override;
+  [[nodiscard]] double longest_seconds(const Device& device, Range items) const override;
   void pack(const Piece& piece) override;
   void launch(const Piece& piece) override;
   void unpack(const Piece& piece) override;

@@ -3,47 +3,48 @@
 
 #include <cuda_runtime_api.h>
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
+#include "gpucrypt/error.hpp"
+
 namespace gpucrypt::cuda {
+
+/// CUDA refused an allocation. That may pass, and is no fault of the device.
+class OutOfMemory : public Error {
+ public:
+  OutOfMemory(const std::string& message, std::size_t refused_bytes)
+      : Error(ErrorCode::device_failure, message), bytes(refused_bytes) {}
+
+  std::size_t bytes;  ///< of a workspace's buffer, or 0 if it was something else
+};
 
 /// Such as "out of memory (cudaErrorMemoryAllocation)".
 std::string describe(cudaError_t status);
 
-/// Throws ErrorCode::device_failure unless `status` is success. `action` completes "CUDA could not ...".
+/// Throws OutOfMemory or another ErrorCode::device_failure unless `status` is success. `action` completes "CUDA could
+/// not ...".
 void check(cudaError_t status, std::string_view action);
 
 /// For clean-up, which cannot throw and may run after the runtime has been unloaded. Returns whether the call worked.
 bool tolerate(cudaError_t status) noexcept;
 
-/// Makes a device the thread's current one for a scope, and then restores the caller's.
-class CurrentDevice {
- public:
-  explicit CurrentDevice(int index);
-  /// For clean-up: ok() tells whether it worked.
-  CurrentDevice(int index, std::nothrow_t) noexcept;
-  CurrentDevice(const CurrentDevice&) = delete;
-  CurrentDevice& operator=(const CurrentDevice&) = delete;
-  ~CurrentDevice();
+/// Whether a call has met a sticky error, after which CUDA serves this process no more, on any device.
+bool has_ended() noexcept;
+/// The words for that.
+std::string why_ended();
 
-  [[nodiscard]] bool ok() const { return status_ == cudaSuccess; }
-
- private:
-  int to_restore_ = -1;
-  cudaError_t status_;
-};
-
-struct HandleDeleter {
-  void operator()(cudaStream_t stream) const noexcept { tolerate(cudaStreamDestroy(stream)); }
+struct EventDeleter {
   void operator()(cudaEvent_t event) const noexcept { tolerate(cudaEventDestroy(event)); }
 };
-using Stream = std::unique_ptr<std::remove_pointer_t<cudaStream_t>, HandleDeleter>;
-using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, HandleDeleter>;
+using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, EventDeleter>;
+/// Shared, since a stream that hangs is watched after its owner has gone.
+using Stream = std::shared_ptr<std::remove_pointer_t<cudaStream_t>>;
 
-/// On the current device. It neither waits for the program's default stream nor holds that up.
+/// In the current context. It neither waits for the program's default stream nor holds that up.
 Stream make_stream();
 Event make_event(unsigned flags = cudaEventDefault);
 

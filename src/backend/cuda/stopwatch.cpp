@@ -35,7 +35,7 @@ struct WaveLayout {
 
 }  // namespace
 
-Stopwatch::Stopwatch(Device& device) : device_(device), current_(device.info().index) {
+Stopwatch::Stopwatch(Device& device) : device_(device), current_(device.context()) {
   for (Device::Lease& lease : leases_) lease = device.take_workspace(/*wait=*/true);
 }
 
@@ -53,7 +53,6 @@ bool Stopwatch::fits(const Device& device, const PowerKernel& kernel, int limbs)
 
 double Stopwatch::time_wave(const PowerKernel& kernel, int limbs, int exponent_bits) {
   const WaveLayout layout(device_, kernel, limbs);
-  device_.load(kernel);  // which must not be timed
   Workspace& workspace = *leases_.front();
   const ByteSpan input = workspace.pinned.use(layout.numbers, device_.workspace_bytes());
   std::uint8_t* memory = workspace.device.use(layout.size, device_.workspace_bytes()).data();
@@ -84,11 +83,11 @@ double Stopwatch::time_wave(const PowerKernel& kernel, int limbs, int exponent_b
 }
 
 double Stopwatch::time(const std::function<void(const Piece&)>& launch) {
-  const Workspace& workspace = *leases_.front();
+  Workspace& workspace = *leases_.front();
   record(workspace.kernels_started, workspace.stream);
   launch({.device = &device_, .stream = workspace.stream.get()});
   record(workspace.kernels_ended, workspace.stream);
-  check(cudaEventSynchronize(workspace.kernels_ended.get()), "finish a timed kernel");
+  workspace.wait("finish a timed kernel");
   return seconds_between(workspace.kernels_started, workspace.kernels_ended);
 }
 

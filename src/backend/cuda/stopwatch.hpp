@@ -23,14 +23,15 @@ class Stopwatch {
 
   /// Whether a wave of the kernel fits a workspace.
   static bool fits(const Device& device, const PowerKernel& kernel, int limbs);
-  /// The seconds of one wave. Its numbers are all zero: a kernel's time does not depend on them.
+  /// The seconds of one wave. Its numbers are all zero: a kernel's time does not depend on them. Load the
+  /// kernel beforehand.
   double time_wave(const PowerKernel& kernel, int limbs, int exponent_bits);
 
  private:
   double time(const std::function<void(const Piece&)>& launch);
 
   Device& device_;
-  CurrentDevice current_;
+  CurrentContext current_;
   std::array<Device::Lease, Device::kWorkspaces> leases_;
 };
 

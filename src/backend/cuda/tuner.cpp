@@ -42,11 +42,14 @@ std::vector<Candidate> candidates_for(std::span<Device* const> devices, int limb
 void Tuner::measure(int limbs) {
   const std::scoped_lock lock(measuring_);
   if (timings(limbs) != nullptr) return;
+  for (Device* device : devices_) device->review_memory();
   std::vector<Candidate> candidates = candidates_for(devices_, limbs);
   if (candidates.empty() || uses_tiles(candidates.front().kernel)) {
     throw Error(ErrorCode::device_failure, "device_memory_limit leaves no room to time the kernels");
   }
   for (Device* device : devices_) {
+    // Loading can take longer than all the timings, and must neither count among them nor hold up other callers.
+    for (const Candidate& candidate : candidates) device->load(candidate.kernel);
     Stopwatch stopwatch(*device);
     if (!stopwatch.keeps_time()) throw Error(ErrorCode::device_failure, "the device's clock does not keep time");
     time_candidates(
@@ -69,7 +72,13 @@ const Timings* Tuner::timings(int limbs) const {
 
 PowerKernel Tuner::choose(int limbs, std::size_t tasks, bool shared_modulus) const {
   if (const Timings* known = timings(limbs)) return known->best(tasks, shared_modulus).kernel;
-  const auto gains = [&](const Device* device) { return tensor_kernel_gains(*device, limbs, tasks); };
+  const auto gains = [&](const Device* device) {
+    try {
+      return tensor_kernel_gains(*device, limbs, tasks);
+    } catch (const Error&) {
+      return true;  // a device that cannot answer leaves the choice to the others, and the job reports it
+    }
+  };
   if (shared_modulus && std::ranges::all_of(devices_, gains)) return tensor_power_kernel(limbs);
   return choose_power_kernel(devices_.front()->info(), limbs, tasks);
 }
@@ -79,7 +88,7 @@ std::vector<KernelChoice> Tuner::describe(int limbs) const {
   std::vector<KernelChoice> choices;
   for (const bool shared : {false, true}) {
     PowerKernel listed;
-    for (std::size_t tasks = shared ? kBusyRun : 1; tasks <= kLargestDescribedBatch; tasks *= 2) {
+    for (std::size_t tasks = shared ? kBusyRun : 1; tasks <= kLargestSlice; tasks *= 2) {
       const PowerKernel kernel = choose(limbs, tasks, shared);
       if (identity(kernel) == identity(listed) || (shared && listed.entry == nullptr && !uses_tiles(kernel))) continue;
       const Launcher launcher(*devices_.front(), kernel, limbs);

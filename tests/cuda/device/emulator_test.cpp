@@ -40,6 +40,7 @@ Counters run_automatically(std::size_t count) {
   while (powers.items().size() < count) powers.add(random.below(modulus), 0xfedcba9876543210, modulus);
   std::vector<PowerItem> items(powers.items().begin(), powers.items().end());
   const Engine engine({.threads = 1});
+  static_cast<void>(engine.info());  // opens the GPUs, which this little work would not
   run_fixed_window(EngineCore::enter(engine), items);
   powers.expect_right();
   return engine.counters();

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <latch>
+#include <map>
+#include <mutex>
 #include <new>
 #include <set>
 #include <string>
@@ -11,12 +14,15 @@
 
 #include "backend/cuda/cuda_backend.hpp"
 #include "backend/cuda/default_kernels.hpp"
+#include "backend/cuda/launcher.hpp"
 #include "backend/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/powers.hpp"
+#include "engine/slices.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "plan/planners.hpp"
 #include "support/errors.hpp"
+#include "support/own_process.hpp"
 #include "support/seeded_rsa.hpp"
 
 namespace {
@@ -130,27 +136,105 @@ TEST_F(CudaPipeline, ReusesItsMemory) {
 }
 
 TEST_F(CudaPipeline, LeavesTheHeapAloneOnceWarm) {
-  const Engine engine({.backend = Backend::cuda, .threads = 1});
-  EngineCore& core = EngineCore::enter(engine);
-  const TestKey key = identity_key(100, 100, random_);
-  Signatures signatures;
-  signatures.add_random(key, 2, random_);
-  Powers powers = small_powers(2);
+  const Engine engine({.backend = Backend::cuda, .threads = 1, .self_tuning = false});
+  const std::array keys = {SeededKey(512, 0).key(), SeededKey(512, 1).key()};
+  const std::array<std::reference_wrapper<const rsa::PrivateKey>, 3> key_of_item = {keys[0], keys[1], keys[0]};
+  const rsa::PrivateKeys mixed_keys(key_of_item);
+  const Bytes bytes(3 * 32, 1);
+  const Batch digests = Batch::flat(bytes, 32);
+  const modexp::Modulus modulus(to_bytes(random_.odd_number(500)));
+  const modexp::Exponent exponent(Bytes{0xb7});
+  const modexp::Options by_plan{modexp::Method("cmm-sdr")};
+
+  // A busy modulus among others, which goes to a kernel of its own.
+  Powers powers = small_powers(1, 1000);
+  const mpz_class busy = random_.odd_number(1000);
+  for (std::size_t i = 0; i < std::max(kBusyRun, 80 * multiprocessors()); ++i) powers.add(i, 3, busy);
   std::vector<PowerItem> items(powers.items().begin(), powers.items().end());
-  const std::span<PlanItem> planned = powers.planned(plan_binary_rtl);
-  const rsa::PrivateKey signing_key = SeededKey(512).key();
-  const Bytes digests(2 * 32, 1);
+
   Results results;
-  const auto allocations = [&] {
+  const std::vector<std::function<void()>> calls = {
+      [&] { rsa::sign_digests(engine, keys[0], rsa::Pkcs1Signature{}, digests, results); },
+      [&] { rsa::sign_digests(engine, keys[0], rsa::Pss{}, digests, results); },
+      [&] { rsa::sign_digests(engine, mixed_keys, rsa::Pss{}, digests, results); },
+      [&] { modexp::power(engine, digests, exponent, modulus, results); },
+      [&] { modexp::power(engine, digests, ByteView(bytes).first(2), modulus, results); },
+      [&] { modexp::power(engine, digests, exponent, modulus, results, by_plan); },
+      [&] { run_fixed_window(EngineCore::enter(engine), items); }};
+  const auto allocations_of = [](const std::function<void()>& call) {
     const std::size_t before = heap_allocations;
-    rsa::sign_digests(engine, signing_key, rsa::Pkcs1Signature{}, Batch::flat(digests, 32), results);
-    run_crt(core, signatures.items());
-    run_fixed_window(core, items);
-    gpucrypt::run_plans(core, planned);
+    call();
     return heap_allocations - before;
   };
-  EXPECT_GT(allocations(), 0);
-  EXPECT_EQ(allocations(), 0);
+  EXPECT_GT(allocations_of(calls.front()), 0);
+  for (const std::function<void()>& call : calls) {
+    call();
+    EXPECT_EQ(allocations_of(call), 0) << "call " << &call - calls.data();
+    EXPECT_TRUE(results.all_ok());
+  }
+}
+
+// What the launcher makes of owners with these numbers of items, on a card like an H100.
+TEST_F(CudaPipeline, NoPieceOfBusyKeysOverflowsAWave) {
+  DeviceInfo h100 = device().info();
+  h100.multiprocessors = 132;
+  h100.shared_bytes_per_block = 227 << 10;
+  const Launcher launcher(Device(h100, {}), tensor_power_kernel(32), 32);
+  const std::size_t tile = launcher.max_warps() * kWarpSize;
+  for (const std::size_t longest : {300, 1000, 5000, 100000}) {
+    std::deque<CrtKey> keys;
+    std::vector<CrtItem> items;
+    while (items.size() < 200000) {
+      items.insert(items.end(), kBusyRun + random_.index(longest), {.input = {}, .key = &keys.emplace_back()});
+    }
+    const Selection selection{std::span(items)};
+    for (std::size_t begin = 0, end = 0; begin < items.size(); begin = end) {
+      end = std::min(launcher.end_of_tiled_wave(selection, begin, 2), items.size());
+      const LaunchShape shape = launcher.tiled_shape(selection, {begin, end}, 2);
+      std::map<const CrtKey*, std::size_t> counts;
+      for (std::size_t i = begin; i < end; ++i) ++counts[items[i].key];
+      std::size_t tiles = 0;
+      std::size_t largest_tiles = 0;
+      for (const auto& [key, count] : counts) {
+        tiles += 2 * ceil_div(count, shape.threads);
+        largest_tiles += 2 * ceil_div(count, tile);
+      }
+      ASSERT_EQ(shape.blocks, tiles);
+      ASSERT_LE(tiles, 132);
+      ASSERT_TRUE(largest_tiles == 132 || end == items.size());
+    }
+  }
+}
+
+// Every item has its own base, so a slice that is skipped, repeated or misplaced shows.
+TEST_F(CudaPipeline, OverlapsTheSlicesOfALargeCall) {
+  const Engine engine({.backend = Backend::cuda, .threads = 3, .self_tuning = false});
+  const PowerLoad load{.modulus_bytes = 8, .count = 1 << 20, .exponent_bits = 8, .shared_modulus = true};
+  const std::size_t wave = EngineCore::enter(engine).gpu_for(power_workload(load.count, load))->wave(load);
+  const mpz_class modulus = random_.odd_number(64);
+  const Bytes bases = random_.bytes(8 * (3 * wave + 7));
+  const Batch batch = Batch::flat(bases, 8);
+  const Results results = modexp::power(engine, batch, Bytes{3}, to_bytes(modulus));
+  ASSERT_EQ(results.size(), batch.size());
+  for (std::size_t i = 0; i < batch.size(); ++i) ASSERT_EQ(to_mpz(results[i]), gmp_power(to_mpz(batch[i]), 3, modulus));
+  EXPECT_EQ(engine.counters().cuda_items, batch.size());
+
+  // The first slice cannot end before the second has begun.
+  std::mutex mutex;
+  std::map<std::size_t, std::size_t> slices;
+  std::latch two_at_once(2);
+  const std::size_t items = 9 * wave + 1;
+  for_each_slice(EngineCore::enter(engine), power_workload(items, {8, items, 8, true}), [&](std::size_t first, std::size_t count) {
+    if (first < 2 * wave) two_at_once.arrive_and_wait();
+    const std::scoped_lock lock(mutex);
+    slices[first] = count;
+  });
+  std::size_t next = 0;
+  for (const auto& [first, count] : slices) {
+    EXPECT_EQ(first, std::exchange(next, first + count));
+    EXPECT_TRUE(count % wave == 0 || next == items);
+  }
+  EXPECT_EQ(next, items);
 }
 
 TEST_F(CudaPipeline, AWorkspaceGoesToWhoeverWaitsForIt) {
@@ -229,21 +313,6 @@ TEST_F(CudaPipeline, ServesMoreCallersThanItHasWorkspaces) {
   }
 }
 
-TEST_F(CudaPipeline, LeavesTheCurrentDeviceAlone) {
-  const int last = devices_->devices().back()->info().index;
-  const CurrentDevice mine(last);
-  {
-    const TestKey key = identity_key(100, 100, random_);
-    Signatures signatures;
-    signatures.add_random(key, 1, random_);
-    CudaBackend({.devices = {device().info().index}}, pool_).crt(signatures.items());
-    EXPECT_EQ(signatures.withheld(), 0);
-  }
-  int current = -1;
-  EXPECT_EQ(cudaGetDevice(&current), cudaSuccess);
-  EXPECT_EQ(current, last);
-}
-
 TEST_F(CudaPipeline, RefusesADeviceThatIsNotThere) {
   const EngineInfo info = Engine({.backend = Backend::cuda, .devices = {0, 99}}).info();
   EXPECT_NE(info.cuda_problem.find("there is no device 99"), std::string::npos) << info.cuda_problem;
@@ -271,6 +340,7 @@ std::optional<CudaBackend> lasting_backend;
 TestKey lasting_key;
 
 TEST_F(CudaPipeline, MayBeInUseAtExit) {
+  if (!in_own_process()) return;
   lasting_key = identity_key(100, 100, random_);
   Signatures signatures;
   signatures.add_random(lasting_key, 1, random_);

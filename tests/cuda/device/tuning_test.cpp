@@ -106,8 +106,8 @@ TEST_F(CudaTuner, OffersOnlyWhatEveryDeviceCanRun) {
                       .memory_bytes = std::size_t{1} << 34,
                       .shared_bytes_per_block = shared_kb << 10};
   };
-  Device large(card(132, 227), std::size_t{1} << 30);
-  Device small(card(40, 64), std::size_t{1} << 27);
+  Device large(card(132, 227), {});
+  Device small(card(40, 64), {.device_memory_limit = std::size_t{1} << 27});
   const std::array<Device*, 2> both = {&large, &small};
   for (const int limbs : {16, 32, 48, 64, 96, 128, 192, 256}) {
     const std::vector<Candidate> candidates = candidates_for(both, limbs);

@@ -1,0 +1,131 @@
+// How busy the host keeps a card, and what that costs it. The library runs as it is, through its public calls, but its
+// card is a model (stand_in.hpp), so no figure here is a measurement of a GPU.
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <functional>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+#include "backend/cuda/cuda_backend.hpp"
+#include "backend/cuda/default_kernels.hpp"
+#include "base/clock.hpp"
+#include "engine/engine_core.hpp"
+#include "gpucrypt/gpucrypt.hpp"
+#include "stand_in.hpp"
+
+namespace {
+
+using namespace gpucrypt;
+
+thread_local double seconds_in_loops = 0;  // those that an engine with more threads would spread
+
+// A card that computes nothing would fail the known-answer tests, so each is given its verdict beforehand.
+Engine modelled_engine(unsigned threads) {
+  const Engine engine({.backend = Backend::cuda, .threads = threads, .self_tuning = false});
+  auto& backend = static_cast<cuda::CudaBackend&>(*EngineCore::enter(engine).gpu_for({}));
+  const auto pass = [] { return true; };
+  for (cuda::Device* device : backend.devices().devices()) {
+    for (const cuda::PowerKernel& kernel : cuda::power_kernels_without_tiles(32)) device->require(kernel, pass, 32);
+    for (const int lane_limbs : {4, 16}) device->require(cuda::team_plan_kernel(lane_limbs), pass, 64);
+    device->require(cuda::tensor_power_kernel(32), pass, 32);
+    device->require(cuda::judge_kernel(), pass, 64 << 16 | 32);
+  }
+  return engine;
+}
+
+struct Case {
+  const char* name;
+  int powers_per_item;
+  std::function<void(const Engine&, Results&)> call;
+};
+
+// The median time of warm calls.
+double median_of(const Case& work, const Engine& engine, int rounds, const std::function<double()>& clock) {
+  static Results results;
+  std::vector<double> seconds;
+  for (int round = -2; round < rounds; ++round) {
+    const double start = clock();
+    work.call(engine, results);
+    if (round >= 0) seconds.push_back(clock() - start);
+    const Counters counters = engine.counters();
+    if (!results.all_ok() || counters.faults + counters.cuda_failures != 0) {
+      throw std::runtime_error("the library refused the model's results");
+    }
+  }
+  std::ranges::sort(seconds);
+  return seconds[seconds.size() / 2];
+}
+
+void report(const Case& work, std::size_t items, int rounds) {
+  const auto count = static_cast<double>(items);
+  stand_in::take_time(true);
+  const double rate = count / median_of(work, modelled_engine(0), rounds, steady_seconds);
+  stand_in::take_time(false);
+  const Engine one_thread = modelled_engine(1);
+  const double in_all = median_of(work, one_thread, rounds, stand_in::host_seconds);
+  const double serial = median_of(work, one_thread, rounds, [] { return stand_in::host_seconds() - seconds_in_loops; });
+  std::printf("| %s | %.2f | %.0f%% | %.2f | %.3f |\n", work.name, rate / 1e6,
+              100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * in_all / count, 1e6 * serial / count);
+  std::fflush(stdout);
+}
+
+void report_all(std::size_t items, int rounds) {
+  constexpr std::size_t kKeys = 5;
+  std::vector<rsa::PrivateKey> keys;
+  keys.reserve(kKeys);
+  while (keys.size() < kKeys) keys.push_back(rsa::PrivateKey::parse(rsa::generate_private_pem(2048)));
+  std::vector<std::reference_wrapper<const rsa::PrivateKey>> key_of_item;
+  key_of_item.reserve(items);
+  while (key_of_item.size() < items) key_of_item.emplace_back(keys[key_of_item.size() % kKeys]);
+  const rsa::PrivateKeys one_key(keys.front());
+  const rsa::PrivateKeys keys_in_turn(key_of_item);
+  const Bytes bytes(128 * items, 0x5a);
+  const Batch digests = Batch::flat(ByteView(bytes).first(32 * items), 32);
+  const Bytes number(128, 0xb5);
+  const modexp::Modulus modulus(number);
+  const auto signing = [&](const rsa::PrivateKeys& with, const rsa::SignatureScheme& scheme) {
+    return [&, scheme](const Engine& engine, Results& results) { rsa::sign_digests(engine, with, scheme, digests, results); };
+  };
+  const auto powers = [&](const Engine& engine, Results& results) {
+    modexp::power(engine, Batch::flat(bytes, 128), number, modulus, results);
+  };
+
+  std::printf("MODELLED: no GPU ran. Calls of %zu items, one card, %u host threads.\n\n", items,
+              modelled_engine(0).info().threads);
+  std::puts("| Call | Millions a second | Card busy | Host, µs an item | Of that, serial |\n| --- | ---: | ---: | ---: | ---: |");
+  for (const Case& work : {Case{"RSA-2048, PKCS#1 v1.5", 2, signing(one_key, rsa::Pkcs1Signature{})},
+                           Case{"RSA-2048, PSS", 2, signing(one_key, rsa::Pss{})},
+                           Case{"RSA-2048, five keys in turn", 2, signing(keys_in_turn, rsa::Pkcs1Signature{})},
+                           Case{"1024-bit powers", 1, powers}}) {
+    report(work, items, rounds);
+  }
+}
+
+}  // namespace
+
+// ThreadPool::for_pieces
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
+extern "C" {
+using LoopBody = std::function<void(size_t, size_t)>;
+void __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void*, size_t, size_t, const LoopBody&);
+void __wrap__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void* pool, size_t count, size_t grain,
+                                                                        const LoopBody& body) {
+  const double start = stand_in::host_seconds();
+  __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(pool, count, grain, body);
+  if (count > grain) seconds_in_loops += stand_in::host_seconds() - start;
+}
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
+int main(int count, char** arguments) {
+  const bool quick = count == 2 && std::string_view(arguments[1]) == "--quick";
+  try {
+    if (count > 1 && !quick) throw std::runtime_error("usage: cuda_busy_model [--quick]");
+    report_all(quick ? 1 << 16 : 1 << 21, quick ? 1 : 5);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
