@@ -23,7 +23,6 @@ class Montgomery {
     return {.name = name,
             .lanes = kLimb,
             .max_groups = kMaxGroups,
-            .scratch_numbers = kScratchNumbers,
             .fewest_items = [](std::size_t modulus_bits) { return kLimb / 2 + (modulus_bits <= 512 ? 2 : 1); },
             .narrower = narrower,
             .shape_for = shape_for,
@@ -49,7 +48,8 @@ class Montgomery {
     for (unsigned bits = 49;; --bits) {
       std::size_t limbs = (modulus_bits + 2 + bits - 1) / bits;
       while (narrow_blocks(limbs) * kNarrow > limbs) ++limbs;
-      if (2 * limbs < std::size_t{1} << (53 - bits)) return {.limbs = limbs, .limb_bits = bits};
+      if (2 * limbs < std::size_t{1} << (53 - bits))
+        return {.limbs = limbs, .limb_bits = bits, .scratch = kScratchNumbers};
     }
   }
 

@@ -1,4 +1,4 @@
-// The contract of a SIMD Montgomery kernel, which holds one item in each lane, each with its own modulus.
+// The contract of a SIMD kernel for modular products, which holds one item in each lane, each with its own modulus.
 //
 // Every number and digit is secret: a kernel's branches and addresses depend on its LaneShape alone.
 #pragma once
@@ -7,7 +7,9 @@
 #include <cstdint>
 
 // The kernels' loops over a block or tile must vanish, so that their arrays become registers.
-#ifdef __clang__  // Given a count, it unrolls before inlining has shown it the loop's bounds.
+#ifdef GPUCRYPT_PLAIN_TWINS  // They need no speed, and would take minutes to compile.
+#define GPUCRYPT_UNROLL
+#elif defined(__clang__)  // Given a count, it unrolls before inlining has shown it the loop's bounds.
 #define GPUCRYPT_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define GPUCRYPT_UNROLL _Pragma("GCC unroll 32")
@@ -24,15 +26,17 @@ struct LaneShape {
   /// R = 2^(limbs * limb_bits) is at least 4 times any modulus or input, so nothing is subtracted between products.
   unsigned limb_bits;
   std::size_t groups = 1;
-  /// Zero limbs after the last, which fill a register of a kernel that has one group of one lane.
+  /// Zero limbs after the last, which fill a register of a kernel whose limbs lie across it. It has one group.
   std::size_t padding = 0;
+  std::size_t scratch = 0;  ///< in numbers
 };
 
 struct LaneContext {
   LaneShape shape;
-  const LaneWord* modulus;  ///< encoded
-  const LaneWord* inverse;  ///< -1/m mod 2^limb_bits, encoded as a number of one limb
-  /// LaneKernel::scratch_numbers numbers, zero at first and then left to the kernel.
+  const LaneWord* modulus;    ///< encoded
+  const LaneWord* inverse;    ///< -1/m mod 2^limb_bits, encoded as a number of one limb
+  const LaneWord* r_squared;  ///< R^2 mod m, encoded
+  /// Zero at first, and then left to the kernel.
   LaneWord* scratch;
 };
 
@@ -41,7 +45,10 @@ struct LaneKernel {
   const char* name;
   std::size_t lanes;  ///< in a register
   std::size_t max_groups;
-  std::size_t scratch_numbers;
+  /// If not, a product is not divided by R, and so numbers are held as they are.
+  bool montgomery = true;
+  /// Whether a table is best scanned in parts, one before each squaring.
+  bool spreads_scan = false;
   /// Fewer items than this in a register are faster by narrower means. More than its lanes hold means that it cannot
   /// take this size.
   std::size_t (*fewest_items)(std::size_t modulus_bits);
@@ -59,8 +66,9 @@ struct LaneKernel {
   /// out = a * b / R mod m
   void (*multiply)(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b);
   void (*square)(const LaneContext& context, LaneWord* out, const LaneWord* a);
-  /// Each lane of `out` gets the entry that its digit names. All `entries` numbers of the table are read whole.
-  void (*select)(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t entries,
+  /// Part of a scan of the table, which starts at entry 0: each lane of `out` gets the entry that its digit names, if
+  /// that is from `first` up to `end`. All of those are read whole.
+  void (*select)(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t first, std::size_t end,
                  const LaneWord* digits);
 };
 

@@ -34,6 +34,11 @@ struct PlainLanes {
     return make([&](std::size_t i) { return std::bit_cast<T>(words[i]); });
   }
   void store(LaneWord* words) const { std::memcpy(words, lanes.data(), sizeof lanes); }
+  /// In radix51_pair.hpp a limb is two words, one of each item.
+  static PlainLanes limb_in_all(const LaneWord* pair) {
+    return make([&](std::size_t i) { return pair[i % 2]; });
+  }
+  void store_first_limb(LaneWord* pair) const { std::memcpy(pair, lanes.data(), 2 * sizeof(T)); }
 
   friend PlainLanes operator+(const PlainLanes& a, const PlainLanes& b) {
     return make([&](std::size_t i) { return a[i] + b[i]; });
@@ -72,25 +77,41 @@ inline PlainDoubles multiply_add(const PlainDoubles& a, const PlainDoubles& b, c
   high = sum;
 }
 
-/// For radix52_montgomery.hpp.
+/// For radix52_montgomery.hpp and radix51_pair.hpp.
 using PlainWords = PlainLanes<LaneWord, 8>;
 
-/// The bits above the low 52.
-inline PlainWords carry_of(const PlainWords& x) {
-  return PlainWords::make([&](std::size_t i) { return x[i] >> 52; });
+inline PlainWords operator>>(const PlainWords& x, unsigned bits) {
+  return PlainWords::make([&](std::size_t i) { return x[i] >> bits; });
 }
+/// The bits above the low 52.
+inline PlainWords carry_of(const PlainWords& x) { return x >> 52; }
 
 inline PlainWords operator&(const PlainWords& a, const PlainWords& b) {
   return PlainWords::make([&](std::size_t i) { return a[i] & b[i]; });
 }
 inline PlainWords first_in_all(const PlainWords& x) { return PlainWords::all(x[0]); }
-inline PlainWords first_alone(const PlainWords& x) { return {{x[0]}}; }
+/// `lanes` is public, and has a bit for each lane. The others become 0.
+inline PlainWords keep_lanes(const PlainWords& x, unsigned lanes) {
+  return PlainWords::make([&](std::size_t i) { return (lanes >> i & 1) != 0 ? x[i] : 0; });
+}
 /// Move every word by one lane, and fill the gap from the neighbouring register.
 inline PlainWords lanes_down(const PlainWords& x, const PlainWords& above) {
   return PlainWords::make([&](std::size_t i) { return i + 1 < PlainWords::kWidth ? x[i + 1] : above[0]; });
 }
 inline PlainWords lanes_up(const PlainWords& below, const PlainWords& x) {
   return PlainWords::make([&](std::size_t i) { return i > 0 ? x[i - 1] : below.lanes.back(); });
+}
+/// The same by 1, 2 or 3 limbs of two words.
+inline PlainWords limbs_up(const PlainWords& below, const PlainWords& x, std::size_t limbs) {
+  const std::size_t words = 2 * limbs;
+  return PlainWords::make(
+      [&](std::size_t i) { return i < words ? below[i + PlainWords::kWidth - words] : x[i - words]; });
+}
+/// Two such limbs of a, then two of b.
+template <int A0, int A1, int B0, int B1>
+PlainWords pick_limbs(const PlainWords& a, const PlainWords& b) {
+  constexpr std::array<std::size_t, 4> kPicked = {A0, A1, B0, B1};
+  return PlainWords::make([&](std::size_t i) { return (i < 4 ? a : b)[2 * kPicked[i / 2] + i % 2]; });
 }
 
 /// A bit for each lane. The words are below 2^63.
@@ -118,5 +139,11 @@ inline PlainWords add_bits(const PlainWords& x, unsigned bits) {
 }
 inline void add_low(PlainWords& sum, const PlainWords& a, const PlainWords& b) { add_product_bits(sum, a, b, 0); }
 inline void add_high(PlainWords& sum, const PlainWords& a, const PlainWords& b) { add_product_bits(sum, a, b, 52); }
+/// Both, in the public `lanes` alone.
+inline void add_halves(PlainWords& low, PlainWords& high, const PlainWords& a, const PlainWords& b, unsigned lanes) {
+  const PlainWords factor = keep_lanes(a, lanes);
+  add_low(low, factor, b);
+  add_high(high, factor, b);
+}
 
 }  // namespace gpucrypt

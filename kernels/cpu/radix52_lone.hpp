@@ -46,7 +46,7 @@ class Across {
       terms.add_high_halves(a, std::exchange(factor, next_factor));
       terms.add_low_halves(a, factor);
       terms.add_high_halves(folder, folded);
-      terms.part_[0] = terms.part_[0] + first_alone(carry);
+      terms.part_[0] = terms.part_[0] + keep_lanes(carry, 1);
       return terms;
     };
     for (std::size_t next = 1; next + 1 < limbs; ++next) {
@@ -72,11 +72,11 @@ class Across {
     sums.store(out);
   }
 
-  static void select(const LaneShape& /*shape*/, LaneWord* out, const LaneWord* table, std::size_t entries,
-                     const LaneWord* digits) {
+  static void select(const LaneShape& /*shape*/, LaneWord* out, const LaneWord* table, std::size_t first,
+                     std::size_t end, const LaneWord* digits) {
     const Lanes digit = Lanes::all(*digits);
-    Across chosen;
-    for (std::size_t entry = 0; entry < entries; ++entry) {
+    Across chosen = first == 0 ? Across() : Across(out);
+    for (std::size_t entry = first; entry < end; ++entry) {
       const Lanes mask = mask_where_equal(digit, entry);
       const Across number(table + entry * Registers * kWidth);
       GPUCRYPT_UNROLL
@@ -165,7 +165,6 @@ class Lone {
         .name = name,
         .lanes = 1,
         .max_groups = 1,
-        .scratch_numbers = 1,
         .fewest_items = [](std::size_t modulus_bits) -> std::size_t { return serves(modulus_bits) ? 1 : 2; },
         .shape_for = shape_for,
         .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},
@@ -179,7 +178,7 @@ class Lone {
  private:
   static constexpr LaneShape shape_for(std::size_t modulus_bits) {
     const std::size_t limbs = limbs_with_headroom(modulus_bits);
-    return {.limbs = limbs, .limb_bits = kLimbBits, .padding = (0 - limbs) % Lanes::kWidth};
+    return {.limbs = limbs, .limb_bits = kLimbBits, .padding = (0 - limbs) % Lanes::kWidth, .scratch = 1};
   }
   static constexpr std::size_t registers(const LaneShape& shape) {
     return (shape.limbs + shape.padding) / Lanes::kWidth;
@@ -204,9 +203,9 @@ class Lone {
     routines(context.shape).multiply(context, out, a, b);
   }
 
-  static void select(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t entries,
+  static void select(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t first, std::size_t end,
                      const LaneWord* digits) {
-    routines(shape).select(shape, out, table, entries, digits);
+    routines(shape).select(shape, out, table, first, end, digits);
   }
 };
 

@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "kernels/cpu/lane_kernel.hpp"
+#include "kernels/cpu/radix51_pair.hpp"
 #include "kernels/cpu/radix52_lone.hpp"
 #include "kernels/cpu/radix52_rows.hpp"
 #include "kernels/cpu/radix52_tiles.hpp"
@@ -20,7 +21,6 @@ class Montgomery {
     return {.name = name,
             .lanes = Lanes::kWidth,
             .max_groups = 1,
-            .scratch_numbers = 3,  // 2N columns, and a tile's quotients or m'
             .fewest_items = fewest_items,
             .narrower = narrower,
             .shape_for = shape_for,
@@ -40,13 +40,16 @@ class Montgomery {
   static LaneShape shape_for(std::size_t modulus_bits) {
     const std::size_t limbs = limbs_with_headroom(modulus_bits);
     const std::size_t step = limbs <= kLongestInRegisters ? kTile / 2 : kTile;
-    return {.limbs = (limbs + step - 1) / step * step, .limb_bits = kLimbBits};
+    // Scratch memory has 2N columns, and a tile's quotients or m'.
+    return {.limbs = (limbs + step - 1) / step * step, .limb_bits = kLimbBits, .scratch = 3};
   }
 
-  // Eight items take as long as 1.4 lone ones at 512 bits, 2.4 at 1024, and about 4 from 2048 on.
+  // Eight items take as long as 1.6 pairs at 768 bits, 2.5 at 1024, and 3.1 at 1536 and 2048. They take as long as 1.4
+  // lone items at 512 bits, and 4 above 2048.
   static std::size_t fewest_items(std::size_t modulus_bits) {
     const std::size_t tiles = shape_for(modulus_bits).limbs / kTile;
-    return !Lone<Lanes>::serves(modulus_bits) ? 2 : tiles < 4 ? tiles + 1 : 5;
+    if (radix51::Pair<Lanes>::serves(modulus_bits)) return tiles < 3 ? 2 * tiles + 1 : 7;
+    return tiles > 1 && Lone<Lanes>::serves(modulus_bits) ? 5 : 2;
   }
 
   template <class Use>
@@ -81,10 +84,10 @@ class Montgomery {
     with_routines(context.shape, [&](auto routines) { routines.square(context, out, a); });
   }
 
-  static void select(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t entries,
+  static void select(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t first, std::size_t end,
                      const LaneWord* digits) {
     const auto in_chunks = shape.limbs % kTile == 0 ? select_entry<Lanes, kTile> : select_entry<Lanes, kTile / 2>;
-    in_chunks(shape, out, table, entries, digits);
+    in_chunks(shape, out, table, first, end, digits);
   }
 };
 

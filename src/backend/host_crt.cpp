@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "backend/blinding.hpp"
 #include "backend/reference/scalar_montgomery.hpp"
 
 namespace gpucrypt {
@@ -88,11 +89,46 @@ class CrtSteps {
   Limbs scratch_;
 };
 
+PlanItem public_power(const CrtKey& key, ByteView base, std::uint8_t* result) {
+  return {.base = base, .plan = key.public_plan.get(), .modulus = key.n.get(), .result = result};
+}
+
+// Blinds the items that ask for it, and calls take(index, input) with what is to be raised for every item.
+template <class Take>
+Blinding blind(const HostPowers& powers, std::span<const CrtItem> items, const Take& take) {
+  std::vector<PlanItem> wanted;
+  for (const CrtItem& item : items) {
+    if (item.blinded) wanted.push_back(public_power(*item.key, item.input, item.result));
+  }
+  Blinding blinding(std::move(wanted), powers);
+  for (std::size_t i = 0, blinded = 0; i < items.size(); ++i)
+    take(i, items[i].blinded ? blinding.input(blinded++) : items[i].input);
+  return blinding;
+}
+
+// It reads the very bytes that the caller will get.
+void check_results(const HostPowers& powers, std::span<CrtItem> items) {
+  std::size_t bytes = 0;
+  for (const CrtItem& item : items) bytes += item.input.size();
+  Arena arena(bytes);
+  std::vector<PlanItem> checks(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i)
+    checks[i] = public_power(*items[i].key, items[i].output(), arena.take(items[i].input.size()).data());
+  powers.run_plans(checks);
+
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    CrtItem& item = items[i];
+    item.faulty = declassify(mask_if_same(checks[i].output(), item.input)) == 0;
+    if (item.faulty) std::ranges::fill(item.output(), 0);
+    if (item.faulty && item.blinded) discard_blinding_pairs(*item.key->n);
+  }
+}
+
 }  // namespace
 
 void crt_on_host(const HostPowers& powers, std::span<CrtItem> items) {
   std::size_t bytes = 0;
-  for (const CrtItem& item : items) bytes += 2 * (item.key->p->bytes() + item.key->q->bytes()) + item.key->n->bytes();
+  for (const CrtItem& item : items) bytes += 2 * (item.key->p->bytes() + item.key->q->bytes());
   Arena arena(bytes);
   std::optional<CrtSteps> steps;
   const auto steps_for = [&](const CrtItem& item) -> CrtSteps& {
@@ -102,26 +138,32 @@ void crt_on_host(const HostPowers& powers, std::span<CrtItem> items) {
   // All the halves mod p, then all those mod q.
   const std::size_t count = items.size();
   std::vector<PowerItem> halves(2 * count);
-  for (std::size_t i = 0; i < count; ++i)
-    steps_for(items[i]).split(items[i].input, halves[i], halves[count + i], arena);
+  const Blinding blinding = blind(powers, items, [&](std::size_t i, ByteView input) {
+    steps_for(items[i]).split(input, halves[i], halves[count + i], arena);
+  });
   powers.fixed_window(halves);
-
-  // The check reads the very bytes that the caller will get.
-  std::vector<PlanItem> checks(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    const CrtKey& key = *items[i].key;
+  for (std::size_t i = 0; i < count; ++i)
     steps_for(items[i]).recombine(items[i].output(), halves[i].output(), halves[count + i].output());
-    checks[i] = {.base = items[i].output(),
-                 .plan = key.public_plan.get(),
-                 .modulus = key.n.get(),
-                 .result = arena.take(key.n->bytes()).data()};
-  }
-  powers.run_plans(checks);
+  blinding.unblind();
+  check_results(powers, items);
+}
 
-  for (std::size_t i = 0; i < count; ++i) {
-    items[i].faulty = declassify(mask_if_same(checks[i].output(), items[i].input)) == 0;
-    if (items[i].faulty) std::ranges::fill(items[i].output(), 0);
-  }
+void crt_blinded_on_host(ArithmeticBackend& backend, const HostPowers& powers, ThreadPool& pool,
+                         std::span<CrtItem> items) {
+  constexpr std::size_t kPiece = 256;  // enough to repay a new pair, if other threads hold all that the key keeps
+  std::vector<CrtItem> blinded(items.size());
+  std::vector<std::optional<Blinding>> pieces(ceil_div(items.size(), kPiece));
+  pool.for_pieces(items.size(), kPiece, [&](std::size_t begin, std::size_t end) {
+    pieces[begin / kPiece].emplace(blind(powers, items.subspan(begin, end - begin), [&](std::size_t i, ByteView input) {
+      blinded[begin + i] = {.input = input, .key = items[begin + i].key, .result = items[begin + i].result};
+    }));
+  });
+  backend.crt(blinded);  // a result that fails there is zero, and fails here too
+  pool.for_pieces(items.size(), kPiece, [&](std::size_t begin, std::size_t end) {
+    pieces[begin / kPiece]->unblind();
+    pieces[begin / kPiece].reset();
+    check_results(powers, items.subspan(begin, end - begin));
+  });
 }
 
 }  // namespace gpucrypt

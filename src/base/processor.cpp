@@ -47,7 +47,7 @@ SimdLevel supported_simd_level() {
 }
 
 SimdLevel simd_level() {
-  const char* setting = std::getenv("GPUCRYPT_CPU");
+  const char* setting = secure_getenv("GPUCRYPT_CPU");
   const std::string_view cap = setting != nullptr ? setting : "";
   const SimdLevel supported = supported_simd_level();
   if (cap.empty() || cap == "avx512-ifma") return supported;

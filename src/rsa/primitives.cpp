@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "backend/blinding.hpp"
 #include "engine/powers.hpp"
 
 namespace gpucrypt::rsa {
@@ -15,7 +16,9 @@ PlanItem public_power(const detail::PublicState& key, ByteView base, std::uint8_
 }
 
 // Returns those whose result failed its check.
-std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Power*>& powers, Attempt attempt) {
+std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Power*>& powers, Attempt attempt,
+                                        bool blinded) {
+  if (powers.empty()) return {};
   std::size_t bytes = 0;
   for (const Power* power : powers) bytes += power->key->n.size();
   SecretBytes raised_again(bytes);
@@ -31,7 +34,14 @@ std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Po
     checks.push_back(public_power(*power->key, item.output(), next));
     next += item.base.size();
   }
+  std::vector<PlanItem> to_blind(blinded ? items.size() : 0);
+  for (std::size_t i = 0; i < to_blind.size(); ++i)
+    to_blind[i] = public_power(*powers[i]->key, items[i].base, items[i].result);
+  const HostPowers arithmetic = reference_powers();
+  const Blinding blinding(to_blind, arithmetic);
+  for (std::size_t i = 0; i < to_blind.size(); ++i) items[i].base = blinding.input(i);
   run_fixed_window(engine, items, attempt);
+  blinding.unblind();
   run_plans(engine, checks, attempt == Attempt::first ? Attempt::repeat : attempt);
 
   std::vector<Power*> faulty;
@@ -40,6 +50,9 @@ std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Po
     const ByteView input = input_of(*power);
     if (declassify(mask_if_same(input, {next, input.size()})) == 0) faulty.push_back(power);
     next += input.size();
+  }
+  for (const Power* power : faulty) {
+    if (blinded) discard_blinding_pairs(*power->key->modulus);
   }
   engine.count_faults(faulty.size());
   return faulty;
@@ -86,8 +99,8 @@ void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& 
       if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
     }
   }
-  const std::vector<Power*> faulty = attempt_without_crt(engine, without_crt, Attempt::first);
-  for (Power* power : attempt_without_crt(engine, faulty, Attempt::after_fault)) power->faulty = true;
+  const std::vector<Power*> faulty = attempt_without_crt(engine, without_crt, Attempt::first, options.blinding);
+  for (Power* power : attempt_without_crt(engine, faulty, Attempt::after_fault, options.blinding)) power->faulty = true;
 }
 
 }  // namespace gpucrypt::rsa

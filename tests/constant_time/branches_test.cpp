@@ -73,6 +73,13 @@ TEST_P(ConstantTime, WithoutTheCrt) {
   expect_raw_powers(seed, rsa::PrivateKey::from_numbers({.n = numbers.n, .e = numbers.e, .d = numbers.d}), 1);
 }
 
+// The first item draws a pair, and the second squares it.
+TEST_P(ConstantTime, Blinding) {
+  const SeededKey seed(513);
+  const auto key = rsa::PrivateKey::from_numbers(secret_numbers(seed));
+  for (const bool crt : {true, false}) expect_raw_powers(seed, key, 2, {.crt = crt, .blinding = true});
+}
+
 TEST_P(ConstantTime, SigningSecretMessages) {
   const auto key = rsa::PrivateKey::from_numbers(secret_numbers(SeededKey(768)));
   for (const rsa::SignatureScheme& scheme :

@@ -31,6 +31,7 @@ void use_in_every_way(const Engine& engine, const rsa::PrivateKey& key, ByteView
     EXPECT_TRUE(rsa::decrypt(engine, key, scheme, {ciphertexts[0]}, {.crt = false}).all_ok());
   }
   EXPECT_TRUE(rsa::sign(engine, key, rsa::Pss{}, messages).all_ok());
+  EXPECT_TRUE(rsa::sign(engine, key, rsa::Pss{}, {message, message}, {.blinding = true}).all_ok());
 }
 
 // Looks for the secrets as they are, so it sees into libcrypto and the key reader, where valgrind's marks cannot go.

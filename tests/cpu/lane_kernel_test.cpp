@@ -4,10 +4,12 @@
 #include <array>
 #include <cfenv>
 #include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "backend/cpu/cpu_path.hpp"
+#include "backend/cpu/lane_numbers.hpp"
 #include "backend/cpu/lane_power.hpp"
 #include "cpu/plain_kernels.hpp"
 #include "plan/planners.hpp"
@@ -27,7 +29,8 @@ std::vector<CpuCandidate> all_kernels() {
   kernels.push_back({&kPlainFp64Kernel, SimdLevel::portable});
   kernels.push_back({&kPlainRadix52Kernel, SimdLevel::portable});
   for (const auto& [kernel, needs] : std::vector(kernels)) {
-    if (kernel->narrower != nullptr && kernel->narrower->lanes == 1) kernels.push_back({kernel->narrower, needs});
+    for (const LaneKernel* next = kernel->narrower; next != nullptr && next->lanes <= 2; next = next->narrower)
+      kernels.push_back({next, needs});
   }
   return kernels;
 }
@@ -45,6 +48,7 @@ class Kernel : public testing::TestWithParam<CpuCandidate> {
   }
   static const LaneKernel& kernel() { return *GetParam().kernel; }
   static std::size_t most_items() { return kernel().lanes * kernel().max_groups; }
+  static bool takes(std::size_t bytes) { return kernel().fewest_items(8 * bytes) <= most_items(); }
 
   template <class Item>
   static void in_pieces(void (*run)(const LaneKernel&, std::span<Item>), std::span<Item> items) {
@@ -78,11 +82,24 @@ class Kernel : public testing::TestWithParam<CpuCandidate> {
 
   Random random_{7};
 };
-INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(all_kernels()), [](const auto& candidate) {
+class PairKernel : public Kernel {};
+class LoneKernel : public Kernel {};
+
+std::string name_of(const testing::TestParamInfo<CpuCandidate>& candidate) {
   std::string name = candidate.param.kernel->name;
   std::ranges::replace(name, '-', '_');
   return name;
-});
+}
+
+std::vector<CpuCandidate> kernels_with_lanes(std::size_t lanes) {
+  std::vector<CpuCandidate> kernels = all_kernels();
+  std::erase_if(kernels, [&](const CpuCandidate& candidate) { return candidate.kernel->lanes != lanes; });
+  return kernels;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(all_kernels()), name_of);
+INSTANTIATE_TEST_SUITE_P(, PairKernel, testing::ValuesIn(kernels_with_lanes(2)), name_of);
+INSTANTIATE_TEST_SUITE_P(, LoneKernel, testing::ValuesIn(kernels_with_lanes(1)), name_of);
 
 // The number below 2^bits whose limbs all equal `limb`.
 mpz_class repeated(const mpz_class& limb, unsigned limb_bits, std::size_t bits) {
@@ -95,11 +112,11 @@ mpz_class repeated(const mpz_class& limb, unsigned limb_bits, std::size_t bits) 
 // the signed kernel sees, and limbs of all ones the largest for the other.
 TEST_P(Kernel, IsRightWithFullColumnsInEveryShape) {
   for (std::size_t bytes = 1; bytes <= 2048; ++bytes) {
-    if (kernel().fewest_items(8 * bytes) > most_items()) continue;
+    if (!takes(bytes)) continue;
     const LaneShape shape = kernel().shape_for(8 * bytes);
     const LaneShape next = kernel().shape_for(8 * bytes + 8);
     ASSERT_GE(shape.limbs * shape.limb_bits, 8 * bytes + 2);
-    const bool last_of_its_width = next.limb_bits != shape.limb_bits || bytes == 2048;
+    const bool last_of_its_width = next.limb_bits != shape.limb_bits || bytes == 2048 || !takes(bytes + 1);
     if (!last_of_its_width && (next.limbs == shape.limbs || bytes > 520)) continue;
 
     const std::size_t bits = 8 * bytes;
@@ -129,15 +146,88 @@ TEST_P(Kernel, TakesAnyNumberOfSecretItems) {
   }
 }
 
+// A modulus may be much shorter than it is passed.
+TEST_P(Kernel, TakesSecretItemsAsLongAsAnyUsualPrime) {
+  for (const std::size_t bytes : {128, 192, 256}) {
+    check_fixed_window({{random_.runs(8 * bytes), random_.number(24), random_.runs(8 * bytes) | 1},
+                        {random_.number(8 * bytes), random_.number(24), 3}},
+                       bytes);
+  }
+}
+
 // A result with one bit set comes from columns whose carries ripple through every limb.
 TEST_P(Kernel, CarriesAlongAWholeNumber) {
   for (const std::size_t bytes : {64, 128, 256, 512}) {
+    if (!takes(bytes)) continue;
     const LaneShape shape = kernel().shape_for(8 * bytes);
     const mpz_class modulus = random_.odd_number(8 * bytes);
     const mpz_class to_plain = gmp_power((modulus + 1) / 2, shape.limbs * shape.limb_bits, modulus);
     const mpz_class high_bit = power_of_two(8 * bytes - 2);
     check_fixed_window(
         {{high_bit, 1, modulus}, {high_bit - 1, 1, modulus}, {high_bit * to_plain % modulus, 1, modulus}}, bytes);
+  }
+}
+
+// Powers seldom come near the bounds that radix51_pair.hpp states, so these factors are put there.
+TEST_P(PairKernel, KeepsTheLargestFoldedNumbersWithinTheirBounds) {
+  constexpr LaneWord kLargestLimb = (LaneWord{1} << 51) + 1023;
+  for (const std::size_t bits : {1040, 1652, 2060}) {
+    const LaneShape shape = kernel().shape_for(bits);
+    const std::size_t words = 2 * (shape.limbs + shape.padding);
+    const mpz_class bound = (shape.limbs + 1) * power_of_two(51 + bits);
+    for (const mpz_class& modulus : hard_moduli(bits, random_)) {
+      std::vector<LaneWord> memory((shape.scratch + 6) * words);
+      void* aligned = memory.data();
+      std::size_t room = sizeof(LaneWord) * memory.size();
+      auto* const m = static_cast<LaneWord*>(std::align(64, 1, aligned, room));
+      const auto put = [&](LaneWord* number, const mpz_class& x) {
+        for (std::size_t k = 0; k < 2 * shape.limbs; ++k)
+          number[k] = mpz_class((x >> k / 2 * 51) % power_of_two(51)).get_ui();
+        return number;
+      };
+      const auto value = [&](const LaneWord* number, std::size_t lane) {
+        mpz_class x = 0;
+        for (std::size_t k = words / 2; k-- > 0;) x = (x << 51) + number[2 * k + lane];
+        return x;
+      };
+      const LaneContext context{.shape = shape,
+                                .modulus = put(m, modulus),
+                                .inverse = put(m + words, gmp_power(-modulus, -1, power_of_two(51))),
+                                .r_squared = put(m + 2 * words, power_of_two(2 * 51 * shape.limbs) % modulus),
+                                .scratch = m + 5 * words};
+      kernel().prepare(context);
+      LaneWord* const x = put(m + 3 * words, bound - power_of_two(51 * shape.limbs - 50));
+      std::fill_n(x, 2 * (shape.limbs - 1), kLargestLimb);
+      LaneWord* const out = m + 4 * words;
+      for (const bool square : {true, false}) {
+        square ? kernel().square(context, out, x) : kernel().multiply(context, out, x, x);
+        EXPECT_LE(*std::max_element(out, out + words), kLargestLimb);
+        for (const std::size_t lane : {0, 1}) {
+          EXPECT_LT(value(out, lane), bound);
+          EXPECT_EQ(value(out, lane) % modulus, value(x, lane) * value(x, lane) % modulus) << bits;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(LoneKernel, MultipliesTwoSecretNumbers) {
+  for (const std::size_t bits : {512, 513, 1664, 2047, 2048, 3072, 4096}) {
+    for (const mpz_class& m : hard_moduli(bits, random_)) {
+      const OddModulus modulus(to_bytes(m));
+      ASSERT_TRUE(serves_lone_products(kernel(), modulus)) << bits;
+      const std::size_t size = modulus.limbs().size();
+      const mpz_class a = m - 1;
+      const mpz_class b = bits % 3 == 0 ? a : mpz_class(random_.runs(bits) % m);
+      Bytes bytes = to_bytes(b);
+      mark_secret(bytes);
+      Limbs x = to_limbs(bytes, size);
+      lone_product(kernel(), x, to_limbs(to_bytes(a), size), x, modulus);
+      bytes.resize(modulus.bytes());
+      store_limbs(bytes, x);
+      declassify_bytes(bytes);
+      EXPECT_EQ(to_mpz(bytes), a * b * gmp_power(power_of_two(64 * size), -1, m) % m) << bits;
+    }
   }
 }
 

@@ -8,7 +8,8 @@ namespace gpucrypt::test {
 
 constinit const LaneKernel kPlainFp64Kernel = fp64::Montgomery<PlainDoubles>::kernel("plain_fp64");
 constinit const LaneKernel kPlainLoneKernel = radix52::Lone<PlainWords>::kernel("plain_lone");
+constinit const LaneKernel kPlainPairKernel = radix51::Pair<PlainWords>::kernel("plain_pair", &kPlainLoneKernel);
 constinit const LaneKernel kPlainRadix52Kernel =
-    radix52::Montgomery<PlainWords>::kernel("plain_radix52", &kPlainLoneKernel);
+    radix52::Montgomery<PlainWords>::kernel("plain_radix52", &kPlainPairKernel);
 
 }  // namespace gpucrypt::test

@@ -64,11 +64,12 @@ TEST_P(RsaFaults, ACorruptKeyGivesErrorsAndSparesItsNeighbours) {
 
 class RsaArithmeticFaults : public testing::TestWithParam<bool> {
  protected:
-  [[nodiscard]] Results sign_with_wrong_squarings(long first, long last) const {
+  [[nodiscard]] Results sign_with_wrong_squarings(long first, long last, bool blinding = false) const {
     squarings = 0;
     first_wrong = first;
     last_wrong = last;
-    Results results = rsa::sign(engine_, key_, rsa::Pkcs1Signature{}, {"a", "b"}, {.crt = GetParam()});
+    Results results =
+        rsa::sign(engine_, key_, rsa::Pkcs1Signature{}, {"a", "b"}, {.crt = GetParam(), .blinding = blinding});
     first_wrong = last_wrong = -1;
     return results;
   }
@@ -88,6 +89,19 @@ TEST_P(RsaArithmeticFaults, OneWrongSquaringIsCountedAndPutRight) {
   for (long wrong = total - 1; wrong >= 0; wrong -= 7) {
     ASSERT_EQ(all_hex(sign_with_wrong_squarings(wrong, wrong)), expected) << wrong;
     ASSERT_EQ(engine_.counters().faults, ++planted) << wrong;
+  }
+}
+
+// Blinding starts a call with two squarings of the key's pair, and a fault there would spoil every later pair too.
+TEST_P(RsaArithmeticFaults, AWrongBlindingPairIsCountedAndReplaced) {
+  const auto expected = all_hex(sign_with_wrong_squarings(-1, -1));
+  const long unblinded = squarings;
+  ASSERT_EQ(all_hex(sign_with_wrong_squarings(-1, -1, true)), expected);
+  ASSERT_GT(squarings, unblinded);
+  for (const long wrong : {0, 1}) {
+    const std::uint64_t before = engine_.counters().faults;
+    EXPECT_EQ(all_hex(sign_with_wrong_squarings(wrong, wrong, true)), expected);
+    EXPECT_GT(engine_.counters().faults, before);
   }
 }
 

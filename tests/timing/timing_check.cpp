@@ -80,6 +80,8 @@ class Experiments {
         {"modexp, sparse modulus", [=, this](bool s) { return power(number(), number(), s ? sparse : number()); }},
         {"RSA, sparse primes", [this](bool s) { return sign(s ? sparse_key_ : ordinary_keys_[random_.index(16)]); }},
         {"RSA, plaintext 1", [this](bool s) { return decrypt(rsa::Raw{}, s ? 1 : random_.below(seed_.n)); }},
+        {"RSA-2048, plaintext 1", [this](bool s) { return decrypt_2048(s, {}); }},
+        {"RSA-2048, the same, blinded", [this](bool s) { return decrypt_2048(s, {.blinding = true}); }},
         {"PKCS#1 v1.5, good padding",
          [this](bool s) { return decrypt(rsa::Pkcs1Encryption{}, s ? well_padded() : random_.below(seed_.n)); }},
         {"OAEP, first byte 0",
@@ -152,6 +154,13 @@ class Experiments {
     };
   }
 
+  Call decrypt_2048(bool one, const rsa::Options& options) {
+    const Bytes ciphertext = long_seed_.raise_to_e(to_bytes(one ? 1 : random_.below(long_seed_.n)));
+    return [this, options, ciphertexts = std::vector(items_, ciphertext)] {
+      rsa::decrypt(engine_, long_key_, rsa::Raw{}, ciphertexts, results_, options);
+    };
+  }
+
   mpz_class well_padded() {
     const Results ciphertext = rsa::encrypt(engine_, key_.public_key(), rsa::Pkcs1Encryption{}, {random_.bytes(48)});
     return gmp_power(to_mpz(ciphertext[0]), seed_.d, seed_.n);
@@ -202,6 +211,8 @@ class Experiments {
   Random random_{static_cast<unsigned long>(Clock::now().time_since_epoch().count())};
   SeededKey seed_{kBits};
   rsa::PrivateKey key_ = seed_.key();
+  SeededKey long_seed_{2 * kBits};
+  rsa::PrivateKey long_key_ = long_seed_.key();
   SeededKey sparse_key_{{sparse_prime(0), sparse_prime(1 << 20)}};
   std::vector<SeededKey> ordinary_keys_;
   ntru::PrivateKey ntru_key_ = ntru::PrivateKey::generate(kNtruSet);
@@ -231,8 +242,8 @@ bool check(double seconds, const std::string& prefix) {
       as_expected &= found == experiment.leaks;
     }
   };
-  // The code for a lone item, and then the SIMD lanes.
-  for (const std::size_t items : {1, 8}) run_all(items, experiments.all(items));
+  // The code for a lone item, that for a pair, and then the SIMD lanes.
+  for (const std::size_t items : {1, 2, 8}) run_all(items, experiments.all(items));
   for (const std::size_t items : {1, 32}) run_all(items, experiments.of_ntru(items));
   if (experiments_run == 0) throw std::invalid_argument("no experiment's name starts with " + prefix);
   return as_expected;

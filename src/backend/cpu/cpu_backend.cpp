@@ -4,8 +4,10 @@
 #include <vector>
 
 #include "backend/cpu/cpu_path.hpp"
+#include "backend/cpu/lane_numbers.hpp"
 #include "backend/cpu/lane_power.hpp"
 #include "backend/host_crt.hpp"
+#include "backend/reference/scalar_montgomery.hpp"
 #include "backend/reference/scalar_power.hpp"
 
 namespace gpucrypt {
@@ -34,7 +36,9 @@ void run_piece(const LaneKernel* kernel, const LimbRoutines& routines, std::span
     return;
   }
   const std::size_t in_last_register = (items.size() - 1) % kernel->lanes + 1;
-  const bool repays = in_last_register >= kernel->fewest_items(8 * items.back().modulus->bytes());
+  std::size_t longest = 0;  // a key's primes may differ in length
+  for (const Item& item : items.last(in_last_register)) longest = std::max(longest, item.modulus->bytes());
+  const bool repays = in_last_register >= kernel->fewest_items(8 * longest);
   const std::size_t together = repays ? items.size() : items.size() - in_last_register;
   if (together > 0) run_together(*kernel, items.first(together));
   const std::size_t length = piece_length(kernel->narrower, in_last_register, 1);
@@ -59,6 +63,28 @@ void spread_plans(ThreadPool& pool, const LaneKernel* kernel, std::span<PlanItem
   pool.for_each(pieces.size(), 1, [&](std::size_t i) { run_piece(kernel, routines_beside(kernel), pieces[i]); });
 }
 
+HostPowers powers_on_one_thread(const LaneKernel* kernel) {
+  const LimbRoutines& routines = routines_beside(kernel);
+  const LaneKernel* narrowest = kernel;
+  while (narrowest != nullptr && narrowest->narrower != nullptr) narrowest = narrowest->narrower;
+  const auto fixed_window = [kernel](std::span<const PowerItem> items) {
+    ThreadPool one_thread(1);
+    spread_fixed_window(one_thread, kernel, items);
+  };
+  const auto run_plans = [kernel](std::span<PlanItem> items) {
+    ThreadPool one_thread(1);
+    spread_plans(one_thread, kernel, items);
+  };
+  const auto product = [narrowest, &routines](std::span<Limb> out, LimbView a, LimbView b, const OddModulus& modulus) {
+    if (narrowest != nullptr && serves_lone_products(*narrowest, modulus)) {
+      lone_product(*narrowest, out, a, b, modulus);
+    } else {
+      scalar_product(routines, out, a, b, modulus);
+    }
+  };
+  return {.fixed_window = fixed_window, .run_plans = run_plans, .product = product, .routines = routines};
+}
+
 }  // namespace
 
 const CpuPath& CpuBackend::path() {
@@ -73,13 +99,13 @@ void CpuBackend::run_plans(std::span<PlanItem> items) { spread_plans(pool_, path
 // A piece goes through all its steps on one thread, while it is in the cache.
 void CpuBackend::crt(std::span<CrtItem> items) {
   const LaneKernel* kernel = path().kernel;
-  ThreadPool one_thread(1);
-  const HostPowers powers{
-      .fixed_window = [&](std::span<const PowerItem> halves) { spread_fixed_window(one_thread, kernel, halves); },
-      .run_plans = [&](std::span<PlanItem> checks) { spread_plans(one_thread, kernel, checks); },
-      .routines = routines_beside(kernel)};
+  const HostPowers powers = powers_on_one_thread(kernel);
   pool_.for_pieces(items.size(), piece_length(kernel, items.size(), pool_.threads()),
                    [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
+}
+
+void CpuBackend::crt_blinded_for(ArithmeticBackend& other, std::span<CrtItem> items) {
+  crt_blinded_on_host(other, powers_on_one_thread(path().kernel), pool_, items);
 }
 
 }  // namespace gpucrypt

@@ -30,6 +30,9 @@ class CpuBackend final : public ArithmeticBackend {
   void encapsulate(const KemSet& set, std::span<const KemItem> items) override;
   void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 
+  /// crt() on a back end that does not blind. This one blinds the items that ask for it, and then unblinds and checks.
+  void crt_blinded_for(ArithmeticBackend& other, std::span<CrtItem> items);
+
   /// The fastest path that the level allows and that passes its known-answer test, which the first call runs.
   const CpuPath& path();
 

@@ -49,7 +49,7 @@ bool knows_answers(std::size_t count, std::size_t bytes,
 bool passes_known_answer_test(const LaneKernel& kernel) {
   const auto compute = [&](std::span<const PowerItem> items) { lane_fixed_window(kernel, items); };
   for (std::size_t groups = 1; groups <= kernel.max_groups; ++groups) {
-    for (const std::size_t bytes : {kernel.lanes == 1 ? 512 : 32, 64, 96, 128, 192}) {
+    for (const std::size_t bytes : {kernel.lanes <= 2 ? 512 / static_cast<int>(kernel.lanes) : 32, 64, 96, 128, 192}) {
       if (!knows_answers(groups * kernel.lanes, bytes, compute)) return false;
     }
   }

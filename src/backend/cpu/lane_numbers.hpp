@@ -12,7 +12,7 @@
 
 namespace gpucrypt {
 
-/// Numbered slots, each with a number in Montgomery form for every lane of a kernel. Moduli and numbers are secret,
+/// Numbered slots, each with a number in a kernel's form for every lane. Moduli and numbers are secret,
 /// and are wiped at the end. While it lives, its thread has the default floating-point environment.
 class LaneNumbers {
  public:
@@ -35,9 +35,9 @@ class LaneNumbers {
 
   /// Each lane's secret digit for select().
   [[nodiscard]] std::span<LaneWord> digits() const { return {digits_, moduli_.size()}; }
-  /// Each lane of `target` gets the slot below `entries` that its digit names.
-  void select(std::size_t target, std::size_t entries) {
-    kernel_.select(context_.shape, at(target), at(0), entries, digits_);
+  /// Part of a scan that starts at slot 0. After the last, each lane of `target` has the slot that its digit names.
+  void select(std::size_t target, std::size_t first, std::size_t end) {
+    kernel_.select(context_.shape, at(target), at(0), first, end, digits_);
   }
 
  private:
@@ -49,7 +49,6 @@ class LaneNumbers {
   [[nodiscard]] std::size_t lane_offset(std::size_t lane) const;
   void copy_previous_lane(LaneWord* number, std::size_t lane) const;
   void scatter(LaneWord* number, std::size_t lane, LimbView limbs) const;
-  void gather(std::span<Limb> limbs, const LaneWord* number, std::size_t lane) const;
 
   const LaneKernel& kernel_;
   std::span<const OddModulus* const> moduli_;
@@ -59,10 +58,14 @@ class LaneNumbers {
   SecretVector<CacheLine> memory_;
   Limbs plain_;  // one lane's number, in 64-bit limbs
   LaneWord* digits_;
-  LaneWord* r_squared_;
-  LaneWord* unit_;  // 1, not in Montgomery form
+  const LaneWord* into_form_;  // the factor that gives a number the kernel's form
+  LaneWord* unit_;             // 1, not in that form
   LaneWord* spare_;
   LaneWord* slots_;
 };
+
+bool serves_lone_products(const LaneKernel& kernel, const OddModulus& modulus);
+/// HostPowers::product, by a kernel that serves it. All numbers are secret.
+void lone_product(const LaneKernel& kernel, std::span<Limb> out, LimbView a, LimbView b, const OddModulus& modulus);
 
 }  // namespace gpucrypt

@@ -84,16 +84,18 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
   const auto read_digits = [&](std::size_t index) {
     exponents.read(numbers.digits(), windows.position(index), windows.bits());
   };
-  // Digits are read a window ahead: a wide load of narrow stores must wait until all earlier work is done.
-  const auto look_up = [&](std::size_t target, std::size_t index) {
-    numbers.select(target, windows.table_size());
-    if (index + 1 < windows.count()) read_digits(index + 1);
-  };
   read_digits(0);
-  look_up(x, 0);
+  numbers.select(x, 0, windows.table_size());
+  if (windows.count() > 1) read_digits(1);
+  // A scan comes before a squaring, to run in the shadow of the last product's carries.
+  const std::size_t part = ceil_div(windows.table_size(), kernel.spreads_scan ? windows.bits() : 1);
   for (std::size_t index = 1; index < windows.count(); ++index) {
-    look_up(factor, index);  // first, to run in the shadow of the last product's carries
-    for (unsigned bit = 0; bit < windows.bits(); ++bit) numbers.square(x, x);
+    for (std::size_t bit = 0, first = 0; bit < windows.bits(); ++bit, first += part) {
+      if (first < windows.table_size()) numbers.select(factor, first, std::min(first + part, windows.table_size()));
+      numbers.square(x, x);
+    }
+    // Early, since a wide load of narrow stores must wait until all earlier work is done.
+    if (index + 1 < windows.count()) read_digits(index + 1);
     numbers.multiply(x, x, factor);
   }
   store_results(numbers, x, items);

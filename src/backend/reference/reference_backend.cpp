@@ -1,6 +1,7 @@
 #include "backend/reference/reference_backend.hpp"
 
 #include "backend/host_crt.hpp"
+#include "backend/reference/scalar_montgomery.hpp"
 #include "backend/reference/scalar_power.hpp"
 
 namespace gpucrypt {
@@ -14,10 +15,16 @@ void ReferenceBackend::run_plans(std::span<PlanItem> items) {
 }
 
 void ReferenceBackend::crt(std::span<CrtItem> items) {
-  const HostPowers powers{.fixed_window = [this](std::span<const PowerItem> halves) { fixed_window(halves); },
-                          .run_plans = [this](std::span<PlanItem> checks) { run_plans(checks); },
-                          .routines = kGmpRoutines};
+  const HostPowers powers = reference_powers();
   for (CrtItem& item : items) crt_on_host(powers, {&item, 1});
+}
+
+HostPowers reference_powers() {
+  return {.fixed_window = [](std::span<const PowerItem> items) { ReferenceBackend().fixed_window(items); },
+          .run_plans = [](std::span<PlanItem> items) { ReferenceBackend().run_plans(items); },
+          .product = [](std::span<Limb> out, LimbView a, LimbView b,
+                        const OddModulus& modulus) { scalar_product(kGmpRoutines, out, a, b, modulus); },
+          .routines = kGmpRoutines};
 }
 
 }  // namespace gpucrypt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "backend/host_powers.hpp"
 
 namespace gpucrypt {
 
@@ -14,5 +15,7 @@ class ReferenceBackend final : public ArithmeticBackend {
   void encapsulate(const KemSet& set, std::span<const KemItem> items) override;
   void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 };
+
+HostPowers reference_powers();
 
 }  // namespace gpucrypt

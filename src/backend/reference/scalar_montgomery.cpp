@@ -48,4 +48,11 @@ void ScalarMontgomery::reduce_product(std::span<Limb> out) {
   routines_.reduce(out.data(), product_.data(), modulus_.limbs().data(), size(), modulus_.negated_inverse());
 }
 
+void scalar_product(const LimbRoutines& routines, std::span<Limb> out, LimbView a, LimbView b,
+                    const OddModulus& modulus) {
+  ScalarMontgomery arithmetic(modulus, routines);
+  a.data() == b.data() ? arithmetic.square(out, a) : arithmetic.multiply(out, a, b);
+  arithmetic.subtract_modulus_if_it_fits(out);
+}
+
 }  // namespace gpucrypt

@@ -42,4 +42,8 @@ class ScalarMontgomery {
   Limbs product_;
 };
 
+/// HostPowers::product. All numbers are secret.
+void scalar_product(const LimbRoutines& routines, std::span<Limb> out, LimbView a, LimbView b,
+                    const OddModulus& modulus);
+
 }  // namespace gpucrypt
