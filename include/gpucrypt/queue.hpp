@@ -4,6 +4,7 @@
 //   const gpucrypt::Result signature = queue.submit(rsa::sign_request(key, rsa::Pss{}, message)).get();
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -20,8 +21,7 @@
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/export.hpp"
 #include "gpucrypt/modexp.hpp"
-#include "gpucrypt/rsa_keys.hpp"
-#include "gpucrypt/rsa_schemes.hpp"
+#include "gpucrypt/rsa.hpp"
 
 namespace gpucrypt {
 
@@ -53,10 +53,11 @@ class Request {
 // input or the key becomes the status of its Result. A message to sign or verify is hashed here, and not kept.
 
 namespace rsa {
-[[nodiscard]] GPUCRYPT_API Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView message);
+[[nodiscard]] GPUCRYPT_API Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView message,
+                                                const Options& options = {});
 [[nodiscard]] GPUCRYPT_API Request sign_digest_request(const PrivateKey& key, const SignatureScheme& scheme,
-                                                       ByteView digest);
-[[nodiscard]] GPUCRYPT_API Request sign_raw_request(const PrivateKey& key, ByteView block);
+                                                       ByteView digest, const Options& options = {});
+[[nodiscard]] GPUCRYPT_API Request sign_raw_request(const PrivateKey& key, ByteView block, const Options& options = {});
 [[nodiscard]] GPUCRYPT_API Request verify_request(const PublicKey& key, const SignatureScheme& scheme, ByteView message,
                                                   ByteView signature);
 [[nodiscard]] GPUCRYPT_API Request verify_digest_request(const PublicKey& key, const SignatureScheme& scheme,
@@ -64,7 +65,7 @@ namespace rsa {
 [[nodiscard]] GPUCRYPT_API Request encrypt_request(const PublicKey& key, const EncryptionScheme& scheme,
                                                    ByteView message);
 [[nodiscard]] GPUCRYPT_API Request decrypt_request(const PrivateKey& key, const EncryptionScheme& scheme,
-                                                   ByteView ciphertext);
+                                                   ByteView ciphertext, const Options& options = {});
 }  // namespace rsa
 
 namespace modexp {
@@ -202,13 +203,30 @@ class GPUCRYPT_API Mailbox {
 };
 
 struct QueueOptions {
-  /// How long a request may wait for others to fill its batch. In an idle queue it does not wait at all.
+  /// How long a request may wait for others to fill its batch. In an idle queue it does not, unless `linger`.
   std::chrono::microseconds max_wait{250};
   /// The most requests in a batch. A CPU thread's batch is full sooner, when it fills the vector lanes.
   std::size_t max_batch = 16384;
   /// The queue is full when this many requests are waiting or being computed. For try_submit(), results count too
   /// until they are handed over, as those in a Mailbox are by deliver().
   std::size_t capacity = 65536;
+  /// Whether an idle queue waits too, when recent arrivals promise to fill the vector lanes within `max_wait`. That
+  /// saves CPU time under steady load. Sparse requests do not wait, nor do those of a few callers who await each
+  /// answer.
+  bool linger = false;
+  /// If set, a thread of the queue ends when it has had nothing to do for this long, and another starts when needed.
+  std::optional<std::chrono::milliseconds> max_idle{};
+};
+
+/// How often values of each size have occurred.
+struct Histogram {
+  /// The greatest value of a bucket: 1, 2, 4 and so on. The last bucket also has all that are greater.
+  static constexpr std::uint64_t upper_bound(std::size_t bucket) { return std::uint64_t{1} << bucket; }
+
+  /// Each value counts in one bucket, the first that is large enough.
+  std::array<std::uint64_t, 26> counts{};
+  /// Of the values.
+  std::uint64_t sum = 0;
 };
 
 /// Totals since the queue was made, or since the fork that made this process. Engine::counters() says where work ran.
@@ -222,6 +240,11 @@ struct QueueCounters {
   std::uint64_t abandoned = 0;
   std::uint64_t batches = 0;
   std::uint64_t callback_exceptions = 0;
+  /// By compute_now(). Each also counts as accepted, and as a batch of one.
+  std::uint64_t computed_now = 0;
+  /// For each request, the time from being accepted until its batch left.
+  Histogram wait_microseconds{};
+  Histogram batch_sizes{};
 };
 
 /// Turns requests into batches, whatever their keys and schemes. Every request that it accepts completes exactly once.
@@ -254,6 +277,13 @@ class GPUCRYPT_API Queue {
   [[nodiscard]] std::optional<Future> try_submit(const Request& request);
   [[nodiscard]] std::optional<Ticket> try_submit(const Request& request, Callback callback);
   [[nodiscard]] std::optional<Ticket> try_submit(const Request& request, Mailbox& mailbox, Callback callback);
+
+  /// Whether submitting this request now should put it in a batch with others: some are waiting or, with `linger`,
+  /// recent arrivals promise them. If not, compute_now() costs less. Always true under Backend::cuda.
+  [[nodiscard]] bool expects_company(const Request& request) const;
+  /// Computes the request on this thread and on the CPU, even if the queue is full. It starts no thread, makes no CUDA
+  /// call, and needs less than 16 KB of stack for RSA. Throws under Backend::cuda.
+  [[nodiscard]] Result compute_now(const Request& request);
 
   /// Computes all that was accepted, and ends the queue's threads. From now on, submitting throws
   /// ErrorCode::queue_closed, also where it is waiting for room. Inside any callback, this returns without waiting.

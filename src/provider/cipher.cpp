@@ -91,9 +91,10 @@ class CipherContext final : public KeyedContext {
     const std::optional<rsa::EncryptionScheme> scheme = scheme_for(*how);
     if (!scheme || out.size() < (for_tls ? kPremasterBytes : ciphertext.size())) return std::nullopt;
 
-    const std::optional<Result> result = algorithm().provider().service().run(
-        Use::decryption,
-        [&, &key = *private_key, &chosen = *scheme] { return rsa::decrypt_request(key, chosen, ciphertext); });
+    const std::optional<Result> result =
+        algorithm().provider().service().run(Use::decryption, [&, &key = *private_key, &chosen = *scheme] {
+          return rsa::decrypt_request(key, chosen, ciphertext, kPrivateOptions);
+        });
     if (!result) return std::nullopt;
     if (!result->ok()) {
       ERR_raise(ERR_LIB_RSA, RSA_R_OAEP_DECODING_ERROR);

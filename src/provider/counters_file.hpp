@@ -1,6 +1,8 @@
 // Keeping a file up to date with the counters.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <mutex>
@@ -17,22 +19,28 @@ class CountersFile {
   CountersFile& operator=(const CountersFile&) = delete;
   ~CountersFile() { finish(); }
 
-  /// Starts a thread that writes the file each second, if its text has changed.
-  void start();
+  /// Sees to it that the file is written within a second, by a thread that ends when nothing changes. In a process that
+  /// may start none, the caller writes it, at most once a second.
+  void note_change() noexcept;
   /// Ends that thread, and writes what has changed since.
   void finish() noexcept;
 
  private:
-  void update() noexcept;
+  void keep_writing() noexcept;
+  /// Whether the text had changed.
+  bool update() noexcept;
 
   std::string path_;
   std::function<std::string()> report_;
+  std::atomic<bool> write_is_due_ = false;  // the writer is yet to read the counters
+
+  std::mutex mutex_;  // guards the rest
   std::string written_;
   bool warned_ = false;
-
-  std::mutex mutex_;
   std::condition_variable finished_changed_;
   bool finished_ = false;
+  bool writer_runs_ = false;
+  std::chrono::steady_clock::time_point next_start_{};
   std::thread writer_;
 };
 

@@ -22,8 +22,9 @@ template <class T, auto kFree>
 using Owned = std::unique_ptr<T, Freer<kFree>>;
 
 /// Runs `body` for a caller in C: an exception becomes an entry in the error queue, and 0 or null.
+/// It is not noexcept, since pthread_cancel() may unwind a call that is forwarded.
 template <class Body>
-auto guarded(const Body& body) noexcept -> decltype(body()) {
+auto guarded(const Body& body) -> decltype(body()) {
   try {
     return body();
   } catch (const std::exception& error) {

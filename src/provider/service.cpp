@@ -1,16 +1,15 @@
 #include "provider/service.hpp"
 
 #include <openssl/crypto.h>
-#include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <chrono>
 #include <cstdlib>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <string>
-#include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -32,39 +31,64 @@ LoadedServices& loaded_services() {
   return *services;
 }
 
+// A caller that cannot pause has a core to compute on, and sleeps if it waits. That pays only while there are more such
+// callers than cores. A server with one thread in each process thus never waits.
+class BlockingCallers {
+ public:
+  /// One of them, for as long as it is inside the provider.
+  class Call {
+   public:
+    explicit Call(BlockingCallers& all) : all_(all) {
+      if (++all_.inside_ > all_.cores_) all_.crowded_until_ = Clock::now() + kCrowdedFor;
+    }
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+    ~Call() { --all_.inside_; }
+
+    [[nodiscard]] bool is_crowded() const { return Clock::now() < all_.crowded_until_.load(); }
+
+   private:
+    BlockingCallers& all_;
+  };
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  // The count falls to 0 after each batch, and rises again only when a caller loses its core in mid-operation.
+  static constexpr std::chrono::milliseconds kCrowdedFor{100};
+
+  static unsigned allowed_cores() {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<unsigned>(CPU_COUNT(&allowed))
+                                                               : std::thread::hardware_concurrency();
+  }
+
+  const unsigned cores_ = allowed_cores();
+  std::atomic<unsigned> inside_ = 0;
+  std::atomic<Clock::time_point> crowded_until_{};
+};
+
 }  // namespace
 
 class Service::Instance {
  public:
   explicit Instance(const Settings& settings)
       : needs_gpu_(settings.engine.backend == Backend::cuda),
+        always_queue_(settings.always_queue || needs_gpu_),
         engine_(settings.engine),
         queue_(engine_, settings.queue),
-        file_(settings.counters_file, [this] { return report(); }) {
-    // The program's signals should go to the program's own threads.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    try {
-      std::thread([] {}).join();
-      file_.start();
-      serving_ = true;
-    } catch (const std::system_error&) {
-      warn("cannot start threads, so OpenSSL does all the work. HAProxy allows them with insecure-fork-wanted.");
-    }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  }
+        file_(settings.counters_file, [this] { return report(); }) {}
 
   [[nodiscard]] bool belongs_to_this_process() const { return process_ == getpid(); }
 
-  std::optional<Result> run(Use use, const std::function<Request()>& make_request) {
-    if (!serving_) return std::nullopt;
+  std::optional<Result> run(Use use, const std::function<Request()>& make_request, CancellationDeferred& deferred) {
+    if (stopped_) return std::nullopt;
     try {
-      Result result = compute(queue_, make_request);
-      if (result.status() == Status::engine_failure) throw std::runtime_error(result.message());
-      if (!result.ok() && result.status() != Status::decryption_failed) return std::nullopt;
+      std::optional<Result> result = compute(make_request, deferred);
+      if (!result) return std::nullopt;
+      if (result->status() == Status::engine_failure) throw std::runtime_error(result->message());
+      if (!result->ok() && result->status() != Status::decryption_failed) return std::nullopt;
       ++of(use).served;
+      file_.note_change();
       return result;
     } catch (const std::exception& error) {
       if (needs_gpu_) throw;
@@ -73,10 +97,14 @@ class Service::Instance {
     }
   }
 
-  void count_forwarded(Use use) { ++of(use).forwarded; }
+  void count_forwarded(Use use) {
+    ++of(use).forwarded;
+    file_.note_change();
+  }
 
   void stop() {
-    serving_ = false;
+    const CancellationDeferred deferred;
+    stopped_ = true;
     queue_.close();
     file_.finish();
   }
@@ -88,6 +116,28 @@ class Service::Instance {
   };
 
   Tally& of(Use use) { return use == Use::signature ? signatures_ : decryptions_; }
+
+  // Empty if it needs a GPU, and there can be no thread to drive one.
+  std::optional<Result> compute(const std::function<Request()>& make_request, CancellationDeferred& deferred) {
+    std::optional<Request> request = make_request();
+    std::optional<BlockingCallers::Call> blocking;
+    if (!can_pause()) blocking.emplace(blocking_callers_);
+    if (always_queue_ || ((!blocking || blocking->is_crowded()) && queue_.expects_company(*request))) {
+      try {
+        file_.note_change();
+        return submit_and_wait(queue_, request, deferred);
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::backend_unavailable) throw;
+        if (!lacks_threads_.exchange(true)) {
+          warn(
+              "cannot start threads, so there are no batches and no GPU. HAProxy allows them with "
+              "insecure-fork-wanted.");
+        }
+        if (needs_gpu_) return std::nullopt;
+      }
+    }
+    return queue_.compute_now(request.value());
+  }
 
   // Names may be added under the same format number. docs/provider.md explains them.
   [[nodiscard]] std::string report() const {
@@ -110,15 +160,19 @@ class Service::Instance {
     line("reference_items", engine.reference_items);
     line("cuda_failures", engine.cuda_failures);
     line("faults", engine.faults);
+    line("computed_by_caller", queue.computed_now);
     return text;
   }
 
   pid_t process_ = getpid();
   bool needs_gpu_;
-  std::atomic<bool> serving_ = false;
+  bool always_queue_;
+  std::atomic<bool> stopped_ = false;
+  std::atomic<bool> lacks_threads_ = false;
   std::atomic<bool> has_failed_ = false;
   Tally signatures_;
   Tally decryptions_;
+  BlockingCallers blocking_callers_;
   Engine engine_;
   Queue queue_;
   CountersFile file_;
@@ -135,6 +189,7 @@ Service::Service(Settings settings) : settings_(std::move(settings)) {
 }
 
 Service::~Service() {
+  const CancellationDeferred deferred;
   LoadedServices& loaded = loaded_services();
   const std::scoped_lock lock(loaded.mutex);
   std::erase(loaded.all, this);
@@ -143,10 +198,14 @@ Service::~Service() {
 }
 
 std::optional<Result> Service::run(Use use, const std::function<Request()>& make_request) {
-  return instance().run(use, make_request);
+  CancellationDeferred deferred;
+  return instance().run(use, make_request, deferred);
 }
 
-void Service::count_forwarded(Use use) { instance().count_forwarded(use); }
+void Service::count_forwarded(Use use) {
+  const CancellationDeferred deferred;
+  instance().count_forwarded(use);
+}
 
 // One that was inherited through fork() has lost its threads and may have its locks taken, so it is left alone.
 Service::Instance* Service::own_instance() const {

@@ -1,4 +1,4 @@
-// The way from a private operation to the queue, and the counting of it.
+// Where a private operation is computed, on its caller's thread or in the queue, and the counting of it.
 #pragma once
 
 #include <atomic>
@@ -10,6 +10,9 @@
 #include "provider/settings.hpp"
 
 namespace gpucrypt::provider {
+
+/// OpenSSL blinds by default, so we do.
+inline constexpr rsa::Options kPrivateOptions{.blinding = true};
 
 enum class Use : std::uint8_t { signature, decryption };
 

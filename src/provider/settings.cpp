@@ -11,6 +11,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "queue/cancellation.hpp"
+
 namespace gpucrypt::provider {
 namespace {
 
@@ -81,6 +83,7 @@ Settings read_settings(const std::function<const char*(const char*)>& configured
   read("threads", "GPUCRYPT_THREADS", [&](Text text) { settings.engine.threads = parse_number(text, 1024); });
   read("wait_us", "GPUCRYPT_WAIT_US",
        [&](Text text) { settings.queue.max_wait = std::chrono::microseconds(parse_number(text, 10'000'000)); });
+  read("always_queue", "GPUCRYPT_ALWAYS_QUEUE", [&](Text text) { settings.always_queue = parse_number(text, 1) == 1; });
   read("counters_file", "GPUCRYPT_COUNTERS_FILE",
        [&](Text text) { settings.counters_file = parse_counters_file(text); });
   // An engine reads variables of its own, such as GPUCRYPT_CPU. A bad one would otherwise fail every operation.
@@ -90,6 +93,7 @@ Settings read_settings(const std::function<const char*(const char*)>& configured
 
 // Not fprintf, which takes 8 KB of stack for an unbuffered stream.
 void warn(std::string_view message) noexcept {
+  const detail::CancellationDeferred deferred;
   const auto piece = [](std::string_view text) { return iovec{const_cast<char*>(text.data()), text.size()}; };
   const std::array line = {piece("gpucrypt: "), piece(message), piece("\n")};
   [[maybe_unused]] const ssize_t written = writev(STDERR_FILENO, line.data(), line.size());

@@ -117,7 +117,8 @@ class SignatureContext final : public KeyedContext {
     const std::optional<rsa::Hash> hash = library_hash(digest.data());
     if (!hash) return std::nullopt;
     const auto sign_with = [&](const rsa::SignatureScheme& scheme) {
-      return service().run(Use::signature, [&] { return rsa::sign_digest_request(key, scheme, input); });
+      return service().run(Use::signature,
+                           [&] { return rsa::sign_digest_request(key, scheme, input, kPrivateOptions); });
     };
     if (padding == RSA_PKCS1_PADDING) return sign_with(rsa::Pkcs1Signature{*hash});
     if (padding != RSA_PKCS1_PSS_PADDING) return std::nullopt;
@@ -132,13 +133,13 @@ class SignatureContext final : public KeyedContext {
   [[nodiscard]] std::optional<Result> sign_without_digest(const rsa::PrivateKey& key, int padding,
                                                           ByteView input) const {
     if (padding == RSA_NO_PADDING)
-      return service().run(Use::signature, [&] { return rsa::sign_raw_request(key, input); });
+      return service().run(Use::signature, [&] { return rsa::sign_raw_request(key, input, kPrivateOptions); });
     const std::size_t size = key.public_key().bytes();
     if (padding != RSA_PKCS1_PADDING || input.size() > size - RSA_PKCS1_PADDING_SIZE) return std::nullopt;
     return service().run(Use::signature, [&] {
       SecretBytes block(size);
       RSA_padding_add_PKCS1_type_1(block.data(), static_cast<int>(size), input.data(), static_cast<int>(input.size()));
-      return rsa::sign_raw_request(key, block);
+      return rsa::sign_raw_request(key, block, kPrivateOptions);
     });
   }
 };

@@ -1,6 +1,7 @@
 #include "provider/waiting.hpp"
 
 #include <openssl/async.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include <atomic>
 #include <chrono>
 #include <memory>
+#include <new>
 #include <optional>
 #include <utility>
 
@@ -33,24 +35,23 @@ void let_worker_finish_waking() {
 // whose connection is freed is never resumed, so nothing on that job's stack is ever destroyed.
 class Waker {
  public:
-  /// One that no other job is using. Null if the job has no wait context, or the process no descriptor to spare.
-  static Waker* idle_for(ASYNC_JOB* job) {
+  /// Submits the request for the job to pause on. Null, with nothing submitted, if there is no descriptor to spare.
+  static Waker* submit(ASYNC_WAIT_CTX* context, Queue& queue, const Request& request) {
     static const char kFirstKey = 0;
-    ASYNC_WAIT_CTX* context = ASYNC_get_wait_ctx(job);
-    if (context == nullptr) return nullptr;
     int fd = -1;
     void* known = nullptr;
     // Jobs may share a context. Each of its wakers is the key to the next.
     const void* key = &kFirstKey;
     for (; ASYNC_WAIT_CTX_get_fd(context, key, &fd, &known) == 1; key = known) {
-      if (auto* waker = static_cast<Waker*>(known); !waker->ticket_) return waker;
+      if (auto* waker = static_cast<Waker*>(known); !waker->ticket_) return waker->take(queue, request);
     }
 
+    // The context learns of a descriptor only if the job is sure to pause, so submitting, which may throw, comes first.
     auto waker = std::make_unique<Waker>();
+    if (waker->fd_ < 0) return nullptr;
+    waker->take(queue, request);
     const auto destroy = [](ASYNC_WAIT_CTX*, const void*, int, void* data) { delete static_cast<Waker*>(data); };
-    if (waker->fd_ < 0 || ASYNC_WAIT_CTX_set_wait_fd(context, key, waker->fd_, waker.get(), destroy) != 1) {
-      return nullptr;
-    }
+    if (ASYNC_WAIT_CTX_set_wait_fd(context, key, waker->fd_, waker.get(), destroy) != 1) throw std::bad_alloc();
     return waker.release();
   }
 
@@ -58,26 +59,25 @@ class Waker {
   Waker(const Waker&) = delete;
   Waker& operator=(const Waker&) = delete;
   ~Waker() {
+    const CancellationDeferred deferred;
     if (ticket_) ticket_->abandon();
     if (fd_ >= 0) close(fd_);
   }
 
-  void submit(Queue& queue, const Request& request) {
-    ticket_ = queue.submit(request, [this](Result result) {
-      const int fd = fd_;
-      result_ = std::move(result);
-      arrived_ = true;
-      wake(fd);
-    });
-  }
-
   // It pauses even if the result is there: a server learns of the descriptor only then, and HAProxy unregisters it
   // regardless. It may be resumed too early, and goes on only when it has emptied the descriptor.
-  Result pause_for_result() {
-    eventfd_t signals = 0;
-    do {
-      ASYNC_pause_job();
-    } while (!arrived_ || eventfd_read(fd_, &signals) != 0);
+  Result pause_for_result(CancellationDeferred& deferred) {
+    auto round_began = std::chrono::steady_clock::now();
+    for (unsigned pauses = 1;; ++pauses) {
+      deferred.lift_during(ASYNC_pause_job);
+      if (eventfd_t signals = 0; arrived_ && eventfd_read(fd_, &signals) == 0) break;
+      if (pauses % kPausesInRound != 0) continue;
+      if (std::chrono::steady_clock::now() - round_began < kShortestRound) {
+        pollfd readable{.fd = fd_, .events = POLLIN, .revents = 0};
+        poll(&readable, 1, -1);
+      }
+      round_began = std::chrono::steady_clock::now();
+    }
     let_worker_finish_waking();
     arrived_ = false;
     ticket_.reset();
@@ -85,23 +85,45 @@ class Waker {
   }
 
  private:
+  // Under ASYNC_block_pause() a pause returns at once, and no call tells of that. So if a round of pauses takes next to
+  // no time, the thread has nothing else to do, and sleeps until the result is there.
+  static constexpr unsigned kPausesInRound = 16;
+  static constexpr std::chrono::microseconds kShortestRound{20};
+
+  Waker* take(Queue& queue, const Request& request) {
+    ticket_ = queue.submit(request, [this](Result result) {
+      const int fd = fd_;
+      result_ = std::move(result);
+      arrived_ = true;
+      wake(fd);
+    });
+    return this;
+  }
+
   int fd_ = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   std::optional<Ticket> ticket_;
   std::optional<Result> result_;
   std::atomic<bool> arrived_ = false;
 };
 
+ASYNC_WAIT_CTX* wait_context() {
+  ASYNC_JOB* job = ASYNC_get_current_job();
+  return job == nullptr ? nullptr : ASYNC_get_wait_ctx(job);
+}
+
 }  // namespace
 
-Result compute(Queue& queue, const std::function<Request()>& make_request) {
-  ASYNC_JOB* job = ASYNC_get_current_job();
-  if (Waker* waker = job == nullptr ? nullptr : Waker::idle_for(job)) {
-    waker->submit(queue, make_request());
-    return waker->pause_for_result();
+bool can_pause() { return wait_context() != nullptr; }
+
+Result submit_and_wait(Queue& queue, std::optional<Request>& request, CancellationDeferred& deferred) {
+  ASYNC_WAIT_CTX* context = wait_context();
+  if (Waker* waker = context == nullptr ? nullptr : Waker::submit(context, queue, request.value())) {
+    request.reset();
+    return waker->pause_for_result(deferred);
   }
-  Future future = queue.submit(make_request());
-  // get() may compute here if it comes first.
-  while (job != nullptr && !future.wait_for(std::chrono::hours(1))) {
+  Future future = queue.submit(request.value());
+  // get() alone may compute here, and under `cuda` open a GPU.
+  while (!future.wait_for(std::chrono::hours(1))) {
   }
   return std::move(future).get();
 }

@@ -1,14 +1,20 @@
 // Waiting for the queue, in a thread or in an ASYNC job (ASYNC_start_job(3), ASYNC_WAIT_CTX_new(3)).
 #pragma once
 
-#include <functional>
+#include <optional>
 
 #include "gpucrypt/queue.hpp"
+#include "queue/cancellation.hpp"
 
 namespace gpucrypt::provider {
 
-/// Submits the request and returns its result. An ASYNC job pauses meanwhile, and never computes on its small stack.
-/// The request is made here, so that a job that is never resumed keeps no handle to it.
-Result compute(Queue& queue, const std::function<Request()>& make_request);
+using detail::CancellationDeferred;
+
+/// Whether the caller is an ASYNC job that can be woken, so that its thread is free while it waits.
+[[nodiscard]] bool can_pause();
+
+/// Submits the request and returns its result, which one of the queue's threads computes. Once it is accepted,
+/// `request` is emptied, so that a job that is never resumed keeps no handle to it.
+Result submit_and_wait(Queue& queue, std::optional<Request>& request, CancellationDeferred& deferred);
 
 }  // namespace gpucrypt::provider

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <exception>
 #include <string>
 #include <system_error>
@@ -9,6 +10,8 @@
 
 #include "base/log.hpp"
 #include "base/signals_blocked.hpp"
+#include "queue/batch.hpp"
+#include "queue/cancellation.hpp"
 #include "queue/submission.hpp"
 
 namespace gpucrypt::detail {
@@ -20,42 +23,19 @@ constexpr std::size_t kLineStep = 8;
 constexpr std::size_t kThreadsPerGpu = 2;
 // Beyond two registers' worth, a CPU thread takes only this much work at once, by the router's estimate.
 constexpr double kCpuBatchSeconds = 2e-3;
+// For so long after it could start no thread, the queue expects no company.
+constexpr std::chrono::seconds kThreadRetryAfter{1};
 
-void fail_entries(Entries& batch, Status status, const char* why) noexcept {
-  for (Entry& entry : batch) entry.result = QueueAccess::failure(status, why);
+void count_in(Histogram& histogram, std::uint64_t value) {
+  const auto bucket = static_cast<std::size_t>(std::bit_width(std::max<std::uint64_t>(value, 1) - 1));
+  ++histogram.counts[std::min(bucket, histogram.counts.size() - 1)];
+  histogram.sum += value;
 }
 
-void fill_results(const Engine& engine, Entries& batch) {
-  std::vector<const RequestState*> requests;
-  requests.reserve(batch.size());
-  for (const Entry& entry : batch) requests.push_back(entry.request.get());
-  Results results;
-  requests.front()->compute(engine, requests, results);
-  std::size_t item = 0;
-  for (Entry& entry : batch) entry.result = QueueAccess::result(results, item++, entry.request->result_room());
-}
-
-// Gives each entry its result, and lets go of its request, which may free a key on a device.
-void compute_entries(const Engine& engine, Entries& batch) noexcept {
-  const Process::Computing computing;
-  if (!computing.is_allowed()) return fail_entries(batch, Status::abandoned, "the process is exiting");
-  try {
-    fill_results(engine, batch);
-  } catch (const std::exception& error) {
-    fail_entries(batch, Status::engine_failure, error.what());
-  } catch (...) {
-    fail_entries(batch, Status::engine_failure, "a planner threw something that is no std::exception");
-  }
-  for (Entry& entry : batch) entry.request.reset();
-}
-
-// Futures come first, since a callback may wait for one.
-void hand_over(Entries batch) noexcept {
-  for (const bool callbacks : {false, true}) {
-    for (Entry& entry : batch) {
-      if (entry.submission->has_callback() == callbacks) entry.submission->finish(std::move(entry.result));
-    }
-  }
+// A callback or, in the last thread of all, a handler for exit() may close the queue from one of its own threads.
+void end_thread(std::thread& thread) {
+  if (!thread.joinable()) return;
+  in_callback() || thread.get_id() == std::this_thread::get_id() ? thread.detach() : thread.join();
 }
 
 }  // namespace
@@ -63,6 +43,7 @@ void hand_over(Entries batch) noexcept {
 Dispatcher::Dispatcher(const Engine& engine, const QueueOptions& options, bool closed)
     : core_(EngineCore::of(engine)),
       options_(options),
+      backlog_(options),
       cpu_crew_{.engine = EngineCore::one_core_of(engine),
                 .most_threads = engine.options().backend == Backend::cuda ? 0 : core_.pool().threads(),
                 .full_batch = std::min(options.max_batch, core_.cpu_lanes())},
@@ -73,31 +54,63 @@ Dispatcher::Dispatcher(const Engine& engine, const QueueOptions& options, bool c
 bool Dispatcher::accept(const Request& request, const std::shared_ptr<Submission>& submission, WhenFull when_full) {
   const std::shared_ptr<const RequestState>& state = QueueAccess::state(request);
   Entries one;
-  one.push_back({.request = state, .submission = submission, .kind = state->kind(), .due = {}});
+  one.push_back({.request = state, .submission = submission, .result_room = state->result_room()});
   const auto entry = one.begin();
+  const Kind kind = state->kind();
 
   Lock lock(mutex_);
   const auto may_enter = [&] { return closed_ || held_ < options_.capacity; };
   // Undelivered results count only here: a caller that waited for them might be the one to deliver them.
-  const std::uint64_t incomplete = counters_.accepted - completed_;
-  if (when_full == WhenFull::refuse && !closed_ && std::max<std::uint64_t>(held_, incomplete) >= options_.capacity) {
+  if (when_full == WhenFull::refuse && !closed_ &&
+      std::max<std::uint64_t>(held_, counters_.accepted - completed_) >= options_.capacity) {
     ++counters_.refused;
     return false;
   }
   ++waiting_for_room_;
   if (!in_callback()) room_made_.wait(lock, may_enter);
   --waiting_for_room_;
-  if (closed_) throw Error(ErrorCode::queue_closed, "the queue is closed");
+  require_open();
   if (main_crew_.threads.empty()) start_thread(main_crew_);
 
-  entry->due = std::chrono::steady_clock::now() + std::min<std::chrono::microseconds>(options_.max_wait, kLongestWait);
-  const std::size_t waiting = backlog_.add(one).size();
+  const std::size_t waiting = backlog_.add(kind, one, std::chrono::steady_clock::now());
   submission->place = entry;
   set_held(held_ + 1);
   ++counters_.accepted;
   // The first of a line needs a thread to watch its time, and each full batch one to take it.
-  if (waiting == 1 || waiting % kLineStep == 0 || waiting % main_crew_.full_batch == 0) call_crews();
+  if (waiting == 1 || waiting % kLineStep == 0 || waiting % main_crew_.full_batch == 0 || held_ == options_.capacity)
+    call_crews();
   return true;
+}
+
+bool Dispatcher::expects_company(const Request& request) const {
+  if (&main_crew_ == &gpu_crew_) return true;
+  const Kind kind = QueueAccess::state(request)->kind();
+  const std::scoped_lock lock(mutex_);
+  const Instant now = std::chrono::steady_clock::now();
+  return now >= threads_refused_until_ && backlog_.expects_company(kind, now);
+}
+
+// It is no running batch, since it keeps none of the queue's threads busy.
+Result Dispatcher::compute_now(const Request& request) {
+  const CancellationDeferred deferred;
+  const std::shared_ptr<const RequestState>& state = QueueAccess::state(request);
+  Entries one;
+  one.push_back({.request = state, .submission = nullptr, .result_room = state->result_room()});
+  const Kind kind = state->kind();
+
+  Lock lock(mutex_);
+  require_open();
+  const Instant now = one.front().arrival = std::chrono::steady_clock::now();
+  backlog_.begin_alone(kind, *state, now);
+  ++counters_.accepted;
+  ++counters_.computed_now;
+  count_batch(one, now);
+  lock.unlock();
+  Result result = Computed(cpu_crew_.engine, one).result(0, one.front());
+  count_completed(result.status());
+  lock.lock();
+  backlog_.end_alone(kind, std::chrono::steady_clock::now());
+  return result;
 }
 
 void Dispatcher::withdraw(Submission& submission) noexcept {
@@ -110,25 +123,29 @@ void Dispatcher::withdraw(Submission& submission) noexcept {
 }
 
 void Dispatcher::compute_if_idle(Submission& submission) {
+  const CancellationDeferred deferred;
   Lock lock(mutex_);
-  if (!submission.place || (held_ != 1 && !in_callback())) return;
+  if (!submission.place) return;
+  const Instant now = std::chrono::steady_clock::now();
+  if (!in_callback() && (held_ != 1 || backlog_.lingers(**submission.place, now))) return;
   ++live_threads_;
-  run_batch(lock, main_crew_, backlog_.remove(*submission.place));
+  run_batch(lock, main_crew_, backlog_.remove(*submission.place), now);
   call_crews();
   if (--live_threads_ == 0) all_done_.notify_all();
 }
 
 void Dispatcher::close() noexcept {
+  const CancellationDeferred deferred;
   Lock lock(mutex_);
   closed_ = true;
   room_made_.notify_all();
   for (Crew* crew : {&cpu_crew_, &gpu_crew_}) crew->called.notify_all();
   if (!in_callback()) all_done_.wait(lock, [&] { return live_threads_ == 0; });
   std::array crews = {std::exchange(cpu_crew_.threads, {}), std::exchange(gpu_crew_.threads, {})};
+  std::thread retired = std::move(last_retired_);
   lock.unlock();
-  for (std::vector<std::thread>& threads : crews) {
-    for (std::thread& thread : threads) in_callback() ? thread.detach() : thread.join();
-  }
+  for (std::vector<std::thread>& threads : crews) std::ranges::for_each(threads, end_thread);
+  end_thread(retired);
 }
 
 void Dispatcher::count_completed(Status status) noexcept {
@@ -150,6 +167,16 @@ QueueCounters Dispatcher::counters() const {
   return counters;
 }
 
+void Dispatcher::require_open() const {
+  if (closed_) throw Error(ErrorCode::queue_closed, "the queue is closed");
+}
+
+Activity Dispatcher::activity() const {
+  if (closed_) return Activity::flushing;
+  if (running_batches_ != 0) return Activity::busy;
+  return held_ >= options_.capacity ? Activity::flushing : Activity::idle;
+}
+
 std::size_t Dispatcher::batch_for(const Crew& crew, const Entries& line) const {
   const std::size_t count = std::min(line.size(), options_.max_batch);
   const RequestState& sample = *line.front().request;
@@ -164,11 +191,9 @@ std::size_t Dispatcher::batch_for(const Crew& crew, const Entries& line) const {
   return std::max(share - share % lanes, lanes);
 }
 
-std::optional<Backlog::Departure> Dispatcher::next_for(const Crew& crew, Instant now) const {
+std::optional<Backlog::Departure> Dispatcher::next_for(const Crew& crew, Instant now) {
   if (crew.most_threads == 0) return std::nullopt;
-  const bool worth_waiting = running_batches_ != 0 && !closed_;
-  return backlog_.next(now, worth_waiting ? crew.full_batch : 1,
-                       [&](const Entries& line) { return batch_for(crew, line); });
+  return backlog_.next(now, activity(), crew.full_batch, [&](const Entries& line) { return batch_for(crew, line); });
 }
 
 void Dispatcher::start_thread(Crew& crew) {
@@ -177,6 +202,7 @@ void Dispatcher::start_thread(Crew& crew) {
   try {
     crew.threads.emplace_back([self = shared_from_this(), &crew] { self->work(crew); });
   } catch (const std::system_error& error) {
+    if (main_crew_.threads.empty()) threads_refused_until_ = std::chrono::steady_clock::now() + kThreadRetryAfter;
     throw Error(ErrorCode::backend_unavailable, std::string("the queue cannot start a thread: ") + error.what());
   }
   ++live_threads_;
@@ -190,7 +216,7 @@ void Dispatcher::call_crews() noexcept {
     const bool may_grow = !closed_ && crew->threads.size() < crew->most_threads;
     if (crew->asleep == 0 && !may_grow) continue;
     const std::optional<Backlog::Departure> next = next_for(*crew, now);
-    if (!next || (next->due > now && crew->watching != 0)) continue;
+    if (!next || (next->due > now && next->due >= crew->watched)) continue;
     try {
       crew->asleep != 0 ? crew->called.notify_one() : start_thread(*crew);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads still finish every request
@@ -201,31 +227,50 @@ void Dispatcher::call_crews() noexcept {
 void Dispatcher::work(Crew& crew) noexcept {
   Lock lock(mutex_);
   if (&crew == &gpu_crew_) count_gpus(lock);
-  while (true) {
+  for (bool idle_too_long = false;;) {
     const Instant now = std::chrono::steady_clock::now();
     const std::optional<Backlog::Departure> next = next_for(crew, now);
     if (next && next->due <= now) {
-      run_batch(lock, crew, backlog_.take(*next));
+      run_batch(lock, crew, backlog_.take(*next, now, activity()), now);
       if (&crew == &gpu_crew_) count_gpus(lock);
+      idle_too_long = false;
     } else if (closed_) {
       break;
+    } else if (idle_too_long && !next) {
+      return retire(lock, crew);
     } else {
-      sleep(lock, crew, next);
+      idle_too_long = sleep(lock, crew, next);
     }
   }
   if (--live_threads_ == 0) all_done_.notify_all();
 }
 
-void Dispatcher::sleep(Lock& lock, Crew& crew, const std::optional<Backlog::Departure>& next) {
+// True if it has slept through max_idle.
+bool Dispatcher::sleep(Lock& lock, Crew& crew, const std::optional<Backlog::Departure>& next) const {
+  bool idle_too_long = false;
   ++crew.asleep;
   if (next) {
-    ++crew.watching;
+    crew.watched = std::min(crew.watched, next->due);
     crew.called.wait_until(lock, next->due);
-    --crew.watching;
+    crew.watched = Instant::max();
+  } else if (options_.max_idle) {
+    const auto longest = std::min<std::chrono::milliseconds>(*options_.max_idle, kLongestWait);
+    idle_too_long = crew.called.wait_for(lock, longest) == std::cv_status::timeout;
   } else {
     crew.called.wait(lock);
   }
   --crew.asleep;
+  return idle_too_long;
+}
+
+// Each joins the one before it, and close() the last, so that none is still ending when exit() goes on.
+void Dispatcher::retire(Lock& lock, Crew& crew) noexcept {
+  const auto own = std::ranges::find(crew.threads, std::this_thread::get_id(), &std::thread::get_id);
+  std::thread earlier = std::exchange(last_retired_, std::move(*own));
+  crew.threads.erase(own);
+  --live_threads_;
+  lock.unlock();
+  end_thread(earlier);
 }
 
 // The first call opens them, which takes long. The thread holds no batch then, so the CPU goes on answering.
@@ -244,21 +289,30 @@ void Dispatcher::count_gpus(Lock& lock) noexcept {
 }
 
 // Room is made before anyone has a result, so that a client which comes straight back finds the queue as it left it.
-void Dispatcher::run_batch(Lock& lock, const Crew& crew, Entries batch) noexcept {
+void Dispatcher::run_batch(Lock& lock, const Crew& crew, Entries batch, Instant now) noexcept {
   for (const Entry& entry : batch) entry.submission->place.reset();
   ++running_batches_;
-  ++counters_.batches;
+  count_batch(batch, now);
   process_.count_unfinished(1);
   call_crews();
   lock.unlock();
-  compute_entries(crew.engine, batch);
+  Computed computed(crew.engine, batch);
   lock.lock();
   --running_batches_;
   set_held(held_ - batch.size());
   lock.unlock();
-  hand_over(std::move(batch));
+  computed.hand_over(std::move(batch));
   process_.count_unfinished(-1);
   lock.lock();
+}
+
+void Dispatcher::count_batch(const Entries& batch, Instant now) noexcept {
+  ++counters_.batches;
+  count_in(counters_.batch_sizes, batch.size());
+  for (const Entry& entry : batch) {
+    const auto waited = std::chrono::ceil<std::chrono::microseconds>(now - entry.arrival);
+    count_in(counters_.wait_microseconds, static_cast<std::uint64_t>(waited.count()));
+  }
 }
 
 void Dispatcher::set_held(std::size_t held) noexcept {

@@ -17,9 +17,6 @@
 
 namespace gpucrypt::detail {
 
-/// As good as for ever, and still short enough to add to the clock.
-inline constexpr std::chrono::years kLongestWait{100};
-
 enum class WhenFull : std::uint8_t { wait, refuse };
 
 /// A queue as one process has it: the backlog, and the threads that take batches from it. Thread-safe.
@@ -29,9 +26,13 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
 
   /// False if it is refused.
   bool accept(const Request& request, const std::shared_ptr<Submission>& submission, WhenFull when_full);
+  [[nodiscard]] bool expects_company(const Request& request) const;
+  /// On this thread and on the CPU, so not for Backend::cuda.
+  Result compute_now(const Request& request);
   /// Drops the request if it is still waiting.
   void withdraw(Submission& submission) noexcept;
-  /// Computes the request on this thread if it is the only one, or if this thread is one that would be waited for.
+  /// Computes the request on this thread if it is the only one and does not linger, or if this thread is one that would
+  /// be waited for.
   void compute_if_idle(Submission& submission);
   void close() noexcept;
 
@@ -50,18 +51,22 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
     std::size_t full_batch;
     std::vector<std::thread> threads{};
     std::size_t asleep = 0;
-    std::size_t watching = 0;  // asleep until a batch is due
+    Instant watched = Instant::max();  // one of them wakes by then
     std::condition_variable called{};
   };
 
+  void require_open() const;
+  [[nodiscard]] Activity activity() const;
   [[nodiscard]] std::size_t batch_for(const Crew& crew, const Entries& line) const;
-  [[nodiscard]] std::optional<Backlog::Departure> next_for(const Crew& crew, Instant now) const;
+  [[nodiscard]] std::optional<Backlog::Departure> next_for(const Crew& crew, Instant now);
   void start_thread(Crew& crew);
   void call_crews() noexcept;
   void work(Crew& crew) noexcept;
-  static void sleep(Lock& lock, Crew& crew, const std::optional<Backlog::Departure>& next);
+  bool sleep(Lock& lock, Crew& crew, const std::optional<Backlog::Departure>& next) const;
+  void retire(Lock& lock, Crew& crew) noexcept;
   void count_gpus(Lock& lock) noexcept;
-  void run_batch(Lock& lock, const Crew& crew, Entries batch) noexcept;
+  void run_batch(Lock& lock, const Crew& crew, Entries batch, Instant now) noexcept;
+  void count_batch(const Entries& batch, Instant now) noexcept;
   void set_held(std::size_t held) noexcept;
 
   Process& process_ = Process::current();
@@ -79,10 +84,13 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   std::size_t waiting_for_room_ = 0;
   std::size_t running_batches_ = 0;
   std::size_t live_threads_ = 0;  // with those in compute_if_idle()
+  std::thread last_retired_;
+  Instant threads_refused_until_{};
   bool closed_;
   QueueCounters counters_;
 
-  std::atomic<std::uint64_t> completed_ = 0;
+  // On a cache line of their own, since the workers write them while others submit.
+  alignas(64) std::atomic<std::uint64_t> completed_ = 0;
   std::atomic<std::uint64_t> abandoned_ = 0;
   std::atomic<std::uint64_t> callback_exceptions_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "queue/cancellation.hpp"
 #include "queue/submission.hpp"
 
 namespace gpucrypt {
@@ -39,6 +40,7 @@ void MailboxState::forget(Submission& submission) noexcept {
 // It takes only as many as it finds at first, so that a busy queue cannot hold up the event loop.
 std::size_t MailboxState::deliver() {
   require_own_process();
+  const CancellationDeferred deferred;
   std::unique_lock lock(mutex_);
   std::size_t delivered = 0;
   for (std::size_t left = arrived_.size(); left > 0 && !arrived_.empty(); --left) {
@@ -52,6 +54,7 @@ std::size_t MailboxState::deliver() {
 }
 
 void MailboxState::close() noexcept {
+  const CancellationDeferred deferred;
   if (process_.is_current()) {
     std::unique_lock lock(mutex_);
     closed_ = true;

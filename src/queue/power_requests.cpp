@@ -13,6 +13,7 @@ namespace {
 
 using gpucrypt::detail::Kind;
 using gpucrypt::detail::QueueAccess;
+using gpucrypt::detail::request_for_failed;
 using gpucrypt::detail::RequestState;
 
 // Built-in methods of one name are the same, however many objects there are.
@@ -69,6 +70,7 @@ class PowerRequest final : public RequestState {
 }  // namespace
 
 Request power_request(ByteView base, const Exponent& exponent, const Modulus& modulus, const Options& options) {
+  if (const auto failed = request_for_failed({base})) return *failed;
   return QueueAccess::request(std::make_shared<PowerRequest>(base, exponent, modulus, options));
 }
 

@@ -24,6 +24,7 @@ class QueueState {
   }
 
   [[nodiscard]] const QueueOptions& options() const { return options_; }
+  [[nodiscard]] bool needs_gpu() const { return engine_.options().backend == Backend::cuda; }
 
   const std::shared_ptr<Dispatcher>& dispatcher() {
     Link* link = newest_;
@@ -75,10 +76,11 @@ using detail::QueueAccess;
 using detail::WhenFull;
 
 QueueOptions sensible(const QueueOptions& options) {
-  const char* fault = options.max_wait.count() < 0 ? "max_wait is negative"
-                      : options.max_batch == 0     ? "max_batch is 0"
-                      : options.capacity == 0      ? "capacity is 0"
-                                                   : nullptr;
+  const char* fault = options.max_wait.count() < 0                        ? "max_wait is negative"
+                      : options.max_batch == 0                            ? "max_batch is 0"
+                      : options.capacity == 0                             ? "capacity is 0"
+                      : options.max_idle && options.max_idle->count() < 0 ? "max_idle is negative"
+                                                                          : nullptr;
   if (fault != nullptr) throw Error(ErrorCode::invalid_argument, std::string("the queue's ") + fault);
   return options;
 }
@@ -125,6 +127,15 @@ std::optional<Ticket> Queue::try_submit(const Request& request, Callback callbac
 std::optional<Ticket> Queue::try_submit(const Request& request, Mailbox& mailbox, Callback callback) {
   return if_accepted<Ticket>(
       state_->submit(request, WhenFull::refuse, callable(std::move(callback)), QueueAccess::state(mailbox)));
+}
+
+bool Queue::expects_company(const Request& request) const { return state_->dispatcher()->expects_company(request); }
+
+Result Queue::compute_now(const Request& request) {
+  if (state_->needs_gpu()) {
+    throw Error(ErrorCode::invalid_argument, "compute_now() uses the CPU, and this queue's back end is cuda");
+  }
+  return state_->dispatcher()->compute_now(request);
 }
 
 void Queue::close() noexcept { state_->close(); }

@@ -4,7 +4,9 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -17,13 +19,13 @@ namespace gpucrypt::detail {
 
 /// Requests of one kind can share a register or a launch, and so a batch.
 struct Kind {
-  enum class Call : std::uint8_t { rsa_private, rsa_public, power };
+  enum class Call : std::uint8_t { rsa_private, rsa_public, power, failure };
 
   Call call;
   std::size_t size_class;
   /// The length of the exponents, rounded up to a power of two.
   std::size_t exponent_bytes = 0;
-  /// Tells a power's method from the others.
+  /// Tells a power's method, or a private operation's options, from the others.
   std::size_t method = 0;
 
   auto operator<=>(const Kind&) const = default;
@@ -46,6 +48,9 @@ class RequestState {
   /// Makes the batch call for requests that are all of this one's kind.
   virtual void compute(const Engine& engine, std::span<const RequestState* const> batch, Results& results) const = 0;
 };
+
+/// Empty unless one of the inputs is a failed item of some Results.
+std::optional<Request> request_for_failed(std::initializer_list<ByteView> inputs);
 
 /// The way into the public classes.
 struct QueueAccess {

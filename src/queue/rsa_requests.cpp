@@ -16,6 +16,7 @@ namespace {
 
 using gpucrypt::detail::Kind;
 using gpucrypt::detail::QueueAccess;
+using gpucrypt::detail::request_for_failed;
 using gpucrypt::detail::RequestState;
 
 // A batch of one item that owns its bytes.
@@ -54,7 +55,8 @@ class RsaRequest : public RequestState {
   [[nodiscard]] Kind kind() const override {
     return {.call = kPrivate ? Kind::Call::rsa_private : Kind::Call::rsa_public,
             .size_class = size_class(public_half().n.size()),
-            .exponent_bytes = std::bit_ceil(exponent_bytes())};
+            .exponent_bytes = std::bit_ceil(exponent_bytes()),
+            .method = (options_.crt ? 1U : 0U) | (options_.blinding ? 2U : 0U)};
   }
 
   [[nodiscard]] Workload workload(std::size_t count) const override {
@@ -79,17 +81,19 @@ class RsaRequest : public RequestState {
       jobs.push_back(&request.job());
     }
     if constexpr (kPrivate) {
-      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), results, {});
+      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), results, options_);
     } else {
       run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), results);
     }
   }
 
  protected:
-  RsaRequest(const Key& key, ByteView input) : key_(key), input_(input) {}
+  RsaRequest(const Key& key, ByteView input, const Options& options = {})
+      : key_(key), input_(input), options_(options) {}
 
   Key key_;
   OwnedItem input_;
+  Options options_;
 
  private:
   static constexpr bool kPrivate = std::same_as<Key, PrivateKey>;
@@ -98,7 +102,7 @@ class RsaRequest : public RequestState {
   [[nodiscard]] const PublicState& public_half() const { return detail::Access::public_half(key_); }
 
   [[nodiscard]] std::size_t powers() const {
-    if constexpr (kPrivate) return detail::Access::secrets(key_).crt ? 2 : 1;
+    if constexpr (kPrivate) return options_.crt && detail::Access::secrets(key_).crt ? 2 : 1;
     return 1;
   }
   [[nodiscard]] std::size_t exponent_bytes() const {
@@ -119,9 +123,12 @@ Scheme with_known_hashes(Scheme any_scheme) {
 
 class SignRequest final : public RsaRequest<PrivateKey> {
  public:
-  SignRequest(const PrivateKey& key, const SignatureScheme& scheme, ByteView digest)
-      : RsaRequest(key, digest), scheme_(with_known_hashes(scheme)), job_(digest_signing_job(scheme_, input_.batch)) {}
-  SignRequest(const PrivateKey& key, ByteView block) : RsaRequest(key, block), job_(raw_signing_job(input_.batch)) {}
+  SignRequest(const PrivateKey& key, const SignatureScheme& scheme, ByteView digest, const Options& options)
+      : RsaRequest(key, digest, options),
+        scheme_(with_known_hashes(scheme)),
+        job_(digest_signing_job(scheme_, input_.batch)) {}
+  SignRequest(const PrivateKey& key, ByteView block, const Options& options)
+      : RsaRequest(key, block, options), job_(raw_signing_job(input_.batch)) {}
 
  private:
   [[nodiscard]] const Job& job() const override { return *job_; }
@@ -160,8 +167,8 @@ class EncryptRequest final : public RsaRequest<PublicKey> {
 
 class DecryptRequest final : public RsaRequest<PrivateKey> {
  public:
-  DecryptRequest(const PrivateKey& key, const EncryptionScheme& scheme, ByteView ciphertext)
-      : RsaRequest(key, ciphertext),
+  DecryptRequest(const PrivateKey& key, const EncryptionScheme& scheme, ByteView ciphertext, const Options& options)
+      : RsaRequest(key, ciphertext, options),
         scheme_(with_known_hashes(scheme)),
         keys_(key_),
         job_(decrypting_job(scheme_, input_.batch, keys_)) {}
@@ -180,33 +187,42 @@ Digest digest_under(const SignatureScheme& scheme, ByteView message) {
 
 }  // namespace
 
-Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView message) {
-  return sign_digest_request(key, scheme, digest_under(scheme, message));
+Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView message, const Options& options) {
+  if (const auto failed = request_for_failed({message})) return *failed;
+  return sign_digest_request(key, scheme, digest_under(scheme, message), options);
 }
 
-Request sign_digest_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView digest) {
-  return QueueAccess::request(std::make_shared<SignRequest>(key, scheme, digest));
+Request sign_digest_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView digest,
+                            const Options& options) {
+  if (const auto failed = request_for_failed({digest})) return *failed;
+  return QueueAccess::request(std::make_shared<SignRequest>(key, scheme, digest, options));
 }
 
-Request sign_raw_request(const PrivateKey& key, ByteView block) {
-  return QueueAccess::request(std::make_shared<SignRequest>(key, block));
+Request sign_raw_request(const PrivateKey& key, ByteView block, const Options& options) {
+  if (const auto failed = request_for_failed({block})) return *failed;
+  return QueueAccess::request(std::make_shared<SignRequest>(key, block, options));
 }
 
 Request verify_request(const PublicKey& key, const SignatureScheme& scheme, ByteView message, ByteView signature) {
+  if (const auto failed = request_for_failed({message})) return *failed;
   return verify_digest_request(key, scheme, digest_under(scheme, message), signature);
 }
 
 Request verify_digest_request(const PublicKey& key, const SignatureScheme& scheme, ByteView digest,
                               ByteView signature) {
+  if (const auto failed = request_for_failed({digest, signature})) return *failed;
   return QueueAccess::request(std::make_shared<VerifyRequest>(key, scheme, digest, signature));
 }
 
 Request encrypt_request(const PublicKey& key, const EncryptionScheme& scheme, ByteView message) {
+  if (const auto failed = request_for_failed({message})) return *failed;
   return QueueAccess::request(std::make_shared<EncryptRequest>(key, scheme, message));
 }
 
-Request decrypt_request(const PrivateKey& key, const EncryptionScheme& scheme, ByteView ciphertext) {
-  return QueueAccess::request(std::make_shared<DecryptRequest>(key, scheme, ciphertext));
+Request decrypt_request(const PrivateKey& key, const EncryptionScheme& scheme, ByteView ciphertext,
+                        const Options& options) {
+  if (const auto failed = request_for_failed({ciphertext})) return *failed;
+  return QueueAccess::request(std::make_shared<DecryptRequest>(key, scheme, ciphertext, options));
 }
 
 }  // namespace gpucrypt::rsa

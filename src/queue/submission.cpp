@@ -4,6 +4,7 @@
 #include <exception>
 #include <utility>
 
+#include "queue/cancellation.hpp"
 #include "queue/dispatcher.hpp"
 #include "queue/mailbox.hpp"
 
@@ -34,7 +35,7 @@ void Submission::finish(Result result) noexcept {
   if (stage_ != Stage::open) return;
   if (!mailbox_) return complete(lock, std::move(result));
   result_ = std::move(result);
-  stage_ = Stage::in_mailbox;
+  advance(Stage::in_mailbox);
   mailbox_->post(*this);
 }
 
@@ -46,7 +47,8 @@ bool Submission::deliver() noexcept {
 }
 
 void Submission::abandon() noexcept {
-  if (inherited()) return;
+  if (stage_ == Stage::complete || inherited()) return;
+  const CancellationDeferred deferred;
   const std::shared_ptr<Submission> alive = weak_from_this().lock();  // the callback may destroy the Ticket
   std::unique_lock lock(mutex_);
   if (stage_ == Stage::open) {
@@ -65,7 +67,7 @@ void Submission::abandon() noexcept {
 void Submission::complete(std::unique_lock<std::mutex>& lock, Result result) noexcept {
   dispatcher_->count_completed(result.status());
   if (has_callback_) {
-    stage_ = Stage::in_callback;
+    advance(Stage::in_callback);
     result_.reset();
     if (mailbox_) mailbox_->forget(*this);
     lock.unlock();
@@ -83,7 +85,7 @@ void Submission::complete(std::unique_lock<std::mutex>& lock, Result result) noe
   } else {
     result_ = std::move(result);
   }
-  stage_ = Stage::complete;
+  advance(Stage::complete);
   lock.unlock();
   completed_.notify_all();
 }
@@ -92,17 +94,19 @@ void Submission::complete(std::unique_lock<std::mutex>& lock, Result result) noe
 bool Submission::inherited() const { return !dispatcher_->process().is_current(); }
 
 Result& Submission::get() {
-  if (!wait_for({})) dispatcher_->compute_if_idle(*this);
-  std::unique_lock lock(mutex_);
-  completed_.wait(lock, [&] { return stage_ == Stage::complete; });
+  if (!wait_for({})) {
+    dispatcher_->compute_if_idle(*this);
+    std::unique_lock lock(mutex_);
+    completed_.wait(lock, [&] { return stage_ == Stage::complete; });
+  }
   return *result_;  // NOLINT(bugprone-unchecked-optional-access): the stage says so
 }
 
 bool Submission::wait_for(std::chrono::nanoseconds timeout) {
   if (inherited()) throw Error(ErrorCode::invalid_argument, "this Future belongs to the process that forked this one");
-  std::unique_lock lock(mutex_);
   const auto is_complete = [&] { return stage_ == Stage::complete; };
   if (timeout.count() <= 0) return is_complete();
+  std::unique_lock lock(mutex_);
   return completed_.wait_for(lock, std::min<std::chrono::nanoseconds>(timeout, kLongestWait), is_complete);
 }
 

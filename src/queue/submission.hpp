@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -43,6 +44,7 @@ class Submission : public std::enable_shared_from_this<Submission> {
  private:
   enum class Stage : std::uint8_t { open, in_mailbox, in_callback, complete };
 
+  void advance(Stage stage) { stage_.store(stage, std::memory_order_release); }
   void complete(std::unique_lock<std::mutex>& lock, Result result) noexcept;
   [[nodiscard]] bool inherited() const;
 
@@ -52,7 +54,7 @@ class Submission : public std::enable_shared_from_this<Submission> {
 
   std::mutex mutex_;
   std::condition_variable completed_;
-  Stage stage_ = Stage::open;
+  std::atomic<Stage> stage_ = Stage::open;  // changed under the mutex; Stage::complete may be trusted without it
   Callback callback_;
   std::optional<Result> result_;
 };

@@ -129,35 +129,54 @@ class Servers(InFolder):
 
     def test_s_server(self):
         arguments = f"s_server {FLAGS} -async -accept 127.0.0.1:{self.port} -cert cert -key key -www -cipher {CIPHERS}"
-        self.start([program(OPENSSL), *arguments.split()], GPUCRYPT_COUNTERS_FILE=self.counters_file)
+        self.start(
+            [program(OPENSSL), *arguments.split()], GPUCRYPT_COUNTERS_FILE=self.counters_file, GPUCRYPT_ALWAYS_QUEUE=1
+        )
         self.assert_handshakes_are_ours(crowd=2)
 
-    def start_haproxy(self, extra):
+    def start_haproxy(self, extra, **variables):
         Path("both").write_bytes(Path("cert").read_bytes() + Path("key").read_bytes())
         extra += "\n    user nobody" if os.geteuid() == 0 else ""
         Path("haproxy.cfg").write_text(HAPROXY.format(modules=MODULES, port=self.port, ciphers=CIPHERS, extra=extra))
         # With -W it forks its worker after loading the key.
-        self.start([program("haproxy"), "-W", "-db", "-f", "haproxy.cfg"], GPUCRYPT_COUNTERS_FILE=self.counters_file)
+        self.start(
+            [program("haproxy"), "-W", "-db", "-f", "haproxy.cfg"],
+            GPUCRYPT_COUNTERS_FILE=self.counters_file,
+            **variables,
+        )
 
     def test_haproxy(self):
         self.start_haproxy("insecure-fork-wanted")
         self.assert_handshakes_are_ours(crowd=32)
         self.assert_ends_cleanly(signal.SIGUSR1)
 
-    def test_haproxy_that_forbids_threads_still_serves_and_is_told(self):
+    def test_haproxy_whose_every_handshake_pauses(self):
+        self.start_haproxy("insecure-fork-wanted", GPUCRYPT_ALWAYS_QUEUE=1)
+        self.assert_handshakes_are_ours(crowd=32)
+        self.assert_counters(computed_by_caller=0)
+        self.assert_ends_cleanly(signal.SIGUSR1)
+
+    def test_haproxy_that_forbids_threads_signs_on_its_own(self):
         self.start_haproxy("")
+        self.fetch("--parallel --parallel-immediate", times=32)
+        self.assert_ends_cleanly(signal.SIGUSR1)
+        self.assert_counters(signatures=32, forwarded_signatures=0)
+
+    def test_haproxy_that_forbids_threads_is_told_when_it_would_use_them(self):
+        self.start_haproxy("", GPUCRYPT_ALWAYS_QUEUE=1)
         self.fetch("--tlsv1.3", times=2)
         self.assert_ends_cleanly(signal.SIGUSR1)
-        if self.counters()["signatures"] == 2 and "gpucrypt" not in Path("log").read_text():
+        if self.counters()["computed_by_caller"] == 0 and "gpucrypt" not in Path("log").read_text():
             self.skipTest("this kernel does not enforce RLIMIT_NPROC")
-        self.assert_counters(forwarded_signatures=2)
+        self.assert_counters(signatures=2, computed_by_caller=2)
         self.assertEqual(Path("log").read_text().count("gpucrypt: cannot start threads"), 1)
 
     def test_nginx(self):
         Path("cnf").write_text(f"{CONFIG}counters_file = {self.counters_file}\n")
         Path("nginx.conf").write_text(NGINX.format(port=self.port, ciphers=CIPHERS))
         self.start([program("nginx"), "-p", self.folder, "-e", "stderr", "-c", "nginx.conf"], OPENSSL_CONF="cnf")
-        self.assert_handshakes_are_ours(crowd=8)
+        self.assert_handshakes_are_ours(crowd=32)
+        self.assert_counters(computed_by_caller=35)
         self.assert_ends_cleanly(signal.SIGQUIT)
 
 

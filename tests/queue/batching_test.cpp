@@ -1,5 +1,6 @@
 // When a batch leaves, and what a full queue does.
 #include <algorithm>
+#include <numeric>
 #include <thread>
 #include <vector>
 
@@ -74,6 +75,36 @@ TEST(QueueBatching, NoBatchExceedsTheLimit) {
   EXPECT_EQ(queue.counters().batches, 100);
 }
 
+TEST(QueueBatching, EachOfManyMethodsGetsItsOwnBatch) {
+  Queue queue(cpu_engine(1), {.max_wait = kNever, .linger = true});
+  Obstacle obstacle(queue);
+  std::vector<Future> futures;
+  for (std::uint8_t base = 0; base < 100; ++base) {
+    const modexp::Method own("own", [](ByteView exponent) { return modexp::Method("binary-ltr").plan(exponent); });
+    futures.push_back(queue.submit(modexp::power_request(Bytes{base}, Bytes{2}, Bytes{101}, {.method = own})));
+  }
+  obstacle.lift();
+  for (unsigned base = 0; base < 100; ++base) EXPECT_EQ(futures[base].get().bytes()[0], base * base % 101);
+  EXPECT_EQ(queue.counters().batches, 101);
+}
+
+TEST(QueueCounting, HistogramsHoldEveryWaitAndEveryBatch) {
+  if (!has_lanes()) GTEST_SKIP() << "one request fills a batch";
+  Queue queue(cpu_engine(1), {.max_wait = kNever});
+  Obstacle obstacle(queue);
+  const std::vector<Future> futures = submit_cubes(queue, 5);
+  std::this_thread::sleep_for(std::chrono::microseconds(Histogram::upper_bound(12) + 1));
+  obstacle.lift();
+  ASSERT_TRUE(cubes_arrive(futures));
+  const QueueCounters counters = queue.counters();
+  EXPECT_EQ(counters.batch_sizes.counts, (decltype(Histogram::counts){1, 0, 0, 1}));  // the obstacle's, and 5 to 8
+  EXPECT_EQ(counters.batch_sizes.sum, 6);
+  const auto& waits = counters.wait_microseconds.counts;
+  EXPECT_EQ(std::reduce(waits.begin(), waits.end()), 6);
+  EXPECT_GE(std::reduce(waits.begin() + 13, waits.end()), 5);
+  EXPECT_GT(counters.wait_microseconds.sum, 5 * Histogram::upper_bound(12));
+}
+
 TEST(QueueCapacity, AFullQueueRefusesThoseWhoWillNotWait) {
   Queue queue(cpu_engine(1), {.capacity = 3});
   Mailbox mailbox;
@@ -116,6 +147,7 @@ TEST(QueueOptions, MustMakeSense) {
   EXPECT_TRUE(refused({.max_wait = std::chrono::seconds(-1)}, "max_wait"));
   EXPECT_TRUE(refused({.max_batch = 0}, "max_batch"));
   EXPECT_TRUE(refused({.capacity = 0}, "capacity"));
+  EXPECT_TRUE(refused({.max_idle = std::chrono::seconds(-1)}, "max_idle"));
   EXPECT_TRUE(throws([] { Queue(Engine()).submit(cube_request(1), nullptr); }, ErrorCode::invalid_argument, "empty"));
   EXPECT_TRUE(throws([] { return Future().get(); }, ErrorCode::invalid_argument, "no request"));
 }

@@ -17,6 +17,12 @@
 
 namespace gpucrypt::test {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 /// A max_wait that no test lives to see.
 inline constexpr std::chrono::hours kNever{24};
 

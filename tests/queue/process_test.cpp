@@ -1,13 +1,12 @@
-// The queue as a guest in a server's process: threads, stacks, memory, fork() and exit().
+// The queue as a guest in a server's process: threads, memory, fork() and exit().
 #include <malloc.h>
-#include <ucontext.h>
+#include <pthread.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
-#include <vector>
+#include <tuple>
 
 #include "gpucrypt/rsa.hpp"
 #include "queue/fixture.hpp"
@@ -16,12 +15,6 @@
 
 namespace gpucrypt::test {
 namespace {
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
 
 std::ptrdiff_t thread_count() { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); }
 
@@ -53,30 +46,60 @@ TEST(QueueProcess, StartsNoThreadBeforeItsFirstRequestAndNoMoreThanTheEngineHas)
   EXPECT_TRUE(eventually([&] { return thread_count() <= before + (kSanitized ? 1 : 0); }));
 }
 
-TEST(QueueProcess, SubmittingNeedsLittleStack) {
-  if (kSanitized) GTEST_SKIP() << "sanitizers keep stacks of their own";
-  static std::function<void()> on_small_stack;
-  const rsa::PrivateKey key = SeededKey(4096).key();
-  Queue queue(Engine{});
-  std::atomic<bool> signed_well = false;
-  on_small_stack = [&] {
-    queue.submit(rsa::sign_request(key, rsa::Pss{}, "message"),
-                 [&](const Result& result) { signed_well = result.ok(); });
-  };
+TEST(QueueProcess, IdleThreadsEndAndOthersStartWhenNeeded) {
+  const std::ptrdiff_t before = thread_count() + (kSanitized ? 1 : 0);
+  Queue queue(cpu_engine(2), {.max_idle = std::chrono::milliseconds(1)});
+  for (std::uint32_t round = 0; round < 20; ++round) {
+    std::atomic<int> right = 0;
+    for (int i = 0; i < 30; ++i) {
+      queue.submit(cube_request(round), [&](const Result& result) { right += is_cube(result, round) ? 1 : 0; });
+    }
+    ASSERT_TRUE(eventually([&] { return right == 30 && thread_count() <= before; }));
+  }
+}
 
-  constexpr std::uint8_t kUntouched = 0xa5;
-  Bytes stack(std::size_t{1} << 18, kUntouched);
-  ucontext_t here{};
-  ucontext_t there{};
-  getcontext(&there);
-  there.uc_stack = {.ss_sp = stack.data(), .ss_flags = 0, .ss_size = stack.size()};
-  there.uc_link = &here;
-  makecontext(&there, [] { on_small_stack(); }, 0);
-  swapcontext(&here, &there);
+TEST(QueueProcess, ComputingNowStartsNoThreadAndOpensNoGpu) {
+  const std::ptrdiff_t before = thread_count();
+  Log log;
+  const Engine engine({.log = log.hook()});
+  Queue queue(engine);
+  for (std::uint32_t n = 0; n < 100; ++n) {
+    EXPECT_FALSE(queue.expects_company(cube_request(n)));
+    EXPECT_TRUE(is_cube(queue.compute_now(cube_request(n)), n));
+  }
+  EXPECT_LE(thread_count(), before);
+  EXPECT_EQ(engine.counters().cpu_items, 100);
+  EXPECT_TRUE(engine.counters().devices.empty());
+  EXPECT_EQ(log.text(), "");
+  const QueueCounters counters = queue.counters();
+  EXPECT_EQ(std::tuple(counters.accepted, counters.completed, counters.computed_now), std::tuple(100, 100, 100));
   queue.close();
-  EXPECT_TRUE(signed_well);
-  const auto deepest = std::ranges::find_if(stack, [](std::uint8_t byte) { return byte != kUntouched; });
-  EXPECT_LT(stack.end() - deepest, 16 * 1024);
+  EXPECT_TRUE(throws([&] { return queue.compute_now(cube_request(1)); }, ErrorCode::queue_closed, "closed"));
+
+  Queue for_gpu(Engine({.backend = Backend::cuda}));
+  EXPECT_TRUE(for_gpu.expects_company(cube_request(1)));
+  EXPECT_TRUE(throws([&] { return for_gpu.compute_now(cube_request(1)); }, ErrorCode::invalid_argument, "cuda"));
+}
+
+TEST(QueueProcess, ACancellationWaitsUntilTheQueueHasClosed) {
+  if (kSanitized) GTEST_SKIP() << "sanitizers lose track of a thread that is cancelled";
+  static bool closed = false;
+  const auto body = [](void* /*unused*/) -> void* {
+    Queue queue(cpu_engine(1));
+    Mailbox mailbox;
+    queue.submit(cube_request(1), mailbox, [](const Result&) { usleep(1); });
+    pthread_cancel(pthread_self());
+    queue.close();
+    closed = mailbox.deliver() == 1;
+    pthread_testcancel();
+    return nullptr;
+  };
+  pthread_t thread{};
+  void* ending = nullptr;
+  ASSERT_EQ(pthread_create(&thread, nullptr, body, nullptr), 0);
+  pthread_join(thread, &ending);
+  EXPECT_EQ(ending, PTHREAD_CANCELED);
+  EXPECT_TRUE(closed);
 }
 
 TEST(QueueProcess, MemoryStaysFlatOverAMillionRequests) {

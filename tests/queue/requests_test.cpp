@@ -167,6 +167,33 @@ TEST_F(QueueRequests, ABatchThatThrowsCompletesWithTheReason) {
   EXPECT_TRUE(is_cube(results[1], 5));
 }
 
+TEST_F(QueueRequests, PrivateOptionsPartBatchesAndChangeNoResult) {
+  const Bytes block = to_bytes(random_.below(seeded_.n), seeded_.bytes());
+  std::vector<Request> requests;
+  for (const rsa::Options options : {rsa::Options{}, {.blinding = true}, {.crt = false}}) {
+    requests.push_back(rsa::sign_raw_request(key_, seeded_.raise_to_e(block), options));
+    requests.push_back(rsa::decrypt_request(key_, rsa::Raw{}, seeded_.raise_to_e(block), options));
+  }
+  for (const Result& result : together(requests)) EXPECT_TRUE(same_bytes(result.bytes(), block));
+  expect_batches(3);
+}
+
+TEST_F(QueueRequests, AFailedItemOfAnEarlierCallFailsAgain) {
+  const Results failed = rsa::sign_raw(engine_, key_, {"short"});
+  const rsa::PublicKey key = key_.public_key();
+  const std::vector<Result> results = together({
+      rsa::sign_request(key_, rsa::Pss{}, failed[0]),
+      rsa::verify_request(key, rsa::Pss{}, "message", failed[0]),
+      rsa::encrypt_request(key, rsa::Oaep{}, failed[0]),
+      rsa::decrypt_request(key_, rsa::Oaep{}, failed[0]),
+      modexp::power_request(failed[0], Bytes{3}, Bytes{7}),
+  });
+  for (const Result& result : results) {
+    EXPECT_EQ(result.status(), Status::wrong_length);
+    EXPECT_TRUE(result.message().starts_with("the input is an item that had failed"));
+  }
+}
+
 TEST_F(QueueRequests, RunOnTheEngineThatWasAskedFor) {
   const Engine reference({.backend = Backend::reference});
   EXPECT_TRUE(is_cube(Queue(reference).submit(cube_request(7)).get(), 7));

@@ -1,0 +1,149 @@
+// The provider as a guest in a program's threads and jobs: who computes, cancelling, and the ways that a process ends.
+#include <pthread.h>
+
+#include <csignal>
+#include <ctime>
+#include <thread>
+
+#include "fixture.hpp"
+
+namespace provider_test {
+namespace {
+
+TEST_F(ProviderByDefault, OneThreadSignsByItself) {
+  for (unsigned char seed = 0; seed < 100; ++seed) ASSERT_EQ(sign(kOurs, seed), sign(kTheirs, seed));
+  EXPECT_LE(entries_of("/proc/self/task"), threads_before_loading_ + 1);  // the one that writes the counters
+  EXPECT_EQ(unload()["computed_by_caller"], 100);
+}
+
+TEST_F(ProviderByDefault, ALoneJobNeitherPausesNorGetsADescriptor) {
+  for (const bool pss : {false, true}) {
+    Job job{.test = this, .seed = 1, .pss = pss};
+    ASSERT_EQ(job.resume(), ASYNC_FINISH);
+    EXPECT_EQ(job.returned, 1);
+    EXPECT_TRUE(pss || job.signature == sign(kTheirs, 1));
+    EXPECT_TRUE(job.descriptors().empty());
+  }
+  EXPECT_EQ(unload()["computed_by_caller"], 2);
+}
+
+// However slow the machine, every gap is short beside this wait.
+class ProviderWithLongWait : public ProviderByDefault {
+ public:
+  ProviderWithLongWait() { wait_us_ = "10000000"; }
+};
+
+TEST_F(ProviderWithLongWait, JobsThatComeInAStreamBeginToPause) {
+  std::vector<Job> jobs(60);
+  for (unsigned char seed = 0; Job& job : jobs) (job = {.test = this, .seed = seed++}).resume();
+  long paused = 0;
+  for (Job& job : jobs) {
+    if (!job.descriptors().empty()) {
+      ++paused;
+      ASSERT_TRUE(job.finishes());
+    }
+    EXPECT_EQ(job.signature, sign(kTheirs, job.seed));
+  }
+  EXPECT_GT(paused, 0);
+  EXPECT_EQ(unload()["computed_by_caller"], 60 - paused);
+}
+
+class ProviderOnBothWays : public Provider, public testing::WithParamInterface<const char*> {
+ public:
+  ProviderOnBothWays() { always_queue_ = GetParam(); }
+};
+INSTANTIATE_TEST_SUITE_P(AlwaysQueue, ProviderOnBothWays, testing::Values("0", "1"));
+
+TEST_P(ProviderOnBothWays, ACancelledThreadFinishesItsSignatureFirst) {
+  static Bytes signature;
+  static KeyContext signing(nullptr, EVP_PKEY_CTX_free);
+  signing = context(kOurs, EVP_PKEY_sign_init, RSA_PKCS1_PADDING);
+  const auto body = [](void* /*unused*/) -> void* {
+    pthread_cancel(pthread_self());  // it stays pending until a call that may block
+    signature = apply(EVP_PKEY_sign, signing, Bytes(32, 1));
+    pthread_testcancel();
+    return nullptr;
+  };
+  pthread_t thread{};
+  void* ending = nullptr;
+  ASSERT_EQ(pthread_create(&thread, nullptr, body, nullptr), 0);
+  pthread_join(thread, &ending);
+  signing.reset();
+  EXPECT_EQ(ending, PTHREAD_CANCELED);
+  EXPECT_EQ(std::exchange(signature, {}), sign(kTheirs, 1));
+}
+
+// The child of a thread has only that thread, which ends as main() does with pthread_exit(): without a call of exit().
+TEST_P(ProviderOnBothWays, AProcessEndsWithItsOwnLastThread) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer loses track of a child's first thread";
+#endif
+  pid_t child = -1;
+  std::fflush(nullptr);
+  std::thread([&] {
+    child = fork();
+    if (child != 0) return;
+    if (std::atexit([] { _exit(0); }) != 0 || !signs_with_pss()) _exit(1);
+  }).join();
+  // The provider's threads block every signal that could be a child's own alarm.
+  int status = -1;
+  for (int i = 0; i < 3000 && waitpid(child, &status, WNOHANG) == 0; ++i) usleep(10'000);
+  if (status == -1) kill(child, SIGKILL);
+  EXPECT_EQ(status, 0);
+  EXPECT_EQ(counts()["signatures"], 1);
+}
+
+// A process of its own, so that this handler is older than any static of the module's and runs after they have ended.
+TEST(ProviderAtExit, AKeyLoadsAndSigns) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  struct Session : ProviderByDefault {
+    void TestBody() override {}
+    void drop_key() { EVP_PKEY_free(std::exchange(key_, nullptr)); }
+    bool signs_with_a_new_key() {
+      key_ = EVP_PKEY_Q_keygen(library_, kOurs, "RSA", 8 * kKeyBytes);
+      return sign(kOurs, 1) == sign(kTheirs, 1) && unload()["signatures"] == 1;
+    }
+  };
+  const auto run = [] {
+    static Session& session = *new Session;
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
+    std::atexit([] {
+      const bool signs = session.signs_with_a_new_key();
+      session.TearDown();
+      _exit(signs ? 0 : 1);
+    });
+    session.SetUp();
+    session.drop_key();  // no key keeps alive what keys share
+    std::exit(1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(Provider, AJobThatMayNotPauseSleepsInstead) {
+  const auto thread_seconds = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+  };
+  // A signature with this key takes the worker long beside all else that the job does.
+  EVP_PKEY_free(std::exchange(key_, EVP_PKEY_Q_keygen(library_, kOurs, "RSA", std::size_t{3072})));
+  static KeyContext signing(nullptr, EVP_PKEY_CTX_free);
+  signing = context(kOurs, EVP_PKEY_sign_init, RSA_PKCS1_PADDING);
+  const auto body = [](void* /*unused*/) {
+    ASYNC_block_pause();
+    int signatures = 0;
+    for (int i = 0; i < 50; ++i) signatures += apply(EVP_PKEY_sign, signing, Bytes(32), 384).empty() ? 0 : 1;
+    ASYNC_unblock_pause();
+    return signatures;
+  };
+  Job job;
+  const double own_before = thread_seconds();
+  const std::clock_t all_before = std::clock();
+  EXPECT_EQ(ASYNC_start_job(&job.job, job.waiting.get(), &job.returned, body, nullptr, 0), ASYNC_FINISH);
+  EXPECT_LT(thread_seconds() - own_before, 0.3 * static_cast<double>(std::clock() - all_before) / CLOCKS_PER_SEC);
+  EXPECT_EQ(job.returned, 50);
+  signing.reset();
+}
+
+}  // namespace
+}  // namespace provider_test
