@@ -1,23 +1,37 @@
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 
-gpucrypt_find_sources(sources *.cpp)
-gpucrypt_find_sources(commands main.cpp *command.cpp)
-list(REMOVE_ITEM sources ${commands})
+gpucrypt_find_sources(sources io/*.cpp)
+add_library(gpucrypt_cli_io STATIC ${sources})
+gpucrypt_set_defaults(gpucrypt_cli_io)
+gpucrypt_compile_by_folder(gpucrypt_cli_io)
+target_include_directories(gpucrypt_cli_io PUBLIC ..)
+target_link_libraries(gpucrypt_cli_io PUBLIC gpucrypt::gpucrypt GMP::gmpxx OpenSSL::Crypto Threads::Threads)
+target_link_libraries(gpucrypt_cli_io PRIVATE nlohmann_json::nlohmann_json)
+# The JSON library is slow to optimise.
+set_property(SOURCE io/plan_json.cpp APPEND PROPERTY COMPILE_OPTIONS -Og)
 
-# All that needs no CLI11. The tests link it too.
-add_library(gpucrypt_cli STATIC ${sources})
-gpucrypt_set_defaults(gpucrypt_cli)
-gpucrypt_compile_by_folder(gpucrypt_cli)
-target_link_libraries(gpucrypt_cli PUBLIC gpucrypt_speed)
-target_link_libraries(gpucrypt_cli PRIVATE nlohmann_json::nlohmann_json)
-# The one file that includes the JSON library, which is slow to optimise.
-set_property(SOURCE plan_json.cpp APPEND PROPERTY COMPILE_OPTIONS -Og)
-
+gpucrypt_find_sources(commands commands/*.cpp)
 add_executable(gpucrypt_tool ${commands})
 gpucrypt_set_defaults(gpucrypt_tool)
 gpucrypt_compile_by_folder(gpucrypt_tool)
 set_target_properties(gpucrypt_tool PROPERTIES OUTPUT_NAME gpucrypt)
-target_link_libraries(gpucrypt_tool PRIVATE gpucrypt_cli CLI11::CLI11)
-# These files only parse arguments, and optimising CLI11 would take longer than building the library.
+target_link_libraries(gpucrypt_tool PRIVATE gpucrypt_cli_io gpucrypt_speed CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Optimising CLI11 would take longer than building the library. What runs for each item belongs in io/.
 target_compile_options(gpucrypt_tool PRIVATE -O0)
+
+# The tool writes its own man page and completions from its options, so they cannot differ from those.
+if(GPUCRYPT_INSTALL AND NOT CMAKE_CROSSCOMPILING)
+  include(GNUInstallDirs)
+  function(gpucrypt_install_tool_output file destination)
+    set(path "${CMAKE_CURRENT_BINARY_DIR}/${file}")
+    list(JOIN ARGN " " arguments)
+    install(CODE "execute_process(COMMAND \"$<TARGET_FILE:gpucrypt_tool>\" ${arguments}
+      OUTPUT_FILE \"${path}\" COMMAND_ERROR_IS_FATAL ANY)")
+    install(FILES "${path}" DESTINATION "${destination}")
+  endfunction()
+  gpucrypt_install_tool_output(gpucrypt.1 "${CMAKE_INSTALL_MANDIR}/man1" manual)
+  gpucrypt_install_tool_output(gpucrypt "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" completion bash)
+  gpucrypt_install_tool_output(_gpucrypt "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions" completion zsh)
+  gpucrypt_install_tool_output(gpucrypt.fish "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d" completion fish)
+endif()

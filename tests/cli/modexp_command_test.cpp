@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <string>
 
-#include "cli/line_reader.hpp"
+#include "cli/io/input.hpp"
 #include "cli/tool.hpp"
 #include "support/backends.hpp"
 #include "support/numbers.hpp"
@@ -92,7 +92,7 @@ TEST(ModexpCommand, ReadsLinesAsPeopleWriteThem) {
 
 TEST(ModexpCommand, NamesTheCauseOfEachBadLineAndGoesOn) {
   const ToolRun run =
-      run_tool("modexp", "2 3 0\n\n2 3\n-2 3 5\n2 ff 5\n2 3 7\n2 3 1.5E+20\n\"1,000\" 2 3\n2 \"3 5\n2 3 " +
+      run_tool("modexp", "2 3 0\n\n2 3\n2 3 -5\n2 ff 5\n2 3 7\n2 3 1.5E+20\n\"1,000\" 2 3\n2 \"3 5\n2 3 " +
                              std::string(6000, '9') + "\n0x" + std::string(4097, 'f') +
                              " 2 3\n2 3 0x\n2\xc2\xa0"
                              "0 3 5\n");
@@ -101,7 +101,7 @@ TEST(ModexpCommand, NamesTheCauseOfEachBadLineAndGoesOn) {
   EXPECT_EQ(run.err,
             "line 1: the modulus is 0\n"
             "line 3: expected 3 fields (base exponent modulus), found 2\n"
-            "line 4: the base is negative\n"
+            "line 4: the modulus is negative\n"
             "line 5: the exponent holds 'f', which is not a decimal digit; for hex, write 0x first or pass --hex\n"
             "line 7: the modulus holds '.', which is not a digit; write it in full, with no decimal point, power of "
             "ten or separators\n"

@@ -1,11 +1,11 @@
-// Any file gives lines in order, each an item, nothing or BadText. What is read prints and reads back the same.
+// Any file gives rows in order, each an item or a problem, or is refused for its header.
+// What is read prints and reads back the same.
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <string>
 
-#include "cli/line_reader.hpp"
-#include "cli/row_parser.hpp"
+#include "cli/io/row_reader.hpp"
 #include "fuzz.hpp"
 
 using namespace gpucrypt;
@@ -24,27 +24,30 @@ Column number_column(const std::string& name, Radix radix) {
           }};
 }
 
-Column bytes_column(const std::string& name) {
-  return {{name}, [](std::string_view text) {
-            SecretBytes bytes = parse_bytes(text);
+Column bytes_column(const std::string& name, Encoding encoding) {
+  return {{name}, [encoding](std::string_view text) {
+            SecretBytes bytes = parse_bytes(text, encoding);
             SecretText printed;
-            print_bytes(printed, bytes);
-            require(parse_bytes(printed) == bytes, "bytes read back");
+            print_bytes(printed, bytes, encoding);
+            require(parse_bytes(printed, encoding) == bytes, "bytes read back");
             return bytes;
           }};
 }
 
-void read_all(const std::string& path, const std::vector<Column>& columns) {
-  LineReader reader(path);
-  RowParser parser(columns);
-  for (std::size_t number = 1; const auto line = reader.next(); ++number) {
-    require(line->number == number && line->text.find_first_of("\r\n") == std::string_view::npos, "lines are lines");
-    try {
-      const auto values = parser.parse(line->text);
-      require(!values || values->size() == columns.size(), "an item has all its columns");
-    } catch (const BadText& problem) {
-      require(*problem.what() != 0, "a bad line has a cause");
-    }
+void read_all(const std::string& path, const RowFormat& format) {
+  InputFile file(path);
+  TextReader text(file);
+  LineReader lines(text);
+  std::size_t last_line = 0;
+  RowReader rows(lines, format, [&](const Row& row) {
+    require(row.line > last_line, "rows come in order");
+    require(!row.problem.empty() || row.values.size() == format.columns.size(), "an item has all its columns");
+    last_line = row.line;
+  });
+  try {
+    rows.read_all();
+  } catch (const std::runtime_error& error) {
+    require(std::string_view(error.what()).find("is not understood") != std::string_view::npos, "only a header stops it");
   }
 }
 
@@ -54,9 +57,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const int file = memfd_create("lines", 0);
   require(write(file, data, size) == static_cast<ssize_t>(size), "the input can be stored");
   const std::string path = "/proc/self/fd/" + std::to_string(file);
-  read_all(path,
-           {number_column("base", Radix::decimal), number_column("exponent", Radix::hex), bytes_column("modulus")});
-  read_all(path, {bytes_column("message")});
+  read_all(path, {{number_column("base", Radix::decimal), number_column("exponent", Radix::hex), bytes_column("modulus", Encoding::hex)}});
+  read_all(path, {{bytes_column("message", Encoding::base64url)}});
   close(file);
   return 0;
 }

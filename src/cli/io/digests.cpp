@@ -1,0 +1,84 @@
+#include "cli/io/digests.hpp"
+
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <cctype>
+#include <memory>
+#include <stdexcept>
+
+#include "cli/io/input.hpp"
+#include "gpucrypt/rsa_keys.hpp"
+
+namespace gpucrypt::cli {
+namespace {
+
+const EVP_MD* openssl_hash(rsa::Hash hash) { return EVP_get_digestbyname(std::string(rsa::hash_name(hash)).c_str()); }
+
+bool is_hex_digest(std::string_view text) {
+  return text.size() >= 32 && text.size() <= 2 * EVP_MAX_MD_SIZE && text.size() % 2 == 0 &&
+         text.find_first_not_of(kHexDigits) == std::string_view::npos;
+}
+
+// Digests of two hashes may be equally long, so nothing else would show the mistake.
+void require_tag(std::string_view tag, rsa::Hash hash) {
+  std::string name(tag);
+  if (name.starts_with("RSA-")) name.erase(0, 4);
+  if (EVP_MD_is_a(openssl_hash(hash), name.c_str()) == 1) return;
+  std::ranges::replace(name, '/', '-');
+  if (EVP_MD_is_a(openssl_hash(hash), name.c_str()) == 1) return;
+  throw BadText("the digest was made with " + std::string(tag) + ", but --hash is " +
+                std::string(rsa::hash_name(hash)));
+}
+
+}  // namespace
+
+Bytes digest_of_file(const std::string& path, rsa::Hash hash) {
+  const auto require = [hash](bool succeeded) {
+    if (!succeeded) throw std::runtime_error("libcrypto cannot compute " + std::string(rsa::hash_name(hash)));
+  };
+  InputFile file(path);
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  require(context && EVP_DigestInit_ex(context.get(), openssl_hash(hash), nullptr) == 1);
+  SecretText piece(1 << 16, 0);
+  while (const std::size_t count = file.read(piece)) require(EVP_DigestUpdate(context.get(), piece.data(), count) == 1);
+  Bytes digest(static_cast<std::size_t>(EVP_MD_CTX_get_size(context.get())));
+  require(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr) == 1);
+  return digest;
+}
+
+std::optional<SecretBytes> parse_checksum_line(std::string_view line, rsa::Hash hash) {
+  if (line.starts_with('\\')) line.remove_prefix(1);  // which says that the name has escapes
+  const std::string_view first = line.substr(0, line.find(' '));
+  const std::string_view rest = line.substr(first.size());
+  if (is_hex_digest(first) && rest.size() > 2 && (rest[1] == ' ' || rest[1] == '*'))
+    return parse_bytes(first, Encoding::hex);
+
+  const std::size_t equals = line.rfind("= ");
+  if (equals == std::string_view::npos || !trimmed(line.substr(0, equals)).ends_with(')')) return std::nullopt;
+  const std::string_view tag = trimmed(line.substr(0, line.find('(')));
+  const std::string_view last = trimmed(line.substr(equals + 2));
+  const auto in_tag = [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '/'; };
+  if (tag.empty() || tag.size() > 32 || !std::ranges::all_of(tag, in_tag) || !is_hex_digest(last)) return std::nullopt;
+  require_tag(tag, hash);
+  return parse_bytes(last, Encoding::hex);
+}
+
+std::optional<std::vector<SecretBytes>> parse_signed_checksum_line(std::string_view line, rsa::Hash hash,
+                                                                   Encoding encoding) {
+  line = trimmed(line);
+  const std::size_t separator = line.find_last_of(" \t,;");
+  if (separator == std::string_view::npos) return std::nullopt;
+  const std::string_view signature = line.substr(separator + 1);
+  // The end of a comment after a plain digest and signature.
+  if (signature.size() < rsa::kMinKeyBits / 8 && line.find('#') != std::string_view::npos) return std::nullopt;
+  std::optional<SecretBytes> digest = parse_checksum_line(line.substr(0, separator), hash);
+  if (!digest || signature.empty()) return std::nullopt;
+  try {
+    return std::vector{std::move(*digest), parse_bytes(signature, encoding)};
+  } catch (const BadText& problem) {
+    throw BadText(std::string("the signature ") + problem.what());
+  }
+}
+
+}  // namespace gpucrypt::cli

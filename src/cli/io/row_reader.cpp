@@ -1,0 +1,272 @@
+#include "cli/io/row_reader.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace gpucrypt::cli {
+namespace {
+
+constexpr std::size_t kMostTitleLines = 100;
+
+// Skipping such a row as a comment would shift all later answers.
+void refuse_spreadsheet_errors(std::span<const std::string_view> fields) {
+  for (const std::string_view field : fields) {
+    const std::string_view error = spreadsheet_error(field);
+    if (!error.empty()) throw BadText("a field holds the spreadsheet error " + std::string(error));
+  }
+}
+
+BadText wrong_count(std::size_t expected, const std::string& which, std::size_t found) {
+  return BadText{"expected " + std::to_string(expected) + (expected == 1 ? " field (" : " fields (") + which +
+                 "), found " + std::to_string(found)};
+}
+
+bool is_excel_hint(std::string_view line) { return line.size() == 5 && strncasecmp(line.data(), "sep=", 4) == 0; }
+
+// bc breaks a long line with a backslash. A path or a comment that ends in one is no such line.
+bool is_broken_by_bc(std::string_view text) {
+  return text.ends_with('\\') && text.find_first_not_of("0123456789abcdefABCDEFx+- \t,;") == text.size() - 1;
+}
+
+// A row that starts with # is data if it has the header's cells, as a row with the id #1 has.
+bool is_comment(const Cells& row, std::string_view line, const Header& header) {
+  const std::string_view first = row.size() > 0 ? row.texts.front() : trimmed(line);
+  if (!first.starts_with('#') || !spreadsheet_error(first).empty()) return false;
+  const bool prose = first == "#" || first.starts_with("# ");
+  const bool has_ids = !header.is_read(0);
+  if (prose && (!has_ids || header.separator() == kBlanks)) return true;
+  if (row.empty_from(1)) return prose || !has_ids || row.size() < header.width();
+  if (header.fields_of(row)) return false;
+  // A damaged row must fail, and not be passed over.
+  return prose || !has_ids || std::ranges::none_of(row.texts, looks_like_value);
+}
+
+// Rows that were not written as their header was, and have only one reading.
+std::optional<Fields> fields_in_another_dialect(const Cells& row, std::string_view line, const Header& header) {
+  if (row.size() > 1) {
+    Dialect dialect = header.dialect(header.separator());
+    dialect.single_quotes = true;
+    return header.fields_of(split(line, dialect));
+  }
+  // The header's separator is not in the row, or a spreadsheet holds the whole row in one cell.
+  if (row.size() == 1 && row.problem == nullptr) line = row.texts.front();
+  for (const char separator : {'\t', ',', ';', kBlanks, kAnySeparator}) {
+    if (separator == kAnySeparator && header.ignores_columns()) break;
+    if (auto fields = header.fields_of(split(line, header.dialect(separator)))) return fields;
+  }
+  return std::nullopt;
+}
+
+// "Test data" names a column, but so may any title.
+bool may_be_title(const Header& header) { return header.separator() == kBlanks && header.ignores_columns(); }
+
+}  // namespace
+
+RowReader::RowReader(LineReader& lines, const RowFormat& format, std::function<void(Row)> take)
+    : lines_(lines), format_(format), take_(std::move(take)) {}
+
+void RowReader::read_all() {
+  while (lines_.next()) read_line();
+  if (!items_begun_) begin_items();
+}
+
+void RowReader::read_line() {
+  if (is_excel_hint(lines_.text()) || lines_.text() == header_text_) return;
+  std::optional<std::vector<SecretBytes>> values;
+  try {
+    values = read_values();
+  } catch (const BadText& problem) {
+    read_bad_line(problem.what());
+  }
+  if (!values) return;
+  if (!items_begun_) {
+    doubtful_has_row_ |= doubtful_ && doubtful_->width == values->size();
+    begin_items();
+  }
+  take_({.line = lines_.first_number(), .values = std::move(*values)});
+}
+
+std::optional<std::vector<SecretBytes>> RowReader::read_values() {
+  if (lines_.too_long()) throw BadText("too long");
+  if (format_.parse_special && (!header_ || header_->has_usual_order())) {
+    if (auto values = format_.parse_special(lines_.text())) return values;
+  }
+  if (!items_begun_ && !header_ && take_first_header()) return std::nullopt;
+
+  const bool in_table = header_ && header_->width() > 1;
+  const std::optional<Fields> fields = in_table ? fields_under(*header_) : fields_without_header();
+  if (lines_.too_long()) throw BadText("too long");
+  if (!fields) return std::nullopt;
+  refuse_spreadsheet_errors(*fields);
+  std::vector<SecretBytes> values;
+  values.reserve(fields->size());
+  for (const Column& column : format_.columns) {
+    try {
+      values.push_back(column.parse((*fields)[values.size()]));
+    } catch (const BadText& problem) {
+      throw BadText("the " + column.names.front() + " " + problem.what());
+    }
+  }
+  return values;
+}
+
+std::optional<Fields> RowReader::fields_without_header() {
+  if (is_broken_by_bc(lines_.text())) join_broken_number();
+  Cells row = split(lines_.text(), {});
+  const std::size_t expected = format_.columns.size();
+  refuse_spreadsheet_errors(row.texts);
+  if (row.size() > 0 && row.texts.front().starts_with('#')) return std::nullopt;
+  // A spreadsheet may hold a whole row in its first cell.
+  if (expected > 1 && row.size() == 1 && row.problem == nullptr) row = split(row.texts.front(), {});
+  if (row.problem != nullptr) throw BadText(row.problem);
+  if (row.size() == 0 || (row.empty_from(0) && (expected > 1 || row.size() > 1))) return std::nullopt;
+  if (row.size() == expected) return std::move(row.texts);
+
+  std::string names;
+  for (const Column& column : format_.columns) names += (names.empty() ? "" : " ") + column.names.front();
+  throw wrong_count(expected, names, row.size());
+}
+
+std::optional<Fields> RowReader::fields_under(const Header& header) {
+  const Cells row = split_joining_lines(header);
+  const std::string_view line = lines_.text();
+  if (row.empty_from(0) || is_comment(row, line, header)) return std::nullopt;
+  if (auto fields = header.fields_of(row)) return fields;
+  if (line.find_first_not_of(" \t,;") == std::string_view::npos) return std::nullopt;
+  if (auto fields = fields_in_another_dialect(row, line, header)) return fields;
+  if (row.problem != nullptr) throw BadText(row.problem);
+  throw wrong_count(header.width(), "as in the header", row.size());
+}
+
+Cells RowReader::split_joining_lines(const Header& header) {
+  const Dialect dialect = header.dialect(header.separator());
+  for (;;) {
+    const std::string_view line = lines_.text();
+    Cells row = split(line, dialect);
+    const std::size_t last_line = lines_.last_number();
+    const bool comment = trimmed(line).starts_with('#') && (header.is_read(0) || header.separator() == kBlanks);
+    // No value holds a line break, so a stray quote before one costs only its own row.
+    if (row.in_quotes && !comment && header.separator() != kBlanks && row.size() < header.width() &&
+        !header.is_read(row.size())) {
+      std::size_t searched = line.size();
+      while (lines_.join_next(0, "\n") && find_closing_quote(lines_.text(), searched, '"') == std::string_view::npos) {
+        searched = lines_.text().size();
+      }
+    } else if (row.problem == nullptr && row.size() > 0 && !comment && line.ends_with('\\') &&
+               is_broken_by_bc(row.texts.back()) && (row.size() < header.width() || header.is_read(row.size() - 1))) {
+      join_broken_number();
+    }
+    if (lines_.last_number() == last_line) return row;
+  }
+}
+
+void RowReader::join_broken_number() {
+  std::size_t joint = 0;
+  do {
+    joint = lines_.text().size() - 1;
+  } while (lines_.join_next(1, "") && is_broken_by_bc(lines_.text().substr(joint)));
+}
+
+bool RowReader::take_first_header() {
+  const std::string_view line = lines_.text();
+  if (open_header_.size() + line.size() > kLongestHeader) open_header_.clear();
+  if (line.size() > kLongestHeader) return false;
+  std::optional<Header> header;
+  if (!open_header_.empty()) {  // a name may hold a line break
+    (open_header_ += '\n') += line;
+    if (std::ranges::count(open_header_, '"') % 2 == 0)
+      header = Header::parse(std::exchange(open_header_, {}), format_.columns);
+  } else if (std::ranges::count(line, '"') % 2 == 1 &&
+             split(line, {.comments_from = line.size(), .single_quotes = false}).in_quotes) {
+    open_header_ = line;
+  }
+  if (!header) header = Header::parse(line, format_.columns);
+  if (header) set_header(*header);
+  return header.has_value();
+}
+
+// As after `cat a b`. A bad row that happens to hold a column's name must not pass for one.
+bool RowReader::take_later_header() {
+  const std::optional<Header> header = Header::parse(lines_.text(), format_.columns);
+  if (!header) return false;
+  if (items_begun_ && format_.columns.size() == 1) {
+    const bool same_shape =
+        header_ && header_->separator() == header->separator() && header_->width() == header->width();
+    if (header->width() > 1 && same_shape && header_->names() != header->names()) return false;
+    if (holds_value(lines_.text(), format_.columns)) return false;
+  }
+  set_header(*header);
+  return true;
+}
+
+void RowReader::set_header(Header header) {
+  held_.clear();
+  doubtful_.reset();
+  items_begun_ |= !may_be_title(header);
+  header_ = std::move(header);
+  header_text_ = lines_.text();
+}
+
+void RowReader::read_bad_line(std::string problem) {
+  const std::string_view line = lines_.text();
+  const std::span<const Column> columns = format_.columns;
+  if (lines_.too_long()) problem = "the line is longer than " + std::to_string(LineReader::kLongestLine >> 20) + " MiB";
+  if (lines_.last_number() > lines_.first_number())
+    problem += " (the row goes on to line " + std::to_string(lines_.last_number()) + ")";
+  Row row{.line = lines_.first_number(), .problem = std::move(problem)};
+
+  if ((items_begun_ || header_) && take_later_header()) return;
+  if (items_begun_) {
+    // The rows under it would be read in the wrong order.
+    const auto doubtful = DoubtfulHeader::parse(line, columns);
+    if (doubtful && doubtful->known_names >= 2 && columns.size() > 1) {
+      throw std::runtime_error("line " + std::to_string(row.line) + ": " + doubtful->problem);
+    }
+    take_(std::move(row));
+    return;
+  }
+
+  doubtful_has_row_ |= doubtful_ && doubtful_->has_row(line);
+  const Cells words = split(line, {});
+  const auto is_long = [](std::string_view word) { return word.size() > 100 && looks_like_value(word); };
+  const bool is_item = line.size() > kLongestHeader || std::ranges::any_of(words.texts, is_long) ||
+                       (words.size() == columns.size() && std::ranges::all_of(words.texts, looks_like_value)) ||
+                       (header_ && words.size() == header_->width() && holds_value(line, columns));
+  if (is_item || held_.size() == kMostTitleLines) {
+    begin_items();
+    take_(std::move(row));
+  } else {
+    hold(std::move(row));
+  }
+}
+
+void RowReader::hold(Row row) {
+  auto doubtful = DoubtfulHeader::parse(lines_.text(), format_.columns);
+  if (doubtful && (!doubtful_ || doubtful->known_names > 0 || (doubtful_->known_names == 0 && !doubtful_has_row_))) {
+    doubtful_ = std::move(doubtful);
+    doubtful_line_ = row.line;
+    doubtful_has_row_ = false;
+  }
+  held_.push_back(std::move(row));
+}
+
+void RowReader::release_held_lines() {
+  if (doubtful_has_row_) refuse_doubtful_header();
+  for (Row& row : std::exchange(held_, {})) take_(std::move(row));
+}
+
+void RowReader::begin_items() {
+  if (doubtful_ && doubtful_->known_names >= 2) refuse_doubtful_header();
+  release_held_lines();
+  doubtful_.reset();
+  items_begun_ = true;
+}
+
+void RowReader::refuse_doubtful_header() const {
+  if (doubtful_) throw std::runtime_error("line " + std::to_string(doubtful_line_) + ": " + doubtful_->problem);
+}
+
+}  // namespace gpucrypt::cli
