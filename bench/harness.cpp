@@ -1,8 +1,12 @@
 #include "harness.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <exception>
+#include <fstream>
 #include <iostream>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -25,6 +29,40 @@ const std::vector<std::pair<std::string, Engine>>& engines() {
   }();
   return present;
 }
+
+// Google Benchmark's own CSV needs the same counters in every row, and its JSON is not whole until the program ends.
+class TimesReporter final : public benchmark::ConsoleReporter {
+ public:
+  explicit TimesReporter(const std::string& path) : ConsoleReporter(OO_None), file_(path) {
+    file_ << std::fixed << "case,calls,wall_ms,thread_ms";
+    for (const char* counter : kCounters) file_ << ',' << counter;
+    end_row();
+  }
+
+  void ReportRuns(const std::vector<Run>& runs) override {
+    ConsoleReporter::ReportRuns(runs);
+    for (const Run& run : runs) {
+      if (run.run_type != Run::RT_Iteration || run.counters.empty()) continue;  // a run that failed has none
+      file_ << run.run_name.function_name << ',' << run.iterations << ',' << run.GetAdjustedRealTime() << ','
+            << run.GetAdjustedCPUTime();
+      for (const char* counter : kCounters) {
+        file_ << ',';
+        if (run.counters.contains(counter)) file_ << run.counters.at(counter).value;
+      }
+      end_row();
+    }
+  }
+
+ private:
+  static constexpr std::array kCounters = {"kernel_ms", "items", "steps", "modelled_cycles", "wrong_products"};
+
+  void end_row() {
+    if (!(file_ << '\n' << std::flush))
+      throw std::runtime_error("cannot write the file that GPUCRYPT_BENCH_TIMES names");
+  }
+
+  std::ofstream file_;
+};
 
 }  // namespace
 
@@ -56,14 +94,16 @@ void time_warm_calls(benchmark::State& state, const Engine* engine, std::size_t 
   }
 }
 
+void fail(benchmark::State& state, const std::string& reason) {
+  any_wrong = true;
+  state.SkipWithError(reason.c_str());
+}
+
 void check_results(benchmark::State& state, std::size_t items, const std::function<bool(std::size_t)>& is_right) {
   const std::size_t samples = std::min<std::size_t>(items, 64);
   for (std::size_t sample = 0; sample < samples; ++sample) {
     const std::size_t item = samples == 1 ? 0 : sample * (items - 1) / (samples - 1);
-    if (is_right(item)) continue;
-    any_wrong = true;
-    state.SkipWithError(("item " + std::to_string(item) + " is wrong").c_str());
-    return;
+    if (!is_right(item)) return fail(state, "item " + std::to_string(item) + " is wrong");
   }
 }
 
@@ -74,7 +114,12 @@ int main(int argc, char** argv) {
     benchmark::Initialize(&argc, argv);
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
     gpucrypt::bench::register_benchmarks();
-    benchmark::RunSpecifiedBenchmarks();
+    if (const char* const path = std::getenv("GPUCRYPT_BENCH_TIMES")) {
+      gpucrypt::bench::TimesReporter reporter(path);
+      benchmark::RunSpecifiedBenchmarks(&reporter);
+    } else {
+      benchmark::RunSpecifiedBenchmarks();
+    }
     benchmark::Shutdown();
     return gpucrypt::bench::any_wrong ? 1 : 0;
   } catch (const std::exception& error) {

@@ -1,4 +1,7 @@
 // What the benchmark programs share. The harness holds main(); each program defines register_benchmarks().
+//
+// If GPUCRYPT_BENCH_TIMES names a file, each benchmark that passes adds a CSV row to it at once, so a program that is
+// stopped leaves what it had finished.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -27,7 +30,10 @@ void time_calls(benchmark::State& state, const Engine* engine, std::size_t items
 void time_warm_calls(benchmark::State& state, const Engine* engine, std::size_t items,
                      const std::function<void()>& call);
 
-/// Checks up to 64 items, spread over the batch. A wrong one fails the benchmark, and makes the exit status 1.
+/// Fails the benchmark, and makes the exit status 1.
+void fail(benchmark::State& state, const std::string& reason);
+
+/// Checks up to 64 items, spread over the batch. A wrong one fails the benchmark.
 void check_results(benchmark::State& state, std::size_t items, const std::function<bool(std::size_t)>& is_right);
 
 }  // namespace gpucrypt::bench

@@ -14,7 +14,8 @@ emulate tiny scripts/reproduce --tiny --out "$scratch/report"
 report=$scratch/report/report.md
 grep -q '^| GPU | \*\*EMULATED' "$report" || fail "the report does not say that its GPU was emulated"
 ! grep -q cuda "$scratch/report/times.csv" || fail "an emulated time was kept"
-for claim in 'The examples are right' "Table 1's counts" 'It takes (2N + 4)N + 1 cycles'; do
+for claim in 'The examples are right' "Table 1's counts" 'It takes (2N + 4)N + 1 cycles' \
+  'One Montgomery multiplier serves all three'; do
   grep -F "| $claim |" "$report" | grep -Fq '**holds**' || fail "'$claim' does not hold"
 done
 launched tiny 128 401

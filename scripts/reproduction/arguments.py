@@ -4,9 +4,8 @@ import argparse
 import os
 from pathlib import Path
 
+from .papers import PAPERS
 from .scale import DEFAULT, FULL, TINY
-
-PAPERS = ("wong", "guner", "younis", "orourke")
 
 
 def build_folder() -> Path:
@@ -21,7 +20,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/reproduce",
         description="Repeats the papers' experiments, and writes report.md, its plots, times.csv and figures.json. "
-        "A GPU is used if there is one. The default takes a few minutes; keep the machine idle.",
+        "A GPU is used if there is one, and otherwise the figures that gpu-check has imported into DIR. "
+        "The default takes a few minutes; keep the machine idle.",
         epilog="Exit status: 0 whatever the verdicts, 1 if a benchmark failed or was wrong, 2 if the call was wrong.",
         allow_abbrev=False,
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
-from .figure import Figure, format_number
+from .figure import Figure, format_number, format_range
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,13 @@ class Bounds:
 
     def admit(self, value: float) -> bool:
         return self.low <= value <= self.high
+
+    def decide(self, figure: Figure) -> bool | None:
+        """Whether the figure is within the bounds, or None if its noise leaves that open."""
+        low, high = figure.interval
+        if self.admit(low) and self.admit(high):
+            return True
+        return False if high < self.low or low > self.high else None
 
 
 def _within(percent: float) -> str:
@@ -30,11 +37,8 @@ def near(value: float, percent: float) -> Bounds:
     return Bounds(value * (1 - percent / 100), value * (1 + percent / 100), f"{value:g}{_within(percent)}")
 
 
-def between(low: float, high: float, percent: float) -> Bounds:
-    return Bounds(low * (1 - percent / 100), high * (1 + percent / 100), f"{low:g} to {high:g}{_within(percent)}")
-
-
 def at_least(value: float, percent: float) -> Bounds:
+    """For a claimed gain, since a larger one is no failure."""
     return Bounds(value * (1 - percent / 100), math.inf, f"at least {value:g}{_within(percent)}")
 
 
@@ -51,12 +55,13 @@ class Outcome(Enum):
     HOLDS = "holds"
     PARTLY = "holds in part"
     FAILS = "does not hold"
-    NOT_MEASURED = "not measured"
+    NOISE = "within the noise"
+    NOT_TESTED = "not tested"
 
 
 @dataclass(frozen=True)
 class Claim:
-    """It holds if the median of `quantity` is within the bounds in each case."""
+    """It holds if `quantity` is within the bounds in each case that the noise does not leave open."""
 
     text: str
     quantity: str
@@ -70,42 +75,46 @@ class Claim:
     @property
     def absence(self) -> str:
         if not self.cases:
-            return Outcome.NOT_MEASURED.value
+            return "not at this run's sizes"
         return next((figure.absence for figure in self.figures.values() if figure.absence), "")
 
-    def _misses(self) -> list[str]:
-        return [label for label, figure in self.figures.items() if not self.bounds.admit(figure.median)]
+    def _labels(self, decision: bool | None) -> list[str]:
+        return [label for label, figure in self.figures.items() if self.bounds.decide(figure) is decision]
 
     @property
     def outcome(self) -> Outcome:
         if self.absence:
-            return Outcome.NOT_MEASURED
-        misses = len(self._misses())
-        return Outcome.HOLDS if misses == 0 else Outcome.FAILS if misses == len(self.cases) else Outcome.PARTLY
-
-    def _is_close(self) -> bool:
-        """Whether a bound lies between some case's quartiles, so that another run may well decide otherwise."""
-        ranges = [figure.quartiles for figure in self.figures.values()]
-        return any(lower < bound < upper for lower, upper in ranges for bound in (self.bounds.low, self.bounds.high))
+            return Outcome.NOT_TESTED
+        if self._labels(True):
+            return Outcome.PARTLY if self._labels(False) else Outcome.HOLDS
+        return Outcome.FAILS if self._labels(False) else Outcome.NOISE
 
     @property
     def verdict(self) -> str:
-        if self.absence:
-            return self.absence
-        text = self.outcome.value
-        if self.outcome is Outcome.PARTLY:
-            misses = self._misses()
-            text = f"holds in {len(self.cases) - len(misses)} of {len(self.cases)}"
-            if len(misses) <= 4:
-                text += ", not for " + "; ".join(misses)
-        return text + (" (close)" if self._is_close() else "")
+        outcome = self.outcome
+        if outcome is Outcome.NOT_TESTED:
+            return f"{outcome.value} ({self.absence})"
+        hits, misses, left_open = map(self._labels, (True, False, None))
+        if len(self.cases) in (len(hits), len(misses), len(left_open)):
+            return str(outcome.value)
+        text = f"{'holds' if hits else outcome.value} in {len(hits or misses)} of {len(self.cases)}"
+        if hits and misses:
+            text += ", not for " + "; ".join(misses) if len(misses) <= 4 else f", not in {len(misses)}"
+        return text + (f" ({len(left_open)} within the noise)" if left_open else "")
+
+    @property
+    def predicate(self) -> str:
+        """The verdict, to follow the claim in a sentence."""
+        return ("is " if self.outcome in (Outcome.NOISE, Outcome.NOT_TESTED) else "") + self.verdict
+
+    def measured(self, template: str) -> str:
+        """The template with the range of the cases, or nothing if they were not measured."""
+        return "" if self.absence else template.format(format_range(self.cases.values()))
 
     @property
     def evidence(self) -> str:
-        if self.absence:
-            return ""
-        medians = {label: figure.median for label, figure in self.figures.items()}
-        if len(medians) > 4:
-            low, high = format_number(min(medians.values())), format_number(max(medians.values()))
-            return f"{low if low == high else f'{low} to {high}'} in {len(medians)} cases"
-        return "; ".join((f"{label}: " if label else "") + format_number(value) for label, value in medians.items())
+        if self.absence or len(self.cases) > 4:
+            return self.measured(f"{{}} in {len(self.cases)} cases")
+        return "; ".join(
+            (f"{label}: " if label else "") + format_number(figure.median) for label, figure in self.figures.items()
+        )

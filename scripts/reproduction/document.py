@@ -25,12 +25,13 @@ class Panel:
 @dataclass(frozen=True)
 class Plot:
     name: str  # of its file
+    caption: str  # names the quantity
     x_label: str
     y_label: str
     panels: Sequence[Panel]
     bars: bool = False
     logarithmic: bool = False
-    y_limits: tuple[float, float] | None = None
+    linear_up_to: float | None = None  # and logarithmic above, which keeps both small gains and large losses in view
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ class Section:
     claims: Sequence[Claim]
     plot: Plot | None = None
     remarks: Sequence[str] = ()  # the paper's faults, and why else figures differ
+    analogues: Sequence[Claim] = ()  # tests of a claim on other hardware than it is about, which give no verdict on it
+    findings: Sequence[str] = ()  # for the report's opening
 
 
 @dataclass(frozen=True)

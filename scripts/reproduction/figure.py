@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 import statistics
 from collections.abc import Callable, Iterable
@@ -14,6 +15,7 @@ class Figure:
 
     rounds: tuple[float, ...] = ()
     absence: str = ""  # why there are no rounds
+    noise: float = 0  # the share by which equal work of this kind was timed apart
 
     @staticmethod
     def of(value: Figure | float) -> Figure:
@@ -36,6 +38,19 @@ class Figure:
         lower, upper = self.quartiles
         return (upper - lower) / 2 / abs(self.median) if self.median else 0
 
+    @property
+    def interval(self) -> tuple[float, float]:
+        """What the true value may be: the median give or take the noise, or its confidence interval if that is wider.
+
+        By the sign test, the latter holds the true median in 9 runs of 10. Under 5 rounds it is their whole range.
+        """
+        values, count = sorted(self.rounds), len(self.rounds)
+        dropped = 0
+        while sum(math.comb(count, k) for k in range(dropped + 2)) <= 0.05 * 2**count:
+            dropped += 1
+        margin = abs(self.median) * self.noise
+        return min(values[dropped], self.median - margin), max(values[-1 - dropped], self.median + margin)
+
     def without_spread(self) -> Figure:
         return self if self.absence else Figure((self.median,))
 
@@ -45,7 +60,9 @@ class Figure:
             return self if self.absence else other
         count = max(len(self.rounds), len(other.rounds))
         left, right = (each.rounds * count if len(each.rounds) == 1 else each.rounds for each in (self, other))
-        return Figure(tuple(operation(x, y) for x, y in zip(left, right, strict=True)))
+        # A GPU's run may have been cut short.
+        rounds = tuple(operation(x, y) for x, y in zip(left, right, strict=False))
+        return Figure(rounds, noise=max(self.noise, other.noise))
 
     def __mul__(self, other: Figure | float) -> Figure:
         return self._combine(other, operator.mul)
@@ -56,13 +73,12 @@ class Figure:
     def __rtruediv__(self, other: float) -> Figure:
         return Figure.of(other) / self
 
-    def __rsub__(self, other: float) -> Figure:
-        return Figure.of(other)._combine(self, operator.sub)
 
-
-NOT_MEASURED = Figure(absence="not measured")
-EMULATED = Figure(absence="not measured (emulated)")
-TOO_BUSY = Figure(absence="not measured (busy machine)")
+NO_GPU = Figure(absence="no GPU")
+EMULATED = Figure(absence="emulated GPU")
+OUT_OF_TIME = Figure(absence="not timed on the card")
+TOO_BUSY = Figure(absence="busy machine")
+UNPUBLISHED = Figure(absence="the paper gives no figure")
 
 
 def least(figures: Iterable[Figure]) -> Figure:
@@ -85,6 +101,13 @@ def format_number(value: float) -> str:
 
 def format_figure(figure: Figure) -> str:
     if figure.absence:
-        return figure.absence
+        return "not measured"
     spread = f" ±{100 * figure.spread:.0f}%" if len(figure.rounds) > 1 else ""
     return format_number(figure.median) + spread
+
+
+def format_range(figures: Iterable[Figure | float]) -> str:
+    """Of the medians."""
+    medians = [Figure.of(figure).median for figure in figures]
+    low, high = format_number(min(medians)), format_number(max(medians))
+    return low if low == high else f"{low} to {high}"

@@ -7,7 +7,6 @@ from .lab import Lab
 
 def chapter(lab: Lab) -> Chapter:
     times = guner_times.Experiments(lab)
-    times.run()
     return Chapter(
         "Güner (2015)",
         f"""*On the Efficient Implementation of RSA.* The thesis times one power at a time, with MPIR on a 2 GHz Core

@@ -24,7 +24,7 @@ def _examples(lab: Lab) -> Section:
     rows = []
     for method, counts in EXAMPLE_COUNTS.items():
         (plan,) = lab.plans([method], exponent)
-        power = lab.programs.tool(["modexp", "--backend", "cpu", "--method", method], f"{base} {exponent} {modulus}\n")
+        power = lab.tool(["modexp", "--backend", "cpu", "--method", method], f"{base} {exponent} {modulus}\n")
         theirs = "{} by {} S + {} M".format(EXAMPLE_POWER, *counts)
         ours = f"{power.strip()} by {plan['squarings']} S + {plan['multiplications']} M"
         rows.append((f"{base}^{exponent} mod {modulus}", f"`{method}`", theirs, ours))

@@ -1,18 +1,21 @@
 """What Güner (2015) times: Tables 1.1, 1.2 and 3.2 to 3.9."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .claims import Bounds, Claim, above, at_least, at_most, between, near
+from .cases import Case, Engine, Series, power
+from .claims import Bounds, Claim, above, at_least, at_most, near
 from .document import Cell, Panel, Plot, Section, Table
-from .figure import Figure, least, ratio
-from .lab import Case, Engine, Lab, in_rounds, power
+from .figure import Figure, format_range, least, ratio
+from .lab import Lab
 from .published import guner as paper
+from .scale import Scale
 
 ENCRYPTION, DECRYPTION = "65537", "private"
 # The library's own choice for a public exponent, and the only method that may take a secret one.
 BEST_METHODS = {ENCRYPTION: "binary-rtl", DECRYPTION: "fixed-window"}
 SIMD_BATCH = 16
+MISPRINT = ("3.5", 3072, 2187)  # table, bits and m
 
 
 @dataclass(frozen=True)
@@ -37,33 +40,38 @@ BY_7 = Sweep("3.7", DECRYPTION, "m-ary", paper.TABLE_3_7_MS)
 MODIFIED = Sweep("3.9", DECRYPTION, "modified-m-ary", paper.TABLE_3_9_MS)
 
 
+def _best_cases(scale: Scale, bits: int, exponent: str) -> list[Case]:
+    batches = {Engine.SIMD: SIMD_BATCH, Engine.GPU: scale.gpu_powers}
+    return [power(bits, exponent, BEST_METHODS[exponent], engine, items) for engine, items in batches.items()]
+
+
+def series(scale: Scale, _threads: int) -> list[Series]:
+    groups = []
+    for bits in scale.sizes(paper.SIZES):
+        for sweeps in ((PLAIN, MODIFIED, BY_3, BY_5, BY_7), (PLAIN_ENCRYPTION, REDUCED_ENCRYPTION)):
+            cases = [sweep.case(bits, m) for sweep in sweeps for m in sweep.published.radices]
+            groups.append([*cases, *sweeps[0].case(bits, 2).controls(), *sweeps[1].case(bits, 64).controls()])
+        # Apart, since wide vectors can slow the clock for what follows.
+        groups.append([case for exponent in BEST_METHODS for case in _best_cases(scale, bits, exponent)])
+    return [Series(groups, scale.guner_rounds)]
+
+
 class Experiments:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
         self.sizes = lab.scale.sizes(paper.SIZES)
 
-    def run(self) -> None:
-        cases = []
-        for bits in self.sizes:
-            # What is compared runs close together: binary lies between the odd radices and the powers of 2.
-            cases += [each.case(bits, m) for each in (BY_3, BY_5, BY_7) for m in each.published.radices[1:]]
-            for pair in ((PLAIN, MODIFIED), (REDUCED_ENCRYPTION, PLAIN_ENCRYPTION)):
-                cases += [each.case(bits, m) for m in paper.POWERS_OF_2 for each in pair]
-            cases += [case for exponent in BEST_METHODS for case in self.best_cases(bits, exponent)]
-        self.lab.run(in_rounds(cases, self.lab.scale.guner_rounds))
-
-    def best_cases(self, bits: int, exponent: str) -> list[Case]:
-        batches = {Engine.SIMD: SIMD_BATCH, Engine.GPU: self.lab.scale.gpu_powers}
-        return [power(bits, exponent, BEST_METHODS[exponent], engine, items) for engine, items in batches.items()]
-
     def ms(self, sweep: Sweep, bits: int, radix: int) -> Figure:
         return self.lab.milliseconds(sweep.case(bits, radix))
+
+    def steps(self, sweep: Sweep, bits: int, radix: int) -> int:
+        return self.lab.count(sweep.case(bits, radix), "steps")
 
     def over_binary(self, sweep: Sweep, bits: int, radix: int) -> Figure:
         return self.ms(sweep, bits, radix) / self.ms(sweep, bits, 2)
 
     def steps_over_binary(self, sweep: Sweep, bits: int, radix: int) -> float:
-        return self.lab.steps(sweep.case(bits, radix)) / self.lab.steps(sweep.case(bits, 2))
+        return self.steps(sweep, bits, radix) / self.steps(sweep, bits, 2)
 
     def best_over_binary(self, sweep: Sweep, bits: int) -> Figure:
         return least(self.over_binary(sweep, bits, radix) for radix in sweep.published.radices[1:])
@@ -81,7 +89,7 @@ def growth(ours: Experiments) -> Section:
             ("encryption", REDUCED_ENCRYPTION, paper.TABLE_3_3_MS.at(bits, 2)),
         ):
             binary = ours.ms(sweep, bits, 2)
-            best = [ours.lab.milliseconds(case) for case in ours.best_cases(bits, sweep.exponent)]
+            best = [ours.lab.milliseconds(case) for case in _best_cases(ours.lab.scale, bits, sweep.exponent)]
             times.append([str(bits), name, theirs, binary, ratio(binary, theirs), *best])
 
     factors: list[list[Cell]] = []
@@ -115,21 +123,27 @@ def _sweep(ours: Experiments, sweep: Sweep, subject: str, claims: Sequence[Claim
     for bits in ours.sizes:
         theirs = sweep.published.rows[bits]
         relative: dict[str, Sequence[Figure | float]] = {
-            "thesis": [ms / theirs[0] for ms in theirs],
+            "thesis": [
+                Figure(absence="misprint") if (sweep.table, bits, radix) == MISPRINT else ms / theirs[0]
+                for radix, ms in zip(radices, theirs, strict=True)
+            ],
             "our counted steps": [ours.steps_over_binary(sweep, bits, radix) for radix in radices],
             "our time": [ours.over_binary(sweep, bits, radix) for radix in radices],
         }
         panels.append(Panel(f"{bits} bits", radices, relative))
         for i, radix in enumerate(radices):
             ms = ours.ms(sweep, bits, radix)
-            shares = (Figure.of(series[i]).without_spread() for series in relative.values())
-            rows.append([str(bits), str(radix), theirs[i], ms, ratio(ms, theirs[i]), *shares])
+            shares: list[Cell] = [Figure.of(line[i]).without_spread() for line in relative.values()]
+            if (sweep.table, bits, radix) == MISPRINT:
+                rows.append([str(bits), str(radix), theirs[i], ms, "", "misprint", *shares[1:]])
+            else:
+                rows.append([str(bits), str(radix), theirs[i], ms, ratio(ms, theirs[i]), *shares])
     columns = ("Bits", "m", "ms: thesis", "Ours", "Ratio", "Over binary: thesis", "Our steps", "Our time")
     name = "guner-" + sweep.table.replace(".", "-")
-    if sweep is PLAIN_ENCRYPTION:
-        plot = Plot(name, "m", "over binary", panels, logarithmic=True)
-    else:
-        plot = Plot(name, "m", "over binary (cut off at 1.5)", panels, y_limits=(0.6, 1.5))
+    caption = f"{subject[0].upper()}{subject[1:]}: time and steps as multiples of the binary method's"
+    plot = Plot(name, caption, "m", "cost over binary's", panels, logarithmic=sweep is PLAIN_ENCRYPTION)
+    if sweep.exponent == DECRYPTION:
+        plot = replace(plot, linear_up_to=1.5)
     return Section(f"Table {sweep.table}: {subject}", "", [Table(columns, rows)], claims, plot, remarks)
 
 
@@ -139,9 +153,9 @@ def _headline(ours: Experiments, sweep: Sweep, saving: int, best_radices: Sequen
     return [
         Claim(
             f"The best m saves at least {saving}%",
-            "percent of binary's time saved",
-            at_least(saving, 10),
-            {str(bits): (1 - best[bits]) * 100 for bits in ours.sizes},
+            "its time over binary's",
+            at_most(1 - saving / 100, 3),
+            {str(bits): best[bits] for bits in ours.sizes},
         ),
         Claim(
             "The best m is {}, {}, {} and {}".format(*best_radices),
@@ -152,6 +166,13 @@ def _headline(ours: Experiments, sweep: Sweep, saving: int, best_radices: Sequen
     ]
 
 
+def _with_finding(section: Section, subject: str) -> Section:
+    """For a section whose first claim is the saving."""
+    claim = section.claims[0]
+    saved = format_range(100 * (1 - figure.median) for figure in claim.figures.values())
+    return replace(section, findings=[f"Güner's saving of {subject} {claim.predicate}: ours is {saved}%."])
+
+
 def _odd_radices(ours: Experiments, sweep: Sweep, exception: int, *remarks: str) -> Section:
     radices = sweep.published.radices[1:]
     others = [radix for radix in radices if radix != exception]
@@ -160,7 +181,7 @@ def _odd_radices(ours: Experiments, sweep: Sweep, exception: int, *remarks: str)
     }
     by_exception = {str(bits): ours.over_binary(sweep, bits, exception) for bits in ours.sizes}
     claims = [
-        Claim(f"m = {exception} gains a little", "time over binary's", between(0.85, 1, 0), by_exception),
+        Claim(f"m = {exception} gains a little", "time over binary's", at_most(1, 0), by_exception),
         ours.claim("No other m gains", at_least(1, 3), sweep, others),
         Claim("Powers of 2 do better", "the best time here over their best", above(1, 3), against_2),
     ]
@@ -174,7 +195,7 @@ def _modified_against_plain(ours: Experiments) -> Section:
         for radix in paper.TABLE_3_8_PLAIN_MS.radices:
             theirs = paper.TABLE_3_8_MODIFIED_MS.at(bits, radix) / paper.TABLE_3_8_PLAIN_MS.at(bits, radix)
             share = ours.ms(MODIFIED, bits, radix) / ours.ms(PLAIN, bits, radix)
-            steps = ours.lab.steps(MODIFIED.case(bits, radix)) / ours.lab.steps(PLAIN.case(bits, radix))
+            steps = ours.steps(MODIFIED, bits, radix) / ours.steps(PLAIN, bits, radix)
             rows.append([str(bits), str(radix), theirs, share, ratio(share, theirs), steps])
             if radix > 16:
                 cases[f"m = {radix} at {bits}"] = share
@@ -188,6 +209,21 @@ def _modified_against_plain(ours: Experiments) -> Section:
 
 def comparisons(ours: Experiments) -> list[Section]:
     above_2 = paper.POWERS_OF_2[1:]
+    plain = _sweep(
+        ours,
+        PLAIN,
+        "decryption by the m-ary method",
+        _headline(ours, PLAIN, 23, (32, 64, 64, 128)),
+        """A table saves multiplications and no squarings. So the saving in time passes that in steps only as far as
+        a multiplication costs more than a squaring, which depends on the arithmetic.""",
+        """The thesis's times for one operation differ fivefold between tables: binary at 1024 bits takes 4.5 ms in
+        Table 1.1 and 23.6 ms here, where 3072 bits are faster than 2048. Only the ratios within a size compare.""",
+        """Section 3.2 calls the m-ary method safer against side channels. Its time still shows the zero digits, and
+        its addresses show all of them. Only `fixed-window` may take a secret exponent.""",
+    )
+    modified = _sweep(
+        ours, MODIFIED, "decryption by the modified m-ary method", _headline(ours, MODIFIED, 25, (32, 64, 128, 128))
+    )
     return [
         _sweep(
             ours,
@@ -203,27 +239,18 @@ def comparisons(ours: Experiments) -> list[Section]:
             "encryption with reduced precomputation",
             [ours.claim("Every m is close to binary", near(1, 10), REDUCED_ENCRYPTION, above_2)],
         ),
-        _sweep(
-            ours,
-            PLAIN,
-            "decryption by the m-ary method",
-            _headline(ours, PLAIN, 23, (32, 64, 64, 128)),
-            """A table saves multiplications and no squarings. So the saving in time passes that in steps only as far as
-            a multiplication costs more than a squaring, which depends on the arithmetic.""",
-            """The thesis's times for one operation differ fivefold between tables: binary at 1024 bits takes 4.5 ms in
-            Table 1.1 and 23.6 ms here, where 3072 bits are faster than 2048. Only the ratios within a size compare.""",
-            """Section 3.2 calls the m-ary method safer against side channels. Its time still shows the zero digits, and
-            its addresses show all of them. Only `fixed-window` may take a secret exponent.""",
-        ),
+        _with_finding(plain, "23% by the m-ary method"),
         _odd_radices(
-            ours, BY_3, 81, "The thesis's 12.467 ms for m = 2187 at 3072 bits is a tenth of what its ratio implies."
+            ours,
+            BY_3,
+            81,
+            """The thesis's 12.467 ms for m = 2187 at 3072 bits is a tenth of what its ratio implies, and is left out of
+            the plot.""",
         ),
         _odd_radices(ours, BY_5, 25),
         _odd_radices(
             ours, BY_7, 49, "For m = 7 at 1024 bits the thesis prints a ratio of 1.314. Its times give 1.131."
         ),
         _modified_against_plain(ours),
-        _sweep(
-            ours, MODIFIED, "decryption by the modified m-ary method", _headline(ours, MODIFIED, 25, (32, 64, 128, 128))
-        ),
+        _with_finding(modified, "25% by the modified m-ary method"),
     ]

@@ -2,12 +2,13 @@
 
 from statistics import fmean
 
+from .cases import Case, Engine, Series, power
 from .claims import Claim, at_most, exactly, near
 from .document import Cell, Chapter, Panel, Plot, Section, Table
-from .figure import Figure
-from .lab import Case, Engine, Lab, in_rounds, power
-from .programs import ProgramError
+from .figure import UNPUBLISHED, Figure
+from .lab import Lab
 from .published import orourke as paper
+from .scale import Scale
 
 SHORT, LONG, ECC, NTRU = paper.TABLE_3
 # The model's benchmark, and the column of Table 2 that gives its clock.
@@ -24,11 +25,17 @@ BEST_PATHS = {
 }
 
 
+def _case(design: str) -> Case:
+    return Case(f"unified/{design}", Engine.SCALAR, 1)
+
+
+def series(scale: Scale, _threads: int) -> list[Series]:
+    designs = [*(design for design, _ in DESIGNS.values()), *(f"ntru/{n}" for n in paper.TABLE_2)]
+    return [Series([list(map(_case, designs)), list(BEST_PATHS.values())], scale.orourke_rounds)]
+
+
 def _cycles(lab: Lab, design: str) -> int:
-    samples = lab.samples.get(f"unified/{design}")
-    if not samples or samples[0].modelled_cycles is None:
-        raise ProgramError(f"ntru_bench counted no cycles for unified/{design}")
-    return samples[0].modelled_cycles
+    return lab.count(_case(design), "modelled_cycles")
 
 
 def _modelled_ms(cycles: int, column: int) -> float:
@@ -36,7 +43,25 @@ def _modelled_ms(cycles: int, column: int) -> float:
 
 
 def _software_ms(lab: Lab, design: str) -> Figure:
-    return Figure(tuple(sample.thread_ms for sample in lab.samples[f"unified/{design}"]))
+    return lab.milliseconds(_case(design))
+
+
+def _arithmetics(lab: Lab) -> Section:
+    names = {"GF(p), 1024 bits": LONG, "GF(2^160)": ECC, "NTRU, N = 503": NTRU}
+    designs = {name: DESIGNS[operation][0] for name, operation in names.items()}
+    wrong = {name: lab.count(_case(design), "wrong_products") for name, design in designs.items()}
+    claim = Claim("One Montgomery multiplier serves all three", "wrong products", exactly(0), wrong)
+    rows: list[list[Cell]] = [[name, _cycles(lab, design), wrong[name]] for name, design in designs.items()]
+    return Section(
+        "Sections 3 and 4: one multiplier, three arithmetics",
+        """The paper's main claim. One routine and one model of the hardware serve all three, and differ only in what
+        they do with carries. The model multiplies eight seeded pairs in each arithmetic. Its products are compared with
+        those of GMP, of a schoolbook product without carries, and of a cyclic convolution.""",
+        [Table(("Arithmetic", "Cycles", "Wrong products"), rows)],
+        [claim],
+        remarks=("In GF(p) a product needs a final subtraction, which is outside the hardware and its cycles.",),
+        findings=[f"O'Rourke's claim that one multiplier serves GF(p), GF(2^k) and NTRU {claim.predicate}."],
+    )
 
 
 def _multiplications(lab: Lab) -> Section:
@@ -51,8 +76,9 @@ def _multiplications(lab: Lab) -> Section:
         times = (f"{design.milliseconds:.2f}", modelled[-1], _software_ms(lab, f"ntru/{n}"))
         rows.append([*quoted, cycles, cycles / design.cycles, *times])
     columns = ("N", "Gates", "MHz", "Cycles: paper", "Ours", "Ratio", "ms: paper", "Modelled", "In software")
-    series: dict[str, list[Figure | float]] = {
-        "paper": [design.milliseconds for design in paper.TABLE_2.values()],
+    no_library = {"": Figure(absence="no cell library")}
+    bars: dict[str, list[Figure | float]] = {
+        "paper": [design.milliseconds or UNPUBLISHED for design in paper.TABLE_2.values()],
         "our cycles at the paper's clock": [*modelled],
         "the same routine in software": [_software_ms(lab, f"ntru/{n}") for n in paper.TABLE_2],
     }
@@ -65,9 +91,17 @@ def _multiplications(lab: Lab) -> Section:
         [
             Claim("It takes (2N + 4)N + 1 cycles", "ours over the paper's", exactly(1), cycle_ratios),
             Claim("The times follow", "ms of difference; the paper rounds to 0.01", at_most(0.005, 10), time_errors),
-            Claim("The whole design has under 3,000 gates", "needs the cell library", at_most(3000, 0), {}),
+            Claim("The whole design has under 3,000 gates", "gates", at_most(3000, 0), no_library),
         ],
-        Plot("orourke-times", "N", "ms for one multiplication", [Panel("", list(paper.TABLE_2), series)], bars=True),
+        Plot(
+            "orourke-times",
+            "Time for one multiplication. The paper rounds that for N = 1 to 0.00 ms",
+            "N, the words in an operand",
+            "ms for one multiplication",
+            [Panel("", list(paper.TABLE_2), bars)],
+            bars=True,
+            logarithmic=True,
+        ),
     )
 
 
@@ -114,10 +148,8 @@ def _cryptosystems(lab: Lab) -> Section:
 
 
 def chapter(lab: Lab) -> Chapter:
-    lab.run_unified_multiplier()
-    lab.run(in_rounds(BEST_PATHS.values(), lab.scale.orourke_rounds))
     return Chapter(
         "O'Rourke and Sunar (2003)",
         f"*Achieving NTRU with Montgomery Multiplication.* Words have 8 bits. Rounds: {lab.scale.orourke_rounds}.",
-        [_multiplications(lab), _cryptosystems(lab)],
+        [_arithmetics(lab), _multiplications(lab), _cryptosystems(lab)],
     )

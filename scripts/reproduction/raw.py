@@ -1,17 +1,21 @@
-"""The report's figures for other programs."""
+"""The report's figures, for other programs and for writing the report again."""
 
-import csv
 import dataclasses
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from .claims import Claim
 from .document import Cell, Chapter, Section
 from .figure import Figure
 from .lab import Lab
+from .machine import Machine
 from .programs import Json
+from .run import Run
+from .samples import InputError, read_samples, write_samples
+from .scale import Scale
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def _rounded(value: float) -> float:
@@ -25,6 +29,16 @@ def _value(cell: Cell) -> str | float | None:
     return None if figure.absence else _rounded(figure.median)
 
 
+def _claim(claim: Claim) -> Json:
+    return {
+        "claim": claim.text,
+        "quantity": claim.quantity,
+        "bounds": claim.bounds.text,
+        "cases": {label: _value(figure) for label, figure in claim.cases.items()},
+        "outcome": claim.outcome.value,
+    }
+
+
 def _section(section: Section) -> Json:
     return {
         "title": section.title,
@@ -32,40 +46,37 @@ def _section(section: Section) -> Json:
             {"columns": table.columns, "rows": [[_value(cell) for cell in row] for row in table.rows]}
             for table in section.tables
         ],
-        "claims": [
-            {
-                "claim": claim.text,
-                "quantity": claim.quantity,
-                "bounds": claim.bounds.text,
-                "cases": {label: _value(figure) for label, figure in claim.cases.items()},
-                "outcome": claim.outcome.value,
-            }
-            for claim in section.claims
-        ],
+        "claims": list(map(_claim, section.claims)),
+        "analogues": list(map(_claim, section.analogues)),
     }
 
 
-def write_figures(path: Path, chapters: Sequence[Chapter], lab: Lab) -> None:
-    """Medians, with null for what was not measured."""
+def write_run(folder: Path, run: Run, chapters: Sequence[Chapter], lab: Lab) -> None:
+    """times.csv gets the run's rounds. figures.json gets the tables' medians, with null for what was not measured."""
+    write_samples(folder / "times.csv", run.samples)
     figures = {
         "format_version": FORMAT_VERSION,
+        "run": {name: getattr(run, name) for name in ("command", "date", "seconds", "papers", "emulated_cases")},
         "machine": {
-            **dataclasses.asdict(lab.machine),
-            "gpu_is_emulated": lab.emulated,
+            **dataclasses.asdict(run.machine),
+            "gpu_is_emulated": run.gpu_is_emulated,
             "load": _rounded(lab.highest_load),
         },
-        "scale": dataclasses.asdict(lab.scale),
+        "scale": dataclasses.asdict(run.scale),
         "papers": [{"title": each.title, "sections": list(map(_section, each.sections))} for each in chapters],
     }
-    path.write_text(json.dumps(figures, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
+    text = json.dumps(figures, ensure_ascii=False, allow_nan=False)
+    (folder / "figures.json").write_text(text + "\n", encoding="utf-8")
 
 
-def write_times(path: Path, lab: Lab) -> None:
-    """A row for each round, with the times of one call."""
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(("case", "round", "calls", "wall_ms", "thread_ms", "kernel_ms"))
-        for name, samples in lab.samples.items():
-            for number, sample in enumerate(samples, 1):
-                times = (sample.wall_ms, sample.thread_ms, sample.kernel_ms)
-                writer.writerow((name, number, sample.calls, *("" if ms is None else _rounded(ms) for ms in times)))
+def read_run(folder: Path) -> Run:
+    path = folder / "figures.json"
+    try:
+        figures = json.loads(path.read_text(encoding="utf-8"))
+        if figures["format_version"] != FORMAT_VERSION:
+            raise ValueError(f"its format version is not {FORMAT_VERSION}")
+        machine = Machine(**{field.name: figures["machine"][field.name] for field in dataclasses.fields(Machine)})
+        samples = read_samples(folder / "times.csv")
+        return Run(**figures["run"], scale=Scale(**figures["scale"]), machine=machine, samples=samples)
+    except (FileNotFoundError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"cannot use {path} ({error}); run scripts/reproduce --out {folder} first") from error

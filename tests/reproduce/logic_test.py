@@ -1,9 +1,10 @@
 """Figures, verdicts and the reading of benchmark results."""
 
 import pytest
-from reproduction.claims import Claim, Outcome, above, at_least, at_most, between, exactly, near
-from reproduction.figure import EMULATED, NOT_MEASURED, Figure, format_figure, format_number, least
-from reproduction.programs import ProgramError, Sample, read_samples
+from reproduction.cases import Case, Engine, Series, schedule
+from reproduction.claims import Claim, Outcome, above, at_least, at_most, exactly, near
+from reproduction.figure import EMULATED, NO_GPU, Figure, format_figure, format_number, least
+from reproduction.samples import InputError, Sample, read_samples
 
 
 def claim_near_one(**cases):
@@ -15,25 +16,24 @@ def test_a_ratio_pairs_its_rounds():
     assert (Figure((5, 10, 30)) / Figure((10, 20, 6))).median == 0.5
 
 
-def test_rounds_that_cannot_be_paired_are_refused():
-    with pytest.raises(ValueError):
-        Figure((1, 2)) / Figure((1, 2, 3))
+def test_a_run_that_was_cut_short_pairs_the_rounds_that_it_has():
+    assert (Figure((1, 4)) / Figure((1, 2, 3))).rounds == (1, 2)
 
 
 def test_arithmetic_with_plain_numbers():
-    assert ((1 - 3 / Figure((4, 6))) * 100).rounds == (25, 50)
+    assert (3 / Figure((4, 6)) * 100).rounds == (75, 50)
 
 
 def test_absence_spreads():
     assert Figure((1,)) / EMULATED * 2 == EMULATED
-    assert 1 / NOT_MEASURED == NOT_MEASURED
-    assert least([Figure((1,)), NOT_MEASURED]) == NOT_MEASURED
+    assert 1 / NO_GPU == NO_GPU
+    assert least([Figure((1,)), NO_GPU]) == NO_GPU
     assert least([Figure((2,)), Figure((1, 1, 9))]).rounds == (1, 1, 9)
 
 
 def test_a_time_shows_its_spread_and_ignores_an_outlier():
     assert format_figure(Figure((8, 9, 10, 11, 500))) == "10 ±10%"
-    assert format_figure(NOT_MEASURED) == "not measured"
+    assert format_figure(NO_GPU) == "not measured"
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,6 @@ def test_numbers_keep_three_digits(value, text):
     [
         (exactly(1), [1], [0.999, 1.001]),
         (near(14, 25), [10.6, 17.4], [10.4, 17.6]),
-        (between(2, 4, 10), [1.81, 4.39], [1.79, 4.41]),
         (at_least(20, 10), [18.1, 1e9], [17.9]),
         (at_most(1, 2), [0, 1.019], [1.021]),
         (above(1, 5), [1.051], [1, 1.049]),
@@ -72,22 +71,51 @@ def test_verdicts():
     assert claim_near_one(a=1, b=1.05).verdict == "holds"
     assert claim_near_one(a=2, b=0.5).verdict == "does not hold"
     assert claim_near_one(a=1, b=2).verdict == "holds in 1 of 2, not for b"
-    assert claim_near_one(a=Figure((1, 1.05, 1.3))).verdict == "holds (close)"
-    assert claim_near_one(a=1, b=EMULATED).verdict == "not measured (emulated)"
+    assert claim_near_one(a=1, b=EMULATED).verdict == "not tested (emulated GPU)"
+
+
+def test_there_is_no_verdict_inside_the_noise():
+    near_the_bound = Figure((1.12,), noise=0.03)
+    assert claim_near_one(a=near_the_bound).verdict == "within the noise"
+    assert claim_near_one(a=Figure((1, 1.05, 1.3))).verdict == "within the noise"
+    assert claim_near_one(a=Figure((1.12,), noise=0.01)).verdict == "does not hold"
+    assert claim_near_one(a=1, b=near_the_bound).verdict == "holds in 1 of 2 (1 within the noise)"
+    assert claim_near_one(a=2, b=near_the_bound).verdict == "does not hold in 1 of 2 (1 within the noise)"
+    assert (near_the_bound / Figure((2,), noise=0.01)).noise == 0.03
+
+
+# The critical values of the sign test at 5% on each side, from the binomial distribution.
+@pytest.mark.parametrize(("rounds", "ranks"), [(3, (1, 3)), (7, (1, 7)), (8, (2, 7)), (15, (4, 12)), (20, (6, 15))])
+def test_the_medians_interval_is_the_sign_tests(rounds, ranks):
+    assert Figure(tuple(range(rounds, 0, -1))).interval == ranks
+
+
+def test_each_round_has_every_case_once_and_an_order_of_its_own():
+    cases = [Case("work", Engine.SCALAR, items) for items in range(8)]
+    other = Case("other", Engine.GPU, 4, grows=True, control=2)
+    order = schedule([Series([cases + cases], 2), Series([[other]], 1)])
+    assert order[8] == other == Case.named("other/cuda/max4#2")
+    assert set(order[:8]) == set(order[9:]) == set(cases) and len(order) == 17
+    assert order[:8] != order[9:]
 
 
 def test_a_claim_without_data_never_holds():
-    assert claim_near_one().outcome is Outcome.NOT_MEASURED
-    assert claim_near_one(a=1, b=NOT_MEASURED).outcome is Outcome.NOT_MEASURED
+    assert claim_near_one().outcome is Outcome.NOT_TESTED
+    assert claim_near_one(a=1, b=NO_GPU).outcome is Outcome.NOT_TESTED
 
 
-def test_samples_leave_out_aggregates():
-    run = {"name": "a/1/real_time", "run_type": "iteration", "iterations": 3, "real_time": 2.0, "cpu_time": 1.5}
-    report = {"benchmarks": [run | {"kernel_ms": 0.5, "steps": 17.0}, run | {"run_type": "aggregate"}]}
-    assert read_samples(report) == [Sample("a/1", 3, wall_ms=2.0, thread_ms=1.5, kernel_ms=0.5, steps=17)]
+HEADER = "case,calls,wall_ms,thread_ms,kernel_ms,items,steps,modelled_cycles,wrong_products\n"
 
 
-def test_a_wrong_result_stops_the_run():
-    run = {"name": "a/1/real_time", "error_occurred": True, "error_message": "item 0 is wrong"}
-    with pytest.raises(ProgramError, match="a/1: item 0 is wrong"):
-        read_samples({"benchmarks": [run]})
+def test_a_stopped_programs_last_row_is_left_out(tmp_path):
+    (tmp_path / "times").write_text(HEADER + "a/cuda/max8,3,2.0,1.5,0.5,4.000000,17.000000,,\na/cuda/max8,3,2")
+    assert read_samples(tmp_path / "times") == [
+        Sample(Case("a", Engine.GPU, 8, True), 4, 3, 2, 1.5, 0.5, {"steps": 17})
+    ]
+
+
+@pytest.mark.parametrize(("row", "reason"), [("a/cuda/1,3,2,1,,1,,,", "ran no kernel"), ("a/cpu/1,3,x", "line 2")])
+def test_a_row_that_cannot_be_right_is_refused(tmp_path, row, reason):
+    (tmp_path / "times").write_text(f"{HEADER}{row}\n")
+    with pytest.raises(InputError, match=reason):
+        read_samples(tmp_path / "times")
