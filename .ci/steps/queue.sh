@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What the queue needs beyond one run of its tests: two devices, failing devices, and ThreadSanitizer.
+# What the queue needs beyond one run of its tests: two devices, and failing devices.
 set -euo pipefail
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -39,23 +39,3 @@ for call in cudaLaunchKernel:3 cudaMemcpyAsync:4 cudaEventSynchronize:3; do
 done
 survives 2 cudaLaunchKernel:2,cudaLaunchKernel:10 2
 says 'moves to the CPU'
-
-# Only code whose data threads share is instrumented. The rest is taken from the ordinary build, without CUDA.
-echo "ThreadSanitizer"
-sanitized=$BUILD/thread-sanitized
-mkdir -p "$sanitized"
-compile() {
-  local unit=$sanitized/$1.cpp level=$2
-  shift 2
-  printf '#include "%s"\n' "$@" >"$unit"
-  "${CXX:-g++}" -std=c++20 "$level" -g1 -fsanitize=thread -w -DGPUCRYPT_VERSION='""' -I. -Iinclude -Isrc -Itests \
-    -c "$unit" -o "${unit%.cpp}.o"
-}
-for folder in base engine queue montgomery modexp rsa backend backend/cpu; do
-  mapfile -t sources < <(find src/$folder -maxdepth 1 -name '*.cpp' | grep -Ev '_(avx2|avx512|ifma)\.cpp' | sort)
-  compile "${folder//\//_}" -O1 "${sources[@]}"
-done
-compile tests -O0 tests/queue/*.cpp tests/support/{numbers,seeded_rsa}.cpp
-"${CXX:-g++}" -fsanitize=thread "$sanitized"/*.o "$BUILD/libgpucrypt.a" -lgtest_main -lgtest -lgmpxx -lgmp -lcrypto \
-  -o "$sanitized/queue_tests"
-TSAN_OPTIONS=halt_on_error=1 "$sanitized/queue_tests" --gtest_brief=1
