@@ -4,7 +4,7 @@
 namespace gpucrypt::cuda {
 
 __global__ void checksum_chunks(const ChecksumArguments batch) {
-  const std::size_t chunk = warp_in_grid();
+  const std::size_t chunk = thread_in_grid() / kWarpSize;
   const std::size_t first = chunk * kChunkBytes;
   if (first >= batch.bytes) return;
   const auto quads = static_cast<u32>(min(batch.bytes - first, std::size_t{kChunkBytes}) / sizeof(uint4));
