@@ -21,9 +21,10 @@ def import_card(folder: Path, docs: Path, tool: Tool) -> None:
         raise InputError(f"{folder} was written under an emulator, and its times must not enter the manual")
     if not any(card.samples.values()):
         raise InputError(f"{folder} holds no times; its report.md says why")
-    papers = docs / "papers"
+    papers, page = docs / "papers", docs / card_page.NAME
+    text = card_page.filled(page.read_text(encoding="utf-8-sig"), card)
     write_report(papers, tool, read_run(papers), card)
-    (docs / card_page.NAME).write_text(card_page.render(card), encoding="utf-8")
+    page.write_text(text, encoding="utf-8")
 
     # `folder` may be the kept one.
     contents = {file.name: file.read_bytes() for file in card.files}

@@ -1,4 +1,4 @@
-"""docs/gpu-performance.md: a card's headline rates and sweeps."""
+"""The part of docs/gpu-performance.md that holds a card's headline rates and sweeps."""
 
 from collections.abc import Sequence
 
@@ -7,13 +7,15 @@ from .cases import Engine
 from .document import Cell, Table
 from .figure import OUT_OF_TIME, Figure, ratio
 from .markdown import paragraphs, render_table
-from .samples import Sample
+from .samples import InputError, Sample
 
 NAME = "gpu-performance.md"
 
-ORIGIN = "`scripts/gpu-check --import` writes this page from [one visit to a card](gpu-check.md). Do not edit it."
-NO_CARD = """**No card has been measured.** After a visit, this page holds the rates of RSA, powers and NTRU at full
-batches, and their rate and latency by batch size. [performance.md](performance.md) has the CPU's figures."""
+FIRST_MARK = "<!-- gpu-check --import writes from here -->"
+LAST_MARK = "<!-- gpu-check --import writes up to here -->"
+
+NO_CARD = """**No card has been measured.** After a visit, this section holds the rates of RSA, powers and NTRU at full
+batches, and their rate and latency by batch size."""
 METHOD = """A rate is that of whole calls of the public API on all the machine's cards, with hashing, padding, copies and
 checks. It is the median of its rounds, and ± is half their interquartile range. After each round, up to 64 results are
 compared with those of GMP, OpenSSL or, for NTRU, the reference back end. Operations are named as by `gpucrypt speed`.
@@ -55,9 +57,8 @@ def _sweeps(samples: Sequence[Sample]) -> Table:
 
 
 def render(card: CardRun | None) -> str:
-    blocks = ["# GPU performance", *paragraphs(ORIGIN)]
     if card is None:
-        return "\n\n".join(blocks + paragraphs(NO_CARD)) + "\n"
+        return "\n\n".join(paragraphs(NO_CARD))
 
     facts = card.facts
     rows = [
@@ -67,11 +68,11 @@ def render(card: CardRun | None) -> str:
         ("Self-tuning", "measured the card" if facts["tuned"] == "yes" else "**kept its defaults**"),
         ("Steps", "; ".join(f"{step}: {result}" for step, result in card.results.items())),
     ]
-    blocks.append(render_table(Table(("Card", facts["card"]), rows)))
+    blocks = [render_table(Table(("Card", facts["card"]), rows))]
     if card.emulated:
         cases = len({sample.case for step in ("rates", "sweeps") for sample in card.samples[step]})
         blocks.append(f"**EMULATED.** No GPU ran anything. {cases} cases were right, and their times were thrown away.")
-        return "\n\n".join(blocks) + "\n"
+        return "\n\n".join(blocks)
 
     blocks += paragraphs(METHOD)
     for title, text, step, table in (
@@ -80,7 +81,16 @@ def render(card: CardRun | None) -> str:
     ):
         samples = card.samples[step]
         blocks += [
-            f"## {title}",
+            f"### {title}",
             *([*paragraphs(text), render_table(table(samples))] if samples else ["Not measured."]),
         ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(blocks)
+
+
+def filled(page: str, card: CardRun | None) -> str:
+    """The page with the card's figures between its marks, and the rest as it was."""
+    before, _, rest = page.partition(FIRST_MARK)
+    _, found, after = rest.partition(LAST_MARK)
+    if not found:
+        raise InputError(f"{NAME} needs the lines {FIRST_MARK} and {LAST_MARK}, in that order")
+    return f"{before}{FIRST_MARK}\n\n{render(card)}\n\n{LAST_MARK}{after}"

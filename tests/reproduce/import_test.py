@@ -21,6 +21,7 @@ emulated: no
 tuned: yes
 step rates: passed, 9 s
 """
+PAGE = f"Before.\n{card_page.FIRST_MARK}\nStale.\n{card_page.LAST_MARK}\n## After\n"
 
 
 @pytest.fixture
@@ -29,6 +30,7 @@ def docs(tmp_path, monkeypatch):
     papers = tmp_path / "docs" / "papers"
     papers.mkdir(parents=True)
     shutil.copy(MANUAL / "papers" / "times.csv", papers)
+    (papers.parent / card_page.NAME).write_text(PAGE)
     figures = json.loads((MANUAL / "papers" / "figures.json").read_text())
     figures["scale"]["random_exponents"] = 1
     (papers / "figures.json").write_text(json.dumps(figures))
@@ -57,7 +59,15 @@ def test_the_cards_cases_fill_every_gpu_cell_and_the_cpus_times_stay(tmp_path, d
     page = (docs / "gpu-performance.md").read_text()
     assert "| `rsa2048-sign` | 1,048,576 | 1,000,000 ±0% | 2,000,000 ±0% | 1,000,000 ±0% | 100,000 ±0% | 10.0 |" in page
     assert "| 4,096 | 1,000,000 ±0% | 4.10 |" in page
-    assert page == card_page.render(read_card_run(docs / "papers" / "gpu"))
+    assert page.startswith("Before.\n") and page.endswith("\n## After\n") and "Stale" not in page
+    assert page == card_page.filled(page, read_card_run(docs / "papers" / "gpu"))
+
+
+def test_a_page_that_has_lost_a_mark_is_refused_before_anything_is_written(tmp_path, docs):
+    (docs / card_page.NAME).write_text(PAGE.replace(card_page.LAST_MARK, ""))
+    with pytest.raises(InputError, match="needs the lines"):
+        import_card(output(tmp_path), docs, tool)
+    assert not (docs / "papers" / "report.md").exists()
 
 
 def test_a_run_that_was_cut_short_fills_what_it_had_with_wongs_cells_first(tmp_path, docs):
@@ -92,11 +102,12 @@ def test_emulated_times_enter_no_page(tmp_path, docs, run, kernel_share):
 def test_another_format_is_refused(tmp_path, docs, run, reason):
     with pytest.raises(InputError, match=reason):
         import_card(output(tmp_path, run), docs, tool)
-    assert not (docs / "gpu-performance.md").exists()
+    assert (docs / card_page.NAME).read_text() == PAGE
 
 
 def test_the_manual_holds_what_its_figures_give():
     kept = MANUAL / "papers" / "gpu"
     card = read_card_run(kept) if kept.exists() else None
     assert not (card and card.emulated) and not raw.read_run(MANUAL / "papers").gpu_is_emulated
-    assert (MANUAL / card_page.NAME).read_text() == card_page.render(card)
+    page = (MANUAL / card_page.NAME).read_text()
+    assert page == card_page.filled(page, card)
