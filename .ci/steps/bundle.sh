@@ -24,6 +24,17 @@ cp -r "$bundle"/{bin,lib} "$scratch/unpacked"
   ! grep '=>' libraries | grep -v -e "=> $PWD/" -e '=> lib/' || fail "those libraries are not its own"
   cmp vectors/rsa_sign.jsonl "$GPUCRYPT_VECTORS/rsa_sign.jsonl"
 )
+
+echo "What only a card would run is there: the sanitizer's tests, and the operations of the headline rates"
+# shellcheck source=scripts/gpu-check.d/tests.sh
+source scripts/gpu-check.d/tests.sh
+IFS=: read -ra patterns <<<"$kernel_tests:$exchanging_tests"
+for pattern in "${patterns[@]}"; do
+  [[ -n $(for program in "$BUILD"/bin/{cuda,ntru}_tests; do list_tests "$program" "$pattern"; done) ]] ||
+    fail "no test matches $pattern"
+done
+cut -d/ -f1,2 "$scratch"/unpacked/cases/card-{rates,sweeps} | sort -u | sed 's|$|/cpu/1|' >"$scratch/cases"
+GPUCRYPT_BENCH_CASES=$scratch/cases "$BUILD/bin/papers_bench" --benchmark_min_time=0 >/dev/null
 find "$bundle" -type f -exec chmod a=r {} +
 
 # The bare machine's programs are bash and coreutils. The emulator adds a C compiler, and stands outside the checkout.
@@ -81,9 +92,9 @@ for words in EMULATED power_by_team 'clock does not keep time' '^\| rsa1024-sign
   '^([1-9][0-9]*) of \1 runs finished' 'stand-in for racecheck'; do
   says report.md "$words"
 done
-for program in cli cuda modexp ntru provider queue rsa study; do says tests.log "^== ${program}_tests"; done
-grep -A 6 '^== provider_tests' "$out/tests.log" | grep -q 'PASSED  \] 1 test' || fail "the provider's test did not run"
-(($(du -sk "$out" | cut -f1) < 500)) || fail "the output is not small"
+for program in cli cuda modexp ntru provider queue rsa study; do says log.txt "^tests: == ${program}_tests"; done
+grep -A 6 '^tests: == provider_tests' "$out/log.txt" | grep -q 'PASSED  \] 1 test' || fail "the provider's test did not run"
+(($(du -sk "$out" | cut -f1) < 500 && $(find "$out" -type f | wc -l) == 6)) || fail "the output is not small"
 
 echo "The import"
 cp -r docs "$scratch/docs"

@@ -5,7 +5,7 @@ format_version=1
 no_card='no usable GPU'
 longest_log=200 # lines
 fact_names=(format_version commit date card driver processor emulated tuned)
-declare -A facts=() results=()
+declare -A facts=() results=() logs=()
 
 choose_output() {
   [[ -n $out$report ]] || report=gpu-check-report.md
@@ -49,8 +49,9 @@ keep_earlier_steps() {
     for name in "${all_steps[@]:1}"; do
       [[ -z ${earlier[_step $name]:-} ]] || results[$name]=${earlier[_step $name]}
     done
+    [[ ! -f $out/log.txt ]] || while IFS= read -r line; do logs[${line%%: *}]+=${line#*: }$'\n'; done <"$out/log.txt"
   elif [[ ${earlier[_card]:-} == "$no_card" || -z $steps && ${facts[card]} != "$no_card" ]]; then
-    for name in "${all_steps[@]}"; do rm -f "$out/$name".{csv,log}; done
+    for name in "${all_steps[@]}"; do rm -f "$out/$name.csv"; done
   else
     cat "$scratch/log" >&2
     refuse "$out holds a run of ${earlier[_commit]:-} on ${earlier[_card]:-}, and this is $version on ${facts[card]}"
@@ -85,27 +86,35 @@ print_report() {
   printf '| Step | Result |\n| --- | --- |\n'
   for name in "${all_steps[@]}"; do echo "| $name | ${results[$name]:-not run} |"; done
   for name in "${all_steps[@]}"; do
-    [[ -s $out/$name.log || -f $out/$name.csv ]] || continue
+    [[ -n ${logs[$name]:-} || -f $out/$name.csv ]] || continue
     printf '\n## %s\n' "$name"
     if [[ $name == papers && -f $out/$name.csv ]]; then
       printf '\n%d of %d runs finished.\n' "$(tail -n +2 "$out/$name.csv" | wc -l)" "$(wc -l <"$cases-$name")"
     elif [[ -f $out/$name.csv ]]; then
       print_rates "$out/$name.csv"
     fi
-    [[ -f $out/$name.csv && ${results[$name]:-} != FAILED* ]] || printf '\n~~~\n%s\n~~~\n' "$(<"$out/$name.log")"
+    [[ -f $out/$name.csv && ${results[$name]:-} != FAILED* ]] || printf '\n~~~\n%s~~~\n' "${logs[$name]:-}"
   done
 }
 
+# The lines that name a failure are kept even where the log is cut.
+print_short_log() {
+  local line
+  head -n -$longest_log "$scratch/log" | while IFS= read -r line; do
+    ! names_a_failure "$line" || echo "$line"
+  done | tail -n $longest_log
+  tail -n $longest_log "$scratch/log"
+}
+
 # write_output STEP: after each step, so that a run which is stopped leaves all that it had finished.
+# The logs share a file, since a rented machine may return only a few.
 write_output() {
   local name line
-  {
-    # The lines that name a failure are kept even where the log is cut.
-    head -n -$longest_log "$scratch/log" | while IFS= read -r line; do
-      [[ $line != *"$failure_mark"* && $line != *'ERROR OCCURRED'* ]] || echo "$line"
-    done | tail -n $longest_log
-    tail -n $longest_log "$scratch/log"
-  } | cut -c -300 >"$out/$1.log"
+  logs[$1]=
+  while IFS= read -r line; do logs[$1]+=$line$'\n'; done < <(print_short_log | cut -c -300)
+  for name in "${all_steps[@]}"; do
+    printf %s "${logs[$name]:-}" | while IFS= read -r line; do echo "$name: $line"; done
+  done >"$out/log.txt"
   {
     for name in "${fact_names[@]}"; do echo "$name: ${facts[$name]}"; done
     for name in "${all_steps[@]}"; do [[ -z ${results[$name]:-} ]] || echo "step $name: ${results[$name]}"; done

@@ -8,6 +8,8 @@ declare -A shares=([machine]=40 [rates]=70 [tests]=130 [sweeps]=35 [papers]=120
 reserve_seconds=10 # for stopping a step, and for the report
 failure_mark='[  FAILED  ]'
 
+names_a_failure() { [[ $1 == *"$failure_mark"* || $1 == *'ERROR OCCURRED'* ]]; } # as GoogleTest and Google Benchmark do
+
 # set_sizes card|emulator
 set_sizes() {
   cases=$scratch/cases/$1
@@ -69,8 +71,10 @@ run_step() {
   log=$(tr -d '\0' <"$scratch/log")
   if ((code == 0)); then
     result=passed
+  elif [[ $1 == sanitizer-* && $log == *'Device not supported'* ]]; then # as in some sandboxes
+    result="skipped: compute-sanitizer does not support this device"
   # timeout's status is 137 both when it has had to kill the step and when something else has, as for lack of memory.
-  elif ((code != 124 && (code != 137 || SECONDS - start < $2))) || [[ $log == *"$failure_mark"* || $log == *'ERROR OCCURRED'* ]]; then
+  elif ((code != 124 && (code != 137 || SECONDS - start < $2))) || names_a_failure "$log"; then
     result=FAILED
     status=1
   else

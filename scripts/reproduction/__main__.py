@@ -7,6 +7,7 @@ from .arguments import build_folder, parse_arguments
 from .card import read_card_run
 from .papers import PAPERS
 from .programs import BuiltPrograms, ProgramError
+from .raw import read_run, write_run
 from .report import CARD_FOLDER, write_report
 from .run import measure
 from .samples import InputError
@@ -27,7 +28,10 @@ def main() -> int:
         imported = arguments.out / CARD_FOLDER
         card = read_card_run(imported) if imported.exists() else None
         programs = BuiltPrograms(build_folder() / "bin")
-        run = measure(programs, [arguments.paper] if arguments.paper else list(PAPERS), arguments.scale, command)
+        if not arguments.rewrite:
+            papers = [arguments.paper] if arguments.paper else list(PAPERS)
+            write_run(arguments.out, measure(programs, papers, arguments.scale, command))
+        run = read_run(arguments.out)
         write_report(arguments.out, programs.tool, run, None if run.has_gpu else card)
     except (InputError, ProgramError, OSError) as error:
         print(f"reproduce: {error}", file=sys.stderr)

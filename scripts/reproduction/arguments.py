@@ -32,11 +32,15 @@ def parse_arguments() -> argparse.Namespace:
         (TINY, "a check that everything runs, whose figures mean little"),
     ):
         size.add_argument(f"--{scale.name}", dest="scale", action="store_const", const=scale, help=meaning)
+    size.add_argument("--rewrite", action="store_true", help="time nothing: write the report from the figures in DIR")
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="where to write (default: reproduce/ in the build folder)"
     )
     parser.set_defaults(scale=DEFAULT, out=build_folder() / "reproduce")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if arguments.rewrite and arguments.paper:
+        parser.error("--rewrite takes no paper: it writes those that were timed")
+    return arguments
 
 
 if __name__ == "__main__":

@@ -35,14 +35,16 @@ class Lab:
         for sample in samples:
             self._samples.setdefault(sample.case, []).append(sample)
 
+        self._loads = {kind: self._load(kind) for kind in {case.kind for case in self._samples}}
         self.noise: dict[tuple[str, Engine, bool], float] = {}
         differences = defaultdict(list)
         for control in self._samples:
             if control.control and (original := replace(control, control=0)) in self._samples:
                 # The papers' GPU claims go by kernel time or by the whole call, so both count.
                 for kernel_only in (False, True):
-                    ratio = (self.milliseconds(control, kernel_only) / self.milliseconds(original, kernel_only)).median
-                    differences[_family(control)].append(max(ratio, 1 / ratio) - 1)
+                    ratio = self.milliseconds(control, kernel_only) / self.milliseconds(original, kernel_only)
+                    if not ratio.absence:
+                        differences[_family(control)].append(max(ratio.median, 1 / ratio.median) - 1)
         self.noise = {family: max(each) for family, each in differences.items()}
 
     def samples(self, case: Case) -> list[Sample]:
@@ -54,19 +56,22 @@ class Lab:
         """For an item. One thread is timed by its own CPU time, and anything else by the wall clock."""
         if case.engine.is_gpu and case not in self._samples:
             return self._missing_gpu
+        samples = self.samples(case)
+        if not case.engine.is_gpu and not case.engine.is_sequential and self._loads[case.kind] >= BUSY_LOAD:
+            return TOO_BUSY
 
         def clock(sample: Sample) -> float:
             if kernel_only and sample.kernel_ms is not None:
                 return sample.kernel_ms
             return sample.thread_ms if case.engine.is_sequential else sample.wall_ms
 
-        rounds = tuple(clock(sample) / sample.items for sample in self.samples(case))
+        rounds = tuple(clock(sample) / sample.items for sample in samples)
         return Figure(rounds, noise=self.noise.get(_family(case), 0))
 
     def per_second(self, case: Case, kernel_only: bool = False) -> Figure:
         return 1000 / self.milliseconds(case, kernel_only)
 
-    def load(self, kind: str) -> float:
+    def _load(self, kind: str) -> float:
         """The share of their time that the sequential cases of a kind spent waiting for a core."""
         cases = [case for case in self._samples if case.kind == kind and case.engine.is_sequential]
         samples = [sample for case in cases for sample in self._samples[case]]
@@ -75,11 +80,7 @@ class Lab:
 
     @property
     def highest_load(self) -> float:
-        return max(map(self.load, {case.kind for case in self._samples}))
-
-    def unless_busy(self, kind: str, figure: Figure) -> Figure:
-        """For a verdict that rests on all threads, which a busy machine cannot give."""
-        return TOO_BUSY if self.load(kind) >= BUSY_LOAD and not figure.absence else figure
+        return max(self._loads.values())
 
     def count(self, case: Case, name: str) -> int:
         """The steps of the plan that was timed, say."""

@@ -16,7 +16,8 @@ LONGEST_OPEN_TABLE = 24  # rows
 
 METHOD = """
 `scripts/reproduce [PAPER] [--full] [--out DIR]` writes this report, and fills the GPU's cells where there is one.
-[gpu-check](../gpu-check.md) brings them from another machine.
+[gpu-check](../gpu-check.md) brings them from another machine. `--rewrite` writes the report again from the stored
+times.
 
 Counts are read off the plans that run. Times come from rounds, in each of which every case runs once and has its
 results checked. The order changes with each round, and the cases of one size share one modulus in memory, since its
@@ -110,7 +111,7 @@ def _noise(lab: Lab) -> str:
 
 def _load(lab: Lab) -> str:
     text = f"one thread waited for a core up to {100 * lab.highest_load:.0f}% of the time"
-    return f"**BUSY**: {text}, so times by the wall clock are too long" if lab.highest_load >= BUSY_LOAD else text
+    return f"**BUSY**: {text}, so times on all threads are left out" if lab.highest_load >= BUSY_LOAD else text
 
 
 def _summary(chapters: Sequence[Chapter]) -> Table:

@@ -51,22 +51,27 @@ def _section(section: Section) -> Json:
     }
 
 
-def write_run(folder: Path, run: Run, chapters: Sequence[Chapter], lab: Lab) -> None:
-    """times.csv gets the run's rounds. figures.json gets the tables' medians, with null for what was not measured."""
-    write_samples(folder / "times.csv", run.samples)
+def _write_json(folder: Path, run: Run, chapters: Sequence[Chapter], **machine: float) -> None:
     figures = {
         "format_version": FORMAT_VERSION,
         "run": {name: getattr(run, name) for name in ("command", "date", "seconds", "papers", "emulated_cases")},
-        "machine": {
-            **dataclasses.asdict(run.machine),
-            "gpu_is_emulated": run.gpu_is_emulated,
-            "load": _rounded(lab.highest_load),
-        },
+        "machine": {**dataclasses.asdict(run.machine), "gpu_is_emulated": run.gpu_is_emulated, **machine},
         "scale": dataclasses.asdict(run.scale),
         "papers": [{"title": each.title, "sections": list(map(_section, each.sections))} for each in chapters],
     }
     text = json.dumps(figures, ensure_ascii=False, allow_nan=False)
     (folder / "figures.json").write_text(text + "\n", encoding="utf-8")
+
+
+def write_run(folder: Path, run: Run) -> None:
+    """All that a report is made from: times.csv gets the rounds, and figures.json the rest."""
+    write_samples(folder / "times.csv", run.samples)
+    _write_json(folder, run, [])
+
+
+def write_tables(folder: Path, run: Run, chapters: Sequence[Chapter], lab: Lab) -> None:
+    """Adds the tables' medians to figures.json, with null for what was not measured."""
+    _write_json(folder, run, chapters, load=_rounded(lab.highest_load))
 
 
 def read_run(folder: Path) -> Run:

@@ -13,12 +13,12 @@ class Scale:
     gpu_powers: int = 32_000
     gpu_ntru_best: int = 131_072  # what fills a large card
     wong_rounds: int = 20
-    wong_cpu_powers: int = 128
+    wong_cpu_powers: int = 64
     guner_rounds: int = 15
-    younis_latency_rounds: int = 10
+    younis_latency_rounds: int = 5
     younis_batch_rounds: int = 3
     younis_messages: int = 600
-    younis_cpu_work: float | None = 1500  # for a thread and a batch, in scalar 1024-bit powers; None is no limit
+    younis_cpu_work: float | None = 100  # for a thread and a batch, in scalar 1024-bit powers; None is no limit
     orourke_rounds: int = 10
 
     def sizes(self, of_paper: tuple[int, ...]) -> tuple[int, ...]:
@@ -34,6 +34,7 @@ FULL = replace(
     random_exponents=1000,
     wong_cpu_powers=32_000,
     guner_rounds=50,
+    younis_latency_rounds=10,
     younis_batch_rounds=10,
     younis_cpu_work=None,
 )

@@ -81,9 +81,6 @@ class Experiments:
     def rate(self, bits: int, operation: str, engine: Engine) -> Figure:
         return self.lab.per_second(self.batch(bits, operation, engine))
 
-    def to_judge(self, figure: Figure, *engines: Engine) -> Figure:
-        return self.lab.unless_busy("rsa", figure) if MULTI_CORE in engines else figure
-
     def on_all_cores(self, claim: Claim) -> tuple[Claim, list[Claim]]:
         """A claim about the paper's threads and, if there are fewer here, its analogue."""
         threads = self.lab.threads
@@ -155,7 +152,7 @@ def _speed_ups(ours: Experiments) -> Section:
             rows.append([str(bits), OPERATIONS[operation], PLATFORMS[engine], theirs, figure, ratio(figure, theirs)])
 
     def at_8192(text: str, claimed: float, operation: str, engine: Engine) -> Claim:
-        cases = {"": ours.to_judge(ours.speed_up(8192, operation, engine), engine)} if 8192 in ours.sizes else {}
+        cases = {"": ours.speed_up(8192, operation, engine)} if 8192 in ours.sizes else {}
         return Claim(f"At 8192 bits, {text} {claimed:g} times", "speed-up", at_least(claimed, 25), cases)
 
     by_crt = {str(bits): ours.speed_up(bits, CRT, SEQUENTIAL) for bits in ours.sizes}
@@ -188,7 +185,8 @@ def _speed_ups(ours: Experiments) -> Section:
         findings=[
             f"""Younis's gain of 14 times by the CRT at 8192 bits {crt.predicate}{crt.measured(ours_is)}. Counting
             the work gives about 4.""",
-            f"Younis's gain of 6 times by eight threads, for one message, {cores.predicate}{cores.measured(ours_is)}.",
+            f"Younis's gain of 6 times by eight threads, for one message, {cores.predicate}{cores.measured(ours_is)}."
+            + "".join(each.measured(" This machine's threads give {} times.") for each in fewer_cores),
             f"Younis's gain of 433 times by a GPU with the CRT {gpu_crt.predicate}{gpu_crt.measured(ours_is)}.",
         ],
     )
@@ -205,8 +203,7 @@ def _shortened_batches(ours: Experiments) -> list[Table]:
 
 def _batch_times(ours: Experiments) -> Section:
     def gain(faster: Engine, slower: Engine) -> dict[str, Figure]:
-        gains = ours.by_row(lambda bits, op: ours.rate(bits, op, faster) / ours.rate(bits, op, slower), *OPERATIONS)
-        return {label: ours.to_judge(figure, faster, slower) for label, figure in gains.items()}
+        return ours.by_row(lambda bits, op: ours.rate(bits, op, faster) / ours.rate(bits, op, slower), *OPERATIONS)
 
     messages = ours.lab.scale.younis_messages
     shortened = _shortened_batches(ours)

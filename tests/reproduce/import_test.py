@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from made_up import MadeUpPrograms, tool
-from reproduction import card_page, plots, raw
+from reproduction import card_page, lab, plots, raw
 from reproduction.card import read_card_run
 from reproduction.card_cases import CARD
 from reproduction.card_import import MANUAL, import_card
@@ -27,6 +27,7 @@ PAGE = f"Before.\n{card_page.FIRST_MARK}\nStale.\n{card_page.LAST_MARK}\n## Afte
 @pytest.fixture
 def docs(tmp_path, monkeypatch):
     monkeypatch.setattr(plots, "draw", lambda plot, path: None)
+    monkeypatch.setattr(lab, "BUSY_LOAD", 1)  # so that only a GPU's cells can be empty
     papers = tmp_path / "docs" / "papers"
     papers.mkdir(parents=True)
     shutil.copy(MANUAL / "papers" / "times.csv", papers)

@@ -46,7 +46,7 @@ def test_a_gpu_and_eight_threads_fill_every_cell_with_the_papers_set_up():
 @pytest.mark.parametrize(
     ("gpu", "threads", "first", "sixth"),
     [
-        (None, 2, "is not tested (no GPU). The CPU gives 2.00 times.", "is not tested (8 threads needed, 2 here)."),
+        (None, 2, "(no GPU). The CPU gives 2.00 times.", "(8 threads needed, 2 here). This machine's threads give 1.00 times."),
         ("A Card", 8, "holds: ours is 2.00 times. The CPU gives 2.00 times.", "does not hold: ours is 1.00 times."),
     ],
 )
@@ -86,7 +86,8 @@ def test_an_emulator_never_passes_for_a_gpu(name, kernel_share, tmp_path):
     assert claim_of(chapters[0], "12%").verdict == "not tested (emulated GPU)"
     assert claim_of(chapters[1], "The GPU beats").verdict == "not tested (emulated GPU)"
 
-    raw.write_run(tmp_path, run, chapters, open_lab(tool, run, None))
+    raw.write_run(tmp_path, run)
+    raw.write_tables(tmp_path, run, chapters, open_lab(tool, run, None))
     assert "cuda" not in (tmp_path / "times.csv").read_text()
     figures = json.loads((tmp_path / "figures.json").read_text())
     assert figures["machine"]["gpu_is_emulated"]
@@ -108,8 +109,8 @@ def test_a_busy_machine_gives_no_verdict_on_all_cores(wall_share, verdict):
     assert claim_of(chapter, "Eight threads beat one").verdict == verdict
     assert ("**BUSY**" in text) == (wall_share == 2)
     lab = open_lab(tool, run, None)
-    ms = [lab.milliseconds(Case("rsa/768/decrypt", each, 1)).median for each in (Engine.SCALAR, Engine.SCALAR_THREADS)]
-    assert ms == [1, 0.25 * wall_share]
+    ms = [lab.milliseconds(Case("rsa/768/decrypt", each, 1)).rounds for each in (Engine.SCALAR, Engine.SCALAR_THREADS)]
+    assert ms == [(1,), () if wall_share == 2 else (0.25 * wall_share,)]
 
 
 @pytest.mark.parametrize(("gain", "outcome"), [(1.12, Outcome.HOLDS), (1.0, Outcome.FAILS), (2, Outcome.HOLDS)])
@@ -161,5 +162,5 @@ def test_batches_are_shortened_only_by_default_and_on_the_cpu():
         return [younis.batch_size(scale, 4, bits, younis.PLAIN, engine) for engine in younis.ENGINES]
 
     assert younis.ENGINES == (Engine.SCALAR, Engine.SCALAR_THREADS, Engine.GPU, Engine.SIMD_THREADS)
-    assert sizes(FULL, 8192) == sizes(DEFAULT, 1024) == [600] * 4
+    assert sizes(FULL, 8192) == [600] * 4
     assert sizes(DEFAULT, 8192) == [2, 8, 600, 32]

@@ -81,6 +81,7 @@ def test_a_card_gets_the_full_sizes_and_every_test(check):
     report = Path("gpu-check-report.md").read_text()
     assert "| rsa2048-sign | cuda-all | 1000 | 250000 | 4.000 |" in report
     filters = [line.removeprefix("--gtest_filter=") for line in report.splitlines() if line.startswith("--gtest")]
+    assert len(list(Path("gpu-check-output").iterdir())) == 6
     assert filters == ["CudaA.One:CudaA.Two:", "CudaA.FreesAlone:", "On/B.Three/cuda:"]
 
 
@@ -94,7 +95,18 @@ def test_time_that_a_step_leaves_passes_on_within_the_whole_limit(check, minutes
 def test_a_failed_suite_fails_the_run_and_stops_nothing(check):
     assert check("--out", "out", BROKEN="CudaA.One").returncode == 1
     assert (results()["tests"], results()["papers"]) == ("FAILED", "passed")
-    assert "Three" in Path("out/tests.log").read_text()
+    assert "Three" in Path("out/log.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    ("message", "status", "result"), [("Device not supported", 0, "skipped"), ("Invalid __global__ write", 1, "FAILED")]
+)
+def test_a_sanitizer_fails_the_run_unless_it_cannot_attach(check, message, status, result):
+    sanitizer = Path("tools/compute-sanitizer")
+    sanitizer.write_text(f"#!/bin/bash\necho '========= {message}'; exit 1\n")
+    sanitizer.chmod(0o755)
+    assert check("--out", "out", "--steps", "sanitizer").returncode == status
+    assert results()["sanitizer-racecheck"].startswith(result)
 
 
 @pytest.mark.parametrize(("then", "status", "result"), [("", 0, "out of time"), ("echo ERROR OCCURRED;", 1, "FAILED")])
@@ -110,9 +122,10 @@ def test_the_report_is_there_before_the_next_step_starts(check):
 
 
 def test_a_folder_never_mixes_cards_or_loses_its_figures_to_a_machine_without_one(check):
-    check("--out", "out", "--steps", "rates")
+    check("--out", "out", "--steps", "rates", THEN="echo; echo its: log")
     check("--out", "out", "--steps", "papers")
     assert list(results()) == ["machine", "rates", "papers"]
+    assert Path("out/log.txt").read_text().endswith("rates: \nrates: its: log\n")
     assert "holds a run of abc1234 on A Card" in check("--out", "out", "--steps", "tests", CARD="Another").stderr
     assert check("--out", "out", CUDA="unusable: no driver").returncode == 2
     assert list(results()) == ["machine", "rates", "papers"]
