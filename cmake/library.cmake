@@ -17,8 +17,6 @@ set_target_properties(gpucrypt_objects PROPERTIES
 target_include_directories(gpucrypt_objects PUBLIC include src .)
 target_link_libraries(gpucrypt_objects PUBLIC GMP::gmp OpenSSL::Crypto Threads::Threads)
 set_property(SOURCE src/engine/engine.cpp APPEND PROPERTY COMPILE_DEFINITIONS GPUCRYPT_VERSION="${PROJECT_VERSION}")
-# The library and its tests pass temporaries as arguments throughout, and run under ASan.
-target_compile_definitions(gpucrypt_objects PUBLIC "$<$<COMPILE_LANGUAGE:CXX>:GPUCRYPT_NO_TEMPORARY_WARNING>")
 # The AVX2 path does exact integer arithmetic in doubles, so a parent project's fast-math must not reach it.
 target_compile_options(gpucrypt_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off>")
 

@@ -27,7 +27,8 @@ template <class R>
 concept StableRange = std::ranges::forward_range<R> && (std::is_lvalue_reference_v<std::ranges::range_reference_t<R>> ||
                                                         std::ranges::borrowed_range<std::ranges::range_reference_t<R>>);
 
-// Whether an argument of type T&& is a temporary that may own what it shows.
+// Whether an argument of type T&& is a temporary that may own what it shows. In the constraints of a
+// constructor it comes last: asked of the class itself, it would depend on that constructor.
 template <class T>
 concept Temporary = std::is_class_v<T> && !std::ranges::borrowed_range<T> && std::move_constructible<T>;
 
@@ -77,16 +78,9 @@ class GPUCRYPT_API Batch {
   /// A braced list of byte strings.
   Batch(std::initializer_list<detail::KeptView> strings);
 
-  /// Items of `width` bytes each, end to end. Throws unless `width` divides the buffer's length.
-  static Batch flat(ByteView buffer, std::size_t width);
-  template <detail::Temporary Buffer>
-    requires ByteString<Buffer>
-  static Batch flat(Buffer&& buffer, std::size_t width) {
-    const detail::KeptView kept(std::forward<Buffer>(buffer));
-    Batch batch = flat(kept.view, width);
-    batch.owners_.push_back(kept.owner);
-    return batch;
-  }
+  /// Items of `width` bytes each, end to end. Throws unless `width` divides the buffer's length. A buffer that is a
+  /// failed item gives that one item.
+  static Batch flat(const detail::KeptView& buffer, std::size_t width);
 
   [[nodiscard]] std::size_t size() const noexcept { return width_ != 0 ? flat_size_ : views_.size(); }
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
@@ -124,8 +118,8 @@ template <class T>
 class OneOrEach {
  public:
   OneOrEach(const T& one) : one_(&one) {}
-  template <detail::Temporary One>
-    requires std::same_as<const One, const T>
+  template <class One>
+    requires std::same_as<const One, const T> && detail::Temporary<One>
   OneOrEach(One&& one) : owner_(detail::keep(std::forward<One>(one))), one_(static_cast<const T*>(owner_.get())) {}
 
   /// A range of T, or of std::reference_wrapper to T.

@@ -23,6 +23,10 @@ GPUCRYPT_API void wipe(void* memory, std::size_t bytes) noexcept;
 template <class T>
 struct WipingAllocator {
   using value_type = T;
+  using is_always_equal = std::true_type;
+  using propagate_on_container_copy_assignment = std::true_type;
+  using propagate_on_container_move_assignment = std::true_type;
+  using propagate_on_container_swap = std::true_type;
 
   WipingAllocator() = default;
   template <class Other>
@@ -33,7 +37,10 @@ struct WipingAllocator {
     wipe(memory, count * sizeof(T));
     std::allocator<T>{}.deallocate(memory, count);
   }
-  friend bool operator==(const WipingAllocator&, const WipingAllocator&) = default;
+  friend bool operator==(const WipingAllocator& /*a*/, const WipingAllocator& /*b*/) noexcept { return true; }
+
+  /// Not for programs. In the copy of a failed item, this is where the item's view pointed: see results.hpp.
+  const std::uint8_t* failure_mark = nullptr;
 };
 
 using Bytes = std::vector<std::uint8_t>;
@@ -54,6 +61,15 @@ concept ByteRange = std::ranges::contiguous_range<const R> && std::ranges::sized
 // A vector or string, whose bytes surely end with it.
 template <class R>
 concept ByteContainer = ByteRange<R> && requires { typename R::allocator_type; };
+
+template <ByteRange R>
+const void* address_of_bytes(const R& bytes) {
+  if constexpr (std::same_as<R, SecretBytes>) {
+    const std::uint8_t* mark = bytes.get_allocator().failure_mark;
+    if (mark != nullptr && bytes.empty()) return mark;
+  }
+  return std::ranges::data(bytes);
+}
 }  // namespace detail
 
 /// A view of someone else's bytes: a vector, array, span, string or string_view, or a text up to its zero.
@@ -62,14 +78,14 @@ class ByteView : public std::span<const std::uint8_t> {
   ByteView() = default;
   ByteView(const void* first, std::size_t count) : span(static_cast<const std::uint8_t*>(first), count) {}
   template <detail::ByteRange R>
-  ByteView(const R& bytes) : ByteView(std::ranges::data(bytes), std::ranges::size(bytes)) {}
+  ByteView(const R& bytes) : ByteView(detail::address_of_bytes(bytes), std::ranges::size(bytes)) {}
 #if __has_cpp_attribute(clang::lifetimebound)
   template <detail::ByteContainer R>
-  ByteView(const R& bytes [[clang::lifetimebound]]) : ByteView(bytes.data(), bytes.size()) {}
+  ByteView(const R& bytes [[clang::lifetimebound]]) : ByteView(detail::address_of_bytes(bytes), bytes.size()) {}
 #else
   // SecretBytes are what a temporary Results or Result gives.
   template <std::same_as<SecretBytes> R>
-  ByteView(R&& bytes) : ByteView(bytes.data(), bytes.size()) {
+  ByteView(R&& bytes) : ByteView(detail::address_of_bytes(bytes), bytes.size()) {
     detail::warn_of_temporary<R>();
   }
 #endif
@@ -84,7 +100,26 @@ class ByteView : public std::span<const std::uint8_t> {
 template <class T>
 concept ByteString = std::convertible_to<const T&, ByteView>;
 
+/// A ByteView for a parameter that is read only during the call. A temporary outlives that, so none is warned of.
+class ByteArgument : public ByteView {
+ public:
+  ByteArgument() = default;
+  ByteArgument(const void* first, std::size_t count) : ByteView(first, count) {}
+  template <std::convertible_to<ByteView> String>
+  ByteArgument(String&& string) : ByteView(string) {}
+};
+
+namespace detail {
+// A view into a temporary handle, which keeps what the handle held.
+struct OwningView : ByteView {
+  using ByteView::operator=;
+  std::shared_ptr<const void> owner;
+};
+}  // namespace detail
+
 }  // namespace gpucrypt
 
 template <>
 inline constexpr bool std::ranges::enable_borrowed_range<gpucrypt::ByteView> = true;
+template <>
+inline constexpr bool std::ranges::enable_borrowed_range<gpucrypt::ByteArgument> = true;

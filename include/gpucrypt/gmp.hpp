@@ -5,7 +5,6 @@
 #include <gmpxx.h>
 
 #include <algorithm>
-#include <concepts>
 #include <cstddef>
 
 #include "gpucrypt/bytes.hpp"
@@ -22,16 +21,10 @@ inline Bytes to_bytes(const mpz_class& number, std::size_t min_length = 1) {
   return bytes;
 }
 
-inline mpz_class to_mpz(ByteView big_endian) {
+inline mpz_class to_mpz(ByteArgument big_endian) {
   mpz_class number;
   mpz_import(number.get_mpz_t(), big_endian.size(), 1, 1, 0, 0, big_endian.data());
   return number;
-}
-
-/// The same, with no warning for a temporary such as `power(...).at(0)`.
-template <std::same_as<SecretBytes> Secret>
-mpz_class to_mpz(const Secret& big_endian) {
-  return to_mpz(ByteView(big_endian));
 }
 
 }  // namespace gpucrypt

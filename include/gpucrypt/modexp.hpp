@@ -49,7 +49,7 @@ class GPUCRYPT_API Method {
   /// Whether branches and addresses depend on lengths alone, given an odd modulus.
   [[nodiscard]] bool constant_time() const noexcept;
   /// What the method does for this exponent. Throws if it has no plan for it; `fixed-window` never has one.
-  [[nodiscard]] Plan plan(ByteView exponent) const;
+  [[nodiscard]] Plan plan(ByteArgument exponent) const;
 
  private:
   friend struct detail::Access;
@@ -60,7 +60,7 @@ class GPUCRYPT_API Method {
 /// One that is 0 or too large is, as ever, the error of each item that uses it. Threads may share it.
 class GPUCRYPT_API Modulus {
  public:
-  explicit Modulus(ByteView big_endian);
+  explicit Modulus(ByteArgument big_endian);
   explicit Modulus(const char* digits) = delete;
   Modulus(const Modulus&) = default;
   Modulus& operator=(const Modulus&) = default;
@@ -75,7 +75,7 @@ class GPUCRYPT_API Modulus {
 /// Threads may share it.
 class GPUCRYPT_API Exponent {
  public:
-  explicit Exponent(ByteView big_endian);
+  explicit Exponent(ByteArgument big_endian);
   explicit Exponent(const char* digits) = delete;
   Exponent(const Exponent&) = default;
   Exponent& operator=(const Exponent&) = default;
@@ -92,8 +92,8 @@ class Numbers {
  public:
   template <ByteString One>
   Numbers(const One& one) : one_(one), shared_(true) {}
-  template <gpucrypt::detail::Temporary One>
-    requires ByteString<One>
+  template <ByteString One>
+    requires gpucrypt::detail::Temporary<One>
   Numbers(One&& one) : one_(std::forward<One>(one)), shared_(true) {}
   template <std::convertible_to<Batch> Each>
   Numbers(Each&& each) : numbers_(std::forward<Each>(each)) {}

@@ -45,7 +45,7 @@ struct PrivateKeyState;
 class GPUCRYPT_API PublicKey {
  public:
   /// The specification's encoding. Throws ErrorCode::bad_key for a wrong length, and names what that length would fit.
-  PublicKey(Params params, ByteView encoded);
+  PublicKey(Params params, ByteArgument encoded);
   /// The same from a file.
   static PublicKey load(Params params, const std::filesystem::path& path);
   // No moves are declared, so no handle is ever empty.
@@ -54,13 +54,9 @@ class GPUCRYPT_API PublicKey {
   ~PublicKey() = default;
 
   [[nodiscard]] Params params() const noexcept;
-  /// A view that lasts as long as the key. Taking it of a temporary is warned of.
+  /// A view that lasts as long as the key. That of a temporary keeps the key, if it is held as `auto`.
   [[nodiscard]] ByteView encoded() const& noexcept;
-  template <class Key = PublicKey>
-  [[nodiscard]] ByteView encoded() const&& noexcept {
-    gpucrypt::detail::warn_of_temporary<Key>();
-    return encoded();
-  }
+  [[nodiscard]] gpucrypt::detail::OwningView encoded() const&& noexcept { return {encoded(), state_}; }
 
  private:
   std::shared_ptr<const detail::PublicKeyState> state_;
@@ -71,24 +67,20 @@ class GPUCRYPT_API PrivateKey {
  public:
   /// As for PublicKey. It also throws if the key's polynomials do not agree. That check costs about half as much as
   /// making a key, so keep the handle.
-  PrivateKey(Params params, ByteView encoded);
+  PrivateKey(Params params, ByteArgument encoded);
   static PrivateKey load(Params params, const std::filesystem::path& path);
   /// A new key from libcrypto's private generator.
   static PrivateKey generate(Params params);
   /// The key that the specification makes of these ParamsInfo::key_randomness bytes, which must be uniform and secret.
-  static PrivateKey generate_from(Params params, ByteView randomness);
+  static PrivateKey generate_from(Params params, ByteArgument randomness);
   PrivateKey(const PrivateKey&) = default;
   PrivateKey& operator=(const PrivateKey&) = default;
   ~PrivateKey() = default;
 
   [[nodiscard]] Params params() const noexcept;
-  /// A view that lasts as long as the key. Taking it of a temporary is warned of.
+  /// A view that lasts as long as the key. That of a temporary keeps the key, if it is held as `auto`.
   [[nodiscard]] ByteView encoded() const& noexcept;
-  template <class Key = PrivateKey>
-  [[nodiscard]] ByteView encoded() const&& noexcept {
-    gpucrypt::detail::warn_of_temporary<Key>();
-    return encoded();
-  }
+  [[nodiscard]] gpucrypt::detail::OwningView encoded() const&& noexcept { return {encoded(), state_}; }
   [[nodiscard]] PublicKey public_key() const;
 
  private:

@@ -53,29 +53,31 @@ class Request {
 // input or the key becomes the status of its Result. A message to sign or verify is hashed here, and not kept.
 
 namespace rsa {
-[[nodiscard]] GPUCRYPT_API Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView message,
-                                                const Options& options = {});
+[[nodiscard]] GPUCRYPT_API Request sign_request(const PrivateKey& key, const SignatureScheme& scheme,
+                                                ByteArgument message, const Options& options = {});
 [[nodiscard]] GPUCRYPT_API Request sign_digest_request(const PrivateKey& key, const SignatureScheme& scheme,
-                                                       ByteView digest, const Options& options = {});
-[[nodiscard]] GPUCRYPT_API Request sign_raw_request(const PrivateKey& key, ByteView block, const Options& options = {});
-[[nodiscard]] GPUCRYPT_API Request verify_request(const PublicKey& key, const SignatureScheme& scheme, ByteView message,
-                                                  ByteView signature);
+                                                       ByteArgument digest, const Options& options = {});
+[[nodiscard]] GPUCRYPT_API Request sign_raw_request(const PrivateKey& key, ByteArgument block,
+                                                    const Options& options = {});
+[[nodiscard]] GPUCRYPT_API Request verify_request(const PublicKey& key, const SignatureScheme& scheme,
+                                                  ByteArgument message, ByteArgument signature);
 [[nodiscard]] GPUCRYPT_API Request verify_digest_request(const PublicKey& key, const SignatureScheme& scheme,
-                                                         ByteView digest, ByteView signature);
+                                                         ByteArgument digest, ByteArgument signature);
 [[nodiscard]] GPUCRYPT_API Request encrypt_request(const PublicKey& key, const EncryptionScheme& scheme,
-                                                   ByteView message);
+                                                   ByteArgument message);
 [[nodiscard]] GPUCRYPT_API Request decrypt_request(const PrivateKey& key, const EncryptionScheme& scheme,
-                                                   ByteView ciphertext, const Options& options = {});
+                                                   ByteArgument ciphertext, const Options& options = {});
 }  // namespace rsa
 
 namespace modexp {
-[[nodiscard]] GPUCRYPT_API Request power_request(ByteView base, const Exponent& exponent, const Modulus& modulus,
+[[nodiscard]] GPUCRYPT_API Request power_request(ByteArgument base, const Exponent& exponent, const Modulus& modulus,
                                                  const Options& options = {});
 
 /// The same with plain bytes for either or both. A modulus that comes again is faster as a Modulus.
 template <class E, class M>
   requires std::constructible_from<Exponent, const E&> && std::constructible_from<Modulus, const M&>
-[[nodiscard]] Request power_request(ByteView base, const E& exponent, const M& modulus, const Options& options = {}) {
+[[nodiscard]] Request power_request(ByteArgument base, const E& exponent, const M& modulus,
+                                    const Options& options = {}) {
   return power_request(base, Exponent(exponent), Modulus(modulus), options);
 }
 /// "497" is not the number 497.

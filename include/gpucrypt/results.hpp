@@ -70,7 +70,7 @@ class GPUCRYPT_API Results {
   }
   /// The item's bytes. Throws if it failed or does not exist.
   [[nodiscard]] ByteView at(std::size_t item) const&;
-  /// A temporary gives a copy, since a view would outlive it. The copy of a failed item is merely empty: prefer at().
+  /// A temporary gives a copy, since a view would outlive it. The copy of a failed item fails in the same way.
   SecretBytes operator[](std::size_t item) const&& { return copy_of((*this)[item]); }
   [[nodiscard]] SecretBytes at(std::size_t item) const&& { return copy_of(at(item)); }
 
@@ -92,7 +92,11 @@ class GPUCRYPT_API Results {
     Status status;
   };
 
-  static SecretBytes copy_of(ByteView bytes) { return {bytes.begin(), bytes.end()}; }
+  static SecretBytes copy_of(ByteView bytes) {
+    SecretBytes::allocator_type allocator;
+    if (detail::status_of(bytes) != Status::ok) allocator.failure_mark = bytes.data();
+    return {bytes.begin(), bytes.end(), allocator};
+  }
 
   SecretBytes buffer_;
   std::vector<Entry> entries_;

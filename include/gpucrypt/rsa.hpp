@@ -44,7 +44,7 @@ GPUCRYPT_API void sign_raw(const Engine& engine, const PrivateKeys& keys, const 
                            const Options& options = {});
 
 /// An item is valid if and only if verdicts.ok(item), and has no bytes. Whatever is wrong with a signature, its length
-/// included, gives Status::bad_signature.
+/// included, gives Status::bad_signature. A message or signature that is a failed item keeps its status.
 GPUCRYPT_API void verify(const Engine& engine, const PublicKeys& keys, const SignatureScheme& scheme,
                          const Batch& messages, const Batch& signatures, Results& verdicts);
 

@@ -1,7 +1,6 @@
 // RSA keys: from a file, from memory or from their numbers.
 #pragma once
 
-#include <concepts>
 #include <cstddef>
 #include <filesystem>
 #include <memory>
@@ -90,12 +89,7 @@ class GPUCRYPT_API PublicKey {
   /// Reads a public key, a certificate, or whatever PrivateKey::load() does. Throws an Error that names what is wrong.
   static PublicKey load(const std::filesystem::path& file, const LoadOptions& options = {});
   /// The same, from what such a file holds.
-  static PublicKey parse(ByteView contents, const LoadOptions& options = {});
-  /// The same, with no warning for a temporary such as `generate_private_pem(2048)`.
-  template <std::same_as<SecretBytes> Secret>
-  static PublicKey parse(const Secret& contents, const LoadOptions& options = {}) {
-    return parse(ByteView(contents), options);
-  }
+  static PublicKey parse(ByteArgument contents, const LoadOptions& options = {});
   static PublicKey from_numbers(const PublicNumbers& numbers);
 
   // No moves are declared, so no handle is ever empty.
@@ -131,12 +125,7 @@ class GPUCRYPT_API PrivateKey {
   /// that the primes are prime. Throws an Error that names what is wrong.
   static PrivateKey load(const std::filesystem::path& file, const LoadOptions& options = {});
   /// The same, from what such a file holds.
-  static PrivateKey parse(ByteView contents, const LoadOptions& options = {});
-  /// The same, with no warning for a temporary such as `generate_private_pem(2048)`.
-  template <std::same_as<SecretBytes> Secret>
-  static PrivateKey parse(const Secret& contents, const LoadOptions& options = {}) {
-    return parse(ByteView(contents), options);
-  }
+  static PrivateKey parse(ByteArgument contents, const LoadOptions& options = {});
   static PrivateKey from_numbers(const PrivateNumbers& numbers);
 
   PrivateKey(const PrivateKey&) = default;

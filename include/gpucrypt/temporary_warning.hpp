@@ -12,8 +12,8 @@ template <class Owner>
 void warn_of_temporary() noexcept {}
 #else
 template <class Owner>
-[[deprecated("a ByteView of this temporary may dangle after the statement; give the temporary a name")]]
-void view_of_temporary() noexcept {}
+[[deprecated("a ByteView of this temporary may dangle; name the temporary, or take a ByteArgument")]] void
+view_of_temporary() noexcept {}
 
 // Installed headers are system headers, whose warnings compilers hide. A line marker ends that for the rest of the
 // file, and the pragma above keeps -Wpedantic from objecting to the marker.

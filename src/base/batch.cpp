@@ -16,20 +16,24 @@ Batch::Batch(std::initializer_list<detail::KeptView> strings) {
   }
 }
 
-Batch Batch::flat(ByteView buffer, std::size_t width) {
-  if (width == 0 || buffer.size() % width != 0) {
-    throw Error(ErrorCode::invalid_argument, "a buffer of " + std::to_string(buffer.size()) +
+Batch Batch::flat(const detail::KeptView& buffer, std::size_t width) {
+  const ByteView bytes = buffer.view;
+  if (width == 0 || bytes.size() % width != 0) {
+    throw Error(ErrorCode::invalid_argument, "a buffer of " + std::to_string(bytes.size()) +
                                                  " bytes is not a whole number of items of width " +
                                                  std::to_string(width));
   }
+  if (detail::status_of(bytes) != Status::ok) return {bytes};
   Batch batch;
-  batch.flat_ = buffer.data();
+  if (buffer.owner) batch.owners_.push_back(buffer.owner);
+  batch.flat_ = bytes.data();
   batch.width_ = width;
-  batch.flat_size_ = buffer.size() / width;
+  batch.flat_size_ = bytes.size() / width;
   return batch;
 }
 
 void Batch::append_copy(ByteView string) {
+  if (detail::status_of(string) != Status::ok) return views_.push_back(string);
   if (!copies_) copies_ = std::make_shared<std::vector<SecretBytes>>();
   views_.emplace_back(copies_->emplace_back(string.begin(), string.end()));
 }

@@ -32,7 +32,8 @@ std::shared_ptr<const detail::Planned> detail::MethodState::plan(ByteView expone
 
 // Every call without options makes one, and should not allocate.
 Method::Method() {
-  static const Method& fixed_window = *new Method(kFixedWindow);  // never destroyed, as another static may still need it
+  static const Method& fixed_window =
+      *new Method(kFixedWindow);  // never destroyed, as another static may still need it
   state_ = fixed_window.state_;
 }
 
@@ -62,7 +63,7 @@ const std::string& Method::name() const noexcept { return state_->name; }
 
 bool Method::constant_time() const noexcept { return !state_->planner; }
 
-Plan Method::plan(ByteView exponent) const {
+Plan Method::plan(ByteArgument exponent) const {
   if (!state_->planner) {
     throw Error(ErrorCode::invalid_argument,
                 "fixed-window has no plan, because its steps follow from lengths alone; m-ary:32 is close to it");

@@ -39,8 +39,8 @@ std::shared_ptr<const Planned> ExponentState::plan(const MethodState& method) co
 
 }  // namespace detail
 
-Modulus::Modulus(ByteView big_endian) : state_(std::make_shared<detail::ModulusState>(big_endian)) {}
+Modulus::Modulus(ByteArgument big_endian) : state_(std::make_shared<detail::ModulusState>(big_endian)) {}
 
-Exponent::Exponent(ByteView big_endian) : state_(std::make_shared<detail::ExponentState>(big_endian)) {}
+Exponent::Exponent(ByteArgument big_endian) : state_(std::make_shared<detail::ExponentState>(big_endian)) {}
 
 }  // namespace gpucrypt::modexp

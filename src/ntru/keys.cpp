@@ -68,7 +68,7 @@ Key load_key(Params params, const std::filesystem::path& path) {
 
 }  // namespace
 
-PublicKey::PublicKey(Params params, ByteView encoded) {
+PublicKey::PublicKey(Params params, ByteArgument encoded) {
   require_key_length(params, Encoding::public_key, encoded);
   state_ =
       std::make_shared<detail::PublicKeyState>(detail::PublicKeyState{params, Bytes(encoded.begin(), encoded.end())});
@@ -80,7 +80,7 @@ PublicKey PublicKey::load(Params params, const std::filesystem::path& path) {
 Params PublicKey::params() const noexcept { return state_->params; }
 ByteView PublicKey::encoded() const& noexcept { return state_->bytes; }
 
-PrivateKey::PrivateKey(Params params, ByteView encoded) {
+PrivateKey::PrivateKey(Params params, ByteArgument encoded) {
   require_key_length(params, Encoding::private_key, encoded);
   const StackWiper stack;
   state_ = checked_key(params, encoded, plain_kem::public_key_of(kem_set(params), encoded, fastest_multiply()));
@@ -101,7 +101,7 @@ PrivateKey PrivateKey::generate(Params params) {
   return generate_from(params, randomness);
 }
 
-PrivateKey PrivateKey::generate_from(Params params, ByteView randomness) {
+PrivateKey PrivateKey::generate_from(Params params, ByteArgument randomness) {
   const ParamsInfo lengths = info(params);
   if (randomness.size() != lengths.key_randomness) {
     throw Error(ErrorCode::invalid_argument, "an " + std::string(lengths.name) + " key takes " +

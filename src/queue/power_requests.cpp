@@ -69,7 +69,7 @@ class PowerRequest final : public RequestState {
 
 }  // namespace
 
-Request power_request(ByteView base, const Exponent& exponent, const Modulus& modulus, const Options& options) {
+Request power_request(ByteArgument base, const Exponent& exponent, const Modulus& modulus, const Options& options) {
   if (const auto failed = request_for_failed({base})) return *failed;
   return QueueAccess::request(std::make_shared<PowerRequest>(base, exponent, modulus, options));
 }

@@ -187,39 +187,41 @@ Digest digest_under(const SignatureScheme& scheme, ByteView message) {
 
 }  // namespace
 
-Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView message, const Options& options) {
+Request sign_request(const PrivateKey& key, const SignatureScheme& scheme, ByteArgument message,
+                     const Options& options) {
   if (const auto failed = request_for_failed({message})) return *failed;
   return sign_digest_request(key, scheme, digest_under(scheme, message), options);
 }
 
-Request sign_digest_request(const PrivateKey& key, const SignatureScheme& scheme, ByteView digest,
+Request sign_digest_request(const PrivateKey& key, const SignatureScheme& scheme, ByteArgument digest,
                             const Options& options) {
   if (const auto failed = request_for_failed({digest})) return *failed;
   return QueueAccess::request(std::make_shared<SignRequest>(key, scheme, digest, options));
 }
 
-Request sign_raw_request(const PrivateKey& key, ByteView block, const Options& options) {
+Request sign_raw_request(const PrivateKey& key, ByteArgument block, const Options& options) {
   if (const auto failed = request_for_failed({block})) return *failed;
   return QueueAccess::request(std::make_shared<SignRequest>(key, block, options));
 }
 
-Request verify_request(const PublicKey& key, const SignatureScheme& scheme, ByteView message, ByteView signature) {
+Request verify_request(const PublicKey& key, const SignatureScheme& scheme, ByteArgument message,
+                       ByteArgument signature) {
   if (const auto failed = request_for_failed({message})) return *failed;
   return verify_digest_request(key, scheme, digest_under(scheme, message), signature);
 }
 
-Request verify_digest_request(const PublicKey& key, const SignatureScheme& scheme, ByteView digest,
-                              ByteView signature) {
+Request verify_digest_request(const PublicKey& key, const SignatureScheme& scheme, ByteArgument digest,
+                              ByteArgument signature) {
   if (const auto failed = request_for_failed({digest, signature})) return *failed;
   return QueueAccess::request(std::make_shared<VerifyRequest>(key, scheme, digest, signature));
 }
 
-Request encrypt_request(const PublicKey& key, const EncryptionScheme& scheme, ByteView message) {
+Request encrypt_request(const PublicKey& key, const EncryptionScheme& scheme, ByteArgument message) {
   if (const auto failed = request_for_failed({message})) return *failed;
   return QueueAccess::request(std::make_shared<EncryptRequest>(key, scheme, message));
 }
 
-Request decrypt_request(const PrivateKey& key, const EncryptionScheme& scheme, ByteView ciphertext,
+Request decrypt_request(const PrivateKey& key, const EncryptionScheme& scheme, ByteArgument ciphertext,
                         const Options& options) {
   if (const auto failed = request_for_failed({ciphertext})) return *failed;
   return QueueAccess::request(std::make_shared<DecryptRequest>(key, scheme, ciphertext, options));

@@ -96,11 +96,11 @@ Key load_key(const std::filesystem::path& file, const LoadOptions& options) {
 
 }  // namespace
 
-PublicKey PublicKey::parse(ByteView contents, const LoadOptions& options) {
+PublicKey PublicKey::parse(ByteArgument contents, const LoadOptions& options) {
   return PublicKey(decode_contents(contents, Half::public_half, options).public_half);
 }
 
-PrivateKey PrivateKey::parse(ByteView contents, const LoadOptions& options) {
+PrivateKey PrivateKey::parse(ByteArgument contents, const LoadOptions& options) {
   const DecodedKey key = decode_contents(contents, Half::private_half, options);
   if (!key.secrets) {
     throw Error(ErrorCode::unsuitable_key, "this is a public key or a certificate, and a private key is needed");

@@ -125,6 +125,9 @@ class Verifying final : public SignatureJob {
   [[nodiscard]] Verdict encode(const Block& block, RandomBytes& /*random*/) const override {
     Verdict verdict = check_text(block.item);
     if (verdict.status != Status::ok) return verdict;
+    if (const Status status = signatures_.status(block.item); status != Status::ok) {
+      return {status, failed_input_message(status)};
+    }
     verdict = copy_number(block, signatures_[block.item], "signature");
     // One status for all invalid signatures: under a wrong key, it is chance whether one is below the modulus.
     if (verdict.status != Status::ok) verdict.status = Status::bad_signature;
@@ -150,7 +153,8 @@ class RawSigning final : public Job {
 
   [[nodiscard]] std::string objection(const PublicState& /*key*/) const override { return {}; }
   [[nodiscard]] Verdict encode(const Block& block, RandomBytes& /*random*/) const override {
-    if (const Status status = blocks_.status(block.item); status != Status::ok) return {status, failed_input_message(status)};
+    if (const Status status = blocks_.status(block.item); status != Status::ok)
+      return {status, failed_input_message(status)};
     return copy_number(block, blocks_[block.item], "block");
   }
 

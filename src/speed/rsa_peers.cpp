@@ -73,7 +73,7 @@ Bytes required(const std::optional<Bytes>& output) {
 
 }  // namespace
 
-OpensslKey openssl_private_key(ByteView pem) {
+OpensslKey openssl_private_key(ByteArgument pem) {
   const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())),
                                                        BIO_free);
   OpensslKey key(PEM_read_bio_PrivateKey(text.get(), nullptr, nullptr, nullptr), EVP_PKEY_free);
@@ -95,7 +95,7 @@ Bytes OpensslSignatures::digest(ByteView message) {
 
 Bytes OpensslSignatures::sign(ByteView message) { return required(apply(EVP_PKEY_sign, signing_, digest(message))); }
 
-bool OpensslSignatures::verify(ByteView message, ByteView signature) {
+bool OpensslSignatures::verify(ByteView message, ByteArgument signature) {
   const Bytes hashed = digest(message);
   const int verdict =
       EVP_PKEY_verify(verifying_.get(), signature.data(), signature.size(), hashed.data(), hashed.size());
@@ -109,7 +109,7 @@ OpensslEncryption::OpensslEncryption(const OpensslKey& key, const rsa::Encryptio
 
 Bytes OpensslEncryption::encrypt(ByteView message) { return required(apply(EVP_PKEY_encrypt, encrypting_, message)); }
 
-std::optional<Bytes> OpensslEncryption::decrypt(ByteView ciphertext) {
+std::optional<Bytes> OpensslEncryption::decrypt(ByteArgument ciphertext) {
   std::optional<Bytes> message = apply(EVP_PKEY_decrypt, decrypting_, ciphertext);
   if (!message) ERR_clear_error();
   return message;

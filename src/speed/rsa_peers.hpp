@@ -14,7 +14,7 @@ using OpensslKey = std::shared_ptr<EVP_PKEY>;
 using OpensslContext = std::unique_ptr<EVP_PKEY_CTX, decltype(&EVP_PKEY_CTX_free)>;
 
 /// From unencrypted PEM. Throws if OpenSSL cannot read it.
-OpensslKey openssl_private_key(ByteView pem);
+OpensslKey openssl_private_key(ByteArgument pem);
 
 /// Contexts are set up once, as a careful program would. For one thread. Throws if OpenSSL refuses the scheme.
 class OpensslSignatures {
@@ -23,7 +23,7 @@ class OpensslSignatures {
 
   Bytes digest(ByteView message);
   Bytes sign(ByteView message);
-  bool verify(ByteView message, ByteView signature);
+  bool verify(ByteView message, ByteArgument signature);
 
  private:
   std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> hash_;
@@ -38,7 +38,7 @@ class OpensslEncryption {
 
   Bytes encrypt(ByteView message);
   /// Nothing if OpenSSL refuses the ciphertext.
-  std::optional<Bytes> decrypt(ByteView ciphertext);
+  std::optional<Bytes> decrypt(ByteArgument ciphertext);
 
  private:
   OpensslContext encrypting_;

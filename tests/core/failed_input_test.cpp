@@ -54,6 +54,42 @@ TEST_F(FailedInput, StaysWithItsViewThroughListsAndAdaptors) {
     EXPECT_TRUE(batch[1].empty());
   }
   EXPECT_EQ(Batch{ByteView()}.status(0), Status::ok);
+  EXPECT_EQ(Batch::flat(results[1], 4).status(0), kEarlier);
+}
+
+TEST_F(FailedInput, StaysWithTheCopyThatATemporaryGives) {
+  const auto copy_of = [](std::size_t item) { return after_failure("")[item]; };
+  for (const Batch& batch : {Batch{copy_of(0), copy_of(1)}, Batch(std::vector{copy_of(0), copy_of(1)}),
+                             Batch(std::views::iota(0U, 2U) | std::views::transform(copy_of))}) {
+    EXPECT_EQ(batch.status(0), Status::ok);
+    EXPECT_EQ(batch.status(1), kEarlier);
+  }
+  SecretBytes reused = copy_of(1);
+  reused.push_back(7);
+  EXPECT_EQ(to_hex(reused), "07");
+  reused = copy_of(0);
+  EXPECT_EQ(Batch{reused}.status(0), Status::ok);
+}
+
+TEST_F(FailedInput, InEveryRequestOfAQueue) {
+  const rsa::PrivateKey key = SeededKey(1024).key();
+  const rsa::PublicKey half = key.public_key();
+  const Results results = after_failure(Bytes(32, 1));
+  const ByteView good = results[0];
+  const ByteView failed = results[1];
+  const rsa::Pss pss;
+  Queue queue(engine_);
+  for (const Request& request :
+       {rsa::sign_request(key, pss, failed), rsa::sign_request(key, pss, after_failure("")[1]),
+        rsa::sign_digest_request(key, pss, failed), rsa::sign_raw_request(key, failed),
+        rsa::verify_request(half, pss, failed, good), rsa::verify_request(half, pss, good, failed),
+        rsa::verify_digest_request(half, pss, failed, good), rsa::verify_digest_request(half, pss, good, failed),
+        rsa::encrypt_request(half, rsa::Oaep{}, failed), rsa::decrypt_request(key, rsa::Oaep{}, failed),
+        modexp::power_request(failed, good, good), modexp::power_request(good, failed, good),
+        modexp::power_request(good, good, failed)}) {
+    EXPECT_EQ(queue.submit(request).get().status(), kEarlier);
+    EXPECT_EQ(queue.compute_now(request).status(), kEarlier);
+  }
 }
 
 TEST_F(FailedInput, InRsaEncryption) {
@@ -66,7 +102,6 @@ TEST_F(FailedInput, InRsaEncryption) {
   EXPECT_EQ(messages.message(1), "the input is an item that had failed: the request was abandoned");
 }
 
-// LEAD
 TEST_F(FailedInput, InRsaSignatures) {
   const rsa::PrivateKey key = SeededKey(1024).key();
   const rsa::PublicKey half = key.public_key();
@@ -80,8 +115,7 @@ TEST_F(FailedInput, InRsaSignatures) {
       carried(rsa::verify(engine_, half, scheme, after_failure(""), rsa::sign(engine_, key, scheme, thrice("")))));
   const Results signatures = rsa::sign_digests(engine_, key, scheme, thrice(digests[0]));
   EXPECT_TRUE(carried(rsa::verify_digests(engine_, half, scheme, digests, signatures)));
-  const Results verdicts = rsa::verify_digests(engine_, half, scheme, thrice(digests[0]), after_failure(signatures[0]));
-  EXPECT_TRUE(verdicts.ok(0) && verdicts.status(1) == Status::bad_signature && verdicts.ok(2));
+  EXPECT_TRUE(carried(rsa::verify_digests(engine_, half, scheme, thrice(digests[0]), after_failure(signatures[0]))));
 
   const Results signed_nothing =
       rsa::sign(engine_, key, scheme, rsa::decrypt(engine_, key, rsa::Oaep{}, {Bytes(128, 1)}));
@@ -106,7 +140,6 @@ TEST_F(FailedInput, InPowers) {
     EXPECT_EQ(modexp::power(engine_, seven, seven, numbers[1], options).status(0), kEarlier);
   }
 }
-// ENDLEAD
 
 TEST_F(FailedInput, InNtru) {
   const auto key = ntru::PrivateKey::generate(ntru::Params::hps2048509);

@@ -32,7 +32,7 @@ std::vector<mpz_class> hard_moduli(std::size_t bits, Random& random) {
   return {power_of_two(bits) - 1, power_of_two(bits - 1) | 1, random.runs(bits) | 1, random.odd_number(bits)};
 }
 
-std::string to_hex(ByteView bytes) {
+std::string to_hex(ByteArgument bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   std::string hex;
   for (const std::uint8_t byte : bytes) hex += {kDigits[byte >> 4], kDigits[byte & 15]};

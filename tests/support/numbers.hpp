@@ -38,7 +38,7 @@ mpz_class gmp_power(const mpz_class& base, const mpz_class& exponent, const mpz_
 /// Odd moduli of exactly `bits` bits: 2^k - 1, 2^(k-1) + 1, one in long runs and a random one.
 std::vector<mpz_class> hard_moduli(std::size_t bits, Random& random);
 
-std::string to_hex(ByteView bytes);
+std::string to_hex(ByteArgument bytes);
 Bytes from_hex(std::string_view hex);
 
 }  // namespace gpucrypt::test

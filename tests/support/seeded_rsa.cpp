@@ -86,7 +86,7 @@ Bytes SeededKey::der() const {
 
 std::string SeededKey::pem() const { return armour("RSA PRIVATE KEY", der()); }
 
-Bytes SeededKey::raise_to_e(ByteView block) const { return to_bytes(gmp_power(to_mpz(block), e, n), bytes()); }
+Bytes SeededKey::raise_to_e(ByteArgument block) const { return to_bytes(gmp_power(to_mpz(block), e, n), bytes()); }
 
 std::string armour(const std::string& label, ByteView der) {
   constexpr std::size_t kBytesInALine = 48;

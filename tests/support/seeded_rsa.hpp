@@ -28,7 +28,7 @@ struct SeededKey {
 
   [[nodiscard]] std::size_t bytes() const { return (mpz_sizeinbase(n.get_mpz_t(), 2) + 7) / 8; }
   /// block^e mod n, by GMP.
-  [[nodiscard]] Bytes raise_to_e(ByteView block) const;
+  [[nodiscard]] Bytes raise_to_e(ByteArgument block) const;
 
   std::vector<mpz_class> primes;
   mpz_class n = 1;
