@@ -148,7 +148,7 @@ void crt_on_host(const HostPowers& powers, std::span<CrtItem> items) {
   check_results(powers, items);
 }
 
-void crt_blinded_on_host(ArithmeticBackend& backend, const HostPowers& powers, ThreadPool& pool,
+void crt_blinded_on_host(const PrivateOperation& operation, const HostPowers& powers, ThreadPool& pool,
                          std::span<CrtItem> items) {
   constexpr std::size_t kPiece = 256;  // enough to repay a new pair, if other threads hold all that the key keeps
   std::vector<CrtItem> blinded(items.size());
@@ -158,7 +158,7 @@ void crt_blinded_on_host(ArithmeticBackend& backend, const HostPowers& powers, T
       blinded[begin + i] = {.input = input, .key = items[begin + i].key, .result = items[begin + i].result};
     }));
   });
-  backend.crt(blinded);  // a result that fails there is zero, and fails here too
+  operation(blinded);  // a result that fails there is zero, and fails here too
   pool.for_pieces(items.size(), kPiece, [&](std::size_t begin, std::size_t end) {
     pieces[begin / kPiece]->unblind();
     pieces[begin / kPiece].reset();

@@ -2,7 +2,6 @@
 
 #include <span>
 
-#include "backend/backend.hpp"
 #include "backend/host_powers.hpp"
 #include "base/thread_pool.hpp"
 
@@ -12,9 +11,10 @@ namespace gpucrypt {
 /// and the steps between them run here. Inputs and keys are secret.
 void crt_on_host(const HostPowers& powers, std::span<CrtItem> items);
 
-/// The same for a back end that does not blind: the host's threads blind, `backend` computes, and they unblind and
-/// check what comes of that. Inputs and keys are secret.
-void crt_blinded_on_host(ArithmeticBackend& backend, const HostPowers& powers, ThreadPool& pool,
+/// Blinding around a private operation that has none, such as a GPU's. The pool's threads blind the items that ask for
+/// it, `operation` gets copies of all items in one call, and the threads then unblind and check each result. If
+/// `operation` throws, no result is finished. Inputs and keys are secret.
+void crt_blinded_on_host(const PrivateOperation& operation, const HostPowers& powers, ThreadPool& pool,
                          std::span<CrtItem> items);
 
 }  // namespace gpucrypt

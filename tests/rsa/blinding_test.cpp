@@ -44,38 +44,31 @@ TEST_P(RsaBlinding, LeavesTheResultsAsTheyAre) {
 }
 
 // Stands where a GPU would, and notes what it is given.
-class WatchedBackend final : public ArithmeticBackend {
+class WatchedOperation {
  public:
-  void crt(std::span<CrtItem> items) override {
-    reference_.crt(items);
+  void operator()(std::span<CrtItem> items) {
+    crt_on_host(reference_powers(), items);
     const std::scoped_lock lock(mutex_);
     for (const CrtItem& item : items) {
       EXPECT_FALSE(item.blinded);
       inputs.emplace_back(item.input.begin(), item.input.end());
       if (spoils_results) item.result[9] ^= 1;
     }
+    std::ranges::reverse(items);
   }
-  void fixed_window(std::span<const PowerItem> /*items*/) override { FAIL(); }
-  void run_plans(std::span<PlanItem> /*items*/) override { FAIL(); }
-  void convolve(const Convolution& /*shape*/, std::span<const ConvolutionItem> /*items*/) override { FAIL(); }
-  void encapsulate(const KemSet& /*set*/, std::span<const KemItem> /*items*/) override { FAIL(); }
-  void decapsulate(const KemSet& /*set*/, std::span<const KemItem> /*items*/) override { FAIL(); }
 
   std::vector<Bytes> inputs;
   bool spoils_results = false;
 
  private:
-  ReferenceBackend reference_;
   std::mutex mutex_;
 };
 
 // Every item has the same input, so two that were blinded alike had the same pair.
 class RsaBlindingPairs : public testing::Test {
  protected:
-  using Crt = std::function<void(std::span<CrtItem>)>;
-
   // How many results are right. The others must be marked faulty, and be zero.
-  [[nodiscard]] std::size_t sign(std::size_t count, const Crt& crt) const {
+  [[nodiscard]] std::size_t sign(std::size_t count, const PrivateOperation& crt) const {
     std::vector results(count, Bytes(root_.size()));
     std::vector<CrtItem> items(count);
     for (std::size_t i = 0; i < count; ++i) {
@@ -89,7 +82,7 @@ class RsaBlindingPairs : public testing::Test {
     return static_cast<std::size_t>(std::ranges::count(results, root_));
   }
   [[nodiscard]] std::size_t sign(std::size_t count) {
-    return sign(count, [&](std::span<CrtItem> items) { cpu_.crt_blinded_for(watched_, items); });
+    return sign(count, [&](std::span<CrtItem> items) { cpu_.crt_blinded_for(std::ref(watched_), items); });
   }
 
   void expect_different_inputs(std::size_t count) const {
@@ -102,7 +95,7 @@ class RsaBlindingPairs : public testing::Test {
   rsa::PrivateKey key_ = seed_.key();
   Bytes root_ = to_bytes(Random(22).below(seed_.n), 64);
   Bytes input_ = seed_.raise_to_e(root_);
-  WatchedBackend watched_;
+  WatchedOperation watched_;
   ThreadPool pool_{2};
   CpuBackend cpu_{pool_, supported_simd_level()};
 };
@@ -167,8 +160,9 @@ TEST_F(RsaBlindingPairs, AFaultInAnyProductIsCaughtAndDoesNotLast) {
     reference_powers().product(out, a, b, n);
     if (until_fault-- == 0) out[2] ^= 8;
   };
-  for (const Crt& crt : std::vector<Crt>{[&](auto items) { crt_on_host(powers, items); },
-                                         [&](auto items) { crt_blinded_on_host(watched_, powers, pool_, items); }}) {
+  for (const PrivateOperation& crt : std::vector<PrivateOperation>{
+           [&](auto items) { crt_on_host(powers, items); },
+           [&](auto items) { crt_blinded_on_host(std::ref(watched_), powers, pool_, items); }}) {
     for (int product = 0; product < 4; ++product) {
       ASSERT_EQ(sign(1, crt), 1);
       until_fault = product;

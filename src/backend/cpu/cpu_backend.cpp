@@ -104,8 +104,8 @@ void CpuBackend::crt(std::span<CrtItem> items) {
                    [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
 }
 
-void CpuBackend::crt_blinded_for(ArithmeticBackend& other, std::span<CrtItem> items) {
-  crt_blinded_on_host(other, powers_on_one_thread(path().kernel), pool_, items);
+void CpuBackend::crt_blinded_for(const PrivateOperation& operation, std::span<CrtItem> items) {
+  crt_blinded_on_host(operation, powers_on_one_thread(path().kernel), pool_, items);
 }
 
 }  // namespace gpucrypt

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "backend/backend.hpp"
+#include "backend/host_powers.hpp"
 #include "base/processor.hpp"
 #include "base/thread_pool.hpp"
 
@@ -30,8 +31,8 @@ class CpuBackend final : public ArithmeticBackend {
   void encapsulate(const KemSet& set, std::span<const KemItem> items) override;
   void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
 
-  /// crt() on a back end that does not blind. This one blinds the items that ask for it, and then unblinds and checks.
-  void crt_blinded_for(ArithmeticBackend& other, std::span<CrtItem> items);
+  /// crt_blinded_on_host(), with this back end's threads and arithmetic.
+  void crt_blinded_for(const PrivateOperation& operation, std::span<CrtItem> items);
 
   /// The fastest path that the level allows and that passes its known-answer test, which the first call runs.
   const CpuPath& path();
