@@ -30,7 +30,7 @@ Engine modelled_engine(unsigned threads) {
     for (const cuda::PowerKernel& kernel : cuda::power_kernels_without_tiles(32)) device->require(kernel, pass, 32);
     for (const int lane_limbs : {4, 16}) device->require(cuda::team_plan_kernel(lane_limbs), pass, 64);
     device->require(cuda::tensor_power_kernel(32), pass, 32);
-    device->require(cuda::judge_kernel(), pass, 64 << 16 | 32);
+    device->require(cuda::verify_results_kernel(), pass, 64 << 16 | 32);
   }
   return engine;
 }

@@ -32,7 +32,7 @@ struct ModelStream {
   // Of the piece under way.
   ByteView uploaded{};
   std::size_t summed_bytes = 0;
-  SealArguments sealed{};
+  VerifyArguments verified{};
 };
 
 std::mutex mutex;
@@ -77,12 +77,12 @@ void schedule(ModelStream& stream, unsigned blocks, double seconds) {
 // The output is zeros already, since pinned memory is wiped after each piece.
 void answer(ModelStream& stream, std::uint8_t* output) {
   const double start = thread_seconds();
-  const auto count = static_cast<std::size_t>(std::exchange(stream.sealed.count, 0));
+  const auto count = static_cast<std::size_t>(std::exchange(stream.verified.count, 0));
   if (count != 0) {  // CrtJob ends its input with the checksums that it expects
     const auto* expected = reinterpret_cast<const u64*>(std::to_address(stream.uploaded.end()) - round_up(count * sizeof(u64), kAlignment));
-    auto* seals = reinterpret_cast<Seal*>(output + count * sizeof(u32) * static_cast<std::size_t>(stream.sealed.limbs));
+    auto* sums = reinterpret_cast<CrtChecksums*>(output + count * sizeof(u32) * static_cast<std::size_t>(stream.verified.limbs));
     const u64 of_zero = checksum({});
-    for (std::size_t i = 0; i < count; ++i) seals[i] = {.input = expected[i], .result = of_zero};
+    for (std::size_t i = 0; i < count; ++i) sums[i] = {.input = expected[i], .result = of_zero};
   }
   const ByteView summed(stream.uploaded.data(), std::exchange(stream.summed_bytes, 0));
   for (std::size_t chunk = 0; chunk * kChunkBytes < summed.size(); ++chunk) {
@@ -182,7 +182,7 @@ cudaError_t __wrap_cudaMemcpyAsync(void* to, const void* from, size_t bytes, cud
 cudaError_t __wrap_cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, void** arguments, size_t,
                                     cudaStream_t stream) {
   if (entry == checksum_kernel().entry) model(stream).summed_bytes = static_cast<ChecksumArguments*>(*arguments)->bytes;
-  if (entry == judge_kernel().entry) model(stream).sealed = *static_cast<SealArguments*>(*arguments);
+  if (entry == verify_results_kernel().entry) model(stream).verified = *static_cast<VerifyArguments*>(*arguments);
   const std::scoped_lock lock(mutex);
   if (takes_time) schedule(model(stream), grid.x, seconds_of_block(entry, block.x));
   return cudaSuccess;

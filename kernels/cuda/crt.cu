@@ -47,25 +47,25 @@ DEVICE u64 checksum(const u32* number, int limbs, Visit visit) {
   return sum + kChecksumBase;
 }
 
-__global__ void seal(const SealArguments batch) {
+__global__ void checksum_results(const VerifyArguments batch) {
   if (thread_in_grid() >= batch.count) return;
   const std::size_t item = thread_in_grid();
-  batch.seals[item].result = checksum(batch.results + item * batch.limbs, batch.limbs, [](int, Chunk) {});
+  batch.sums[item].result = checksum(batch.results + item * batch.limbs, batch.limbs, [](int, Chunk) {});
 }
 
-__global__ void judge(const SealArguments batch) {
+__global__ void verify_results(const VerifyArguments batch) {
   if (thread_in_grid() >= batch.count) return;
   const std::size_t item = thread_in_grid();
   const std::size_t first = item * batch.limbs;
   u32 difference = 0;
   const u64 sum = checksum(batch.inputs + first, batch.limbs, [&](int c, Chunk input) {
-    const Chunk echo = chunks(batch.echoes + first)[c];
-    difference |= (input.x ^ echo.x) | (input.y ^ echo.y) | (input.z ^ echo.z) | (input.w ^ echo.w);
+    const Chunk recovered = chunks(batch.recovered + first)[c];
+    difference |= (input.x ^ recovered.x) | (input.y ^ recovered.y) | (input.z ^ recovered.z) | (input.w ^ recovered.w);
   });
   Carry carry;
   carry.add_first(difference, ~0U);  // carries unless the difference is zero
   const u32 wrong = 0U - carry.add_last(0, 0);
-  batch.seals[item].input = sum ^ (u64{wrong} << 32 | wrong);
+  batch.sums[item].input = sum ^ (u64{wrong} << 32 | wrong);
   Chunk* result = chunks(batch.results + first);
   ROLLED for (int c = 0; c < batch.limbs / 4; ++c) {
     const Chunk v = result[c];
@@ -79,7 +79,7 @@ static CombineKernel describe() {
 }
 
 CombineKernel combine_kernel(int lane_limbs) { return with_lane_limbs(lane_limbs, {describe<6>(), describe<8>()}); }
-Kernel<SealArguments> seal_kernel() { return make_kernel(seal, "seal"); }
-Kernel<SealArguments> judge_kernel() { return make_kernel(judge, "judge"); }
+Kernel<VerifyArguments> checksum_results_kernel() { return make_kernel(checksum_results, "checksum_results"); }
+Kernel<VerifyArguments> verify_results_kernel() { return make_kernel(verify_results, "verify_results"); }
 
 }  // namespace gpucrypt::cuda

@@ -100,16 +100,16 @@ struct CombineArguments {
 inline constexpr u64 kChecksumBase = 0x9e3779b97f4a7c15;  // 2^64 / the golden ratio
 
 /// Checksums of a private operation's two ends, as the device saw them.
-struct alignas(16) Seal {
+struct alignas(16) CrtChecksums {
   u64 input;  ///< complemented if the result failed its check
   u64 result;
 };
 
-struct SealArguments {
+struct VerifyArguments {
   const u32* inputs;
-  const u32* echoes;  ///< the results raised to e
+  const u32* recovered;  ///< the results raised to e
   u32* results;
-  Seal* seals;
+  CrtChecksums* sums;
   int count;
   int limbs;
 };
@@ -145,9 +145,9 @@ PlanKernel thread_plan_kernel(int limbs);       // 16, 32, 48, 64
 PlanKernel team_plan_kernel(int lane_limbs);    // 4, 12, 16; teams of 2 or more
 CombineKernel combine_kernel(int lane_limbs);   // 6, 8; teams of 2 or more
 
-/// Sets Seal::result. It runs before the check, so that no change to a result escapes both. One thread an item.
-Kernel<SealArguments> seal_kernel();
-/// Sets Seal::input, and clears each result whose echo is not its input. One thread an item.
-Kernel<SealArguments> judge_kernel();
+/// Sets CrtChecksums::result. It runs before the check, so that no change to a result escapes both. One thread an item.
+Kernel<VerifyArguments> checksum_results_kernel();
+/// Sets CrtChecksums::input, and clears each result whose e-th power is not its input. One thread an item.
+Kernel<VerifyArguments> verify_results_kernel();
 
 }  // namespace gpucrypt::cuda

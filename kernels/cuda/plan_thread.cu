@@ -43,7 +43,7 @@ class ThreadArithmetic {
   DEVICE void finish(u32 (&x)[N]) {
     u32 m[N];
     modulus_.read(m);
-    reduce_once(Solo{}, x, m);
+    reduce_once(SingleLane{}, x, m);
     store<N>(column(), {}, kWarpSize);
   }
 

@@ -12,7 +12,7 @@ enum class Fault {
 };
 
 template <Fault Planted>
-__global__ void seal(unsigned* data, unsigned count) {
+__global__ void checksum_results(unsigned* data, unsigned count) {
   const unsigned secret = data[threadIdx.x];
   unsigned result = secret * secret + data[count];
   if constexpr (Planted == Fault::branch) {
@@ -38,14 +38,14 @@ __global__ void seal(unsigned* data, unsigned count) {
   }
   data[threadIdx.x] = result;
 }
-template __global__ void seal<Fault::none>(unsigned*, unsigned);
-template __global__ void seal<Fault::branch>(unsigned*, unsigned);
-template __global__ void seal<Fault::address>(unsigned*, unsigned);
-template __global__ void seal<Fault::predicated_load>(unsigned*, unsigned);
-template __global__ void seal<Fault::shuffle_lane>(unsigned*, unsigned);
-template __global__ void seal<Fault::stack_frame>(unsigned*, unsigned);
-template __global__ void seal<Fault::public_load>(unsigned*, unsigned);
-template __global__ void seal<Fault::unknown_instruction>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::none>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::branch>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::address>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::predicated_load>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::shuffle_lane>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::stack_frame>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::public_load>(unsigned*, unsigned);
+template __global__ void checksum_results<Fault::unknown_instruction>(unsigned*, unsigned);
 
 // It has no loop of dp2a, and so breaks its budget.
 __global__ void convolve_ternary(unsigned* data) { data[threadIdx.x] = 0; }

@@ -41,19 +41,19 @@ class CompiledFaults(unittest.TestCase):
 
     def test_each_fault_is_named_on_each_architecture(self):
         expected = {
-            "seal<(Fault)0>": r"\A\Z",
-            "seal<(Fault)1>": r"depends on a secret at .*BRA",
-            "seal<(Fault)2>": r"depends on a secret at \w+: LDG",
-            "seal<(Fault)3>": r"depends on a secret at \w+: @!?P\d LDG",
-            "seal<(Fault)4>": r"depends on a secret at \w+: SHFL",
-            "seal<(Fault)5>": r"has a stack frame of 256 bytes",
-            "seal<(Fault)6>": r"takes for public",
-            "seal<(Fault)7>": r"does not know: FADD",
+            "checksum_results<(Fault)0>": r"\A\Z",
+            "checksum_results<(Fault)1>": r"depends on a secret at .*BRA",
+            "checksum_results<(Fault)2>": r"depends on a secret at \w+: LDG",
+            "checksum_results<(Fault)3>": r"depends on a secret at \w+: @!?P\d LDG",
+            "checksum_results<(Fault)4>": r"depends on a secret at \w+: SHFL",
+            "checksum_results<(Fault)5>": r"has a stack frame of 256 bytes",
+            "checksum_results<(Fault)6>": r"takes for public",
+            "checksum_results<(Fault)7>": r"does not know: FADD",
             "convolve_sparse": r"yet the check found nothing",
             "newcomer": r"has no rule",
             "power_by_rows<64>": r"was not found",
         }
-        self.assertEqual(self.result.stdout.count("seal<(Fault)0>"), len(ARCHITECTURES))
+        self.assertEqual(self.result.stdout.count("checksum_results<(Fault)0>"), len(ARCHITECTURES))
         for architecture in ARCHITECTURES:
             for label, pattern in expected.items():
                 with self.subTest(architecture=architecture, kernel=label):
@@ -79,7 +79,7 @@ class WrittenFaults(unittest.TestCase):
     def faults(self, program):
         lines = ["LDS R5, [R0]", *program.split(";"), "EXIT"]
         code = parse_code("".join(f"/*{16 * i:04x}*/ {line} ;" for i, line in enumerate(lines)))
-        return list(safety_faults(Kernel("seal", 0, 0, code)))
+        return list(safety_faults(Kernel("checksum_results", 0, 0, code)))
 
     def test_secrets_are_followed(self):
         for program in (

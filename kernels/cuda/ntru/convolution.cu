@@ -59,14 +59,14 @@ __device__ __forceinline__ void tuned(const ConvolutionArguments& job) {
     return multiply_staged(r, g, shape, thread);
   };
 
-  Octet product;
+  Coefficients product;
   if constexpr (kTernary) {
     product = times_h([&](int i) { return record(job.r, item)[i]; });
   } else {
-    const Octet low = times_h([&](int i) { return words_of(job.r, item)[i]; });
+    const Coefficients low = times_h([&](int i) { return words_of(job.r, item)[i]; });
     __syncthreads();
-    const Octet high = times_h([&](int i) { return high_byte(words_of(job.r, item)[i]); });
-    product = make_octet([&](int d) { return low.of[d] + (high.of[d] << 8); });
+    const Coefficients high = times_h([&](int i) { return high_byte(words_of(job.r, item)[i]); });
+    product = make_coefficients([&](int d) { return low.of[d] + (high.of[d] << 8); });
   }
   if (own_item == item) {
     const auto pair = [&](int d) {

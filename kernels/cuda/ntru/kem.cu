@@ -14,16 +14,17 @@ __global__ void __launch_bounds__(kKemBlockWarps* kWarpSize) kem_encrypt(KemArgu
   const int item = blockIdx.x;
 
   const std::uint8_t* random = record(job.input, item);
-  const Octet r = block.sample_uniform(random);
+  const Coefficients r = block.sample_uniform(random);
   random += set.n - 1;
-  const Octet m = set.weight == 0 ? block.sample_uniform(random) : block.sample_fixed_weight(random);
+  const Coefficients m = set.weight == 0 ? block.sample_uniform(random) : block.sample_fixed_weight(random);
   block.pack_trits(record(job.trits, item), r);
   block.pack_trits(record(job.trits, item) + set.trit_bytes, m);
 
   block.set_factor(block.unpack_sum_zero(record(job.key, item)));
-  const Octet r_times_h = block.times(block.to_signed(r));
-  const Octet lifted = block.lift(m);
-  block.pack_mod_q(record(job.ciphertext, item), make_octet([&](int d) { return r_times_h.of[d] + lifted.of[d]; }));
+  const Coefficients r_times_h = block.times(block.to_signed(r));
+  const Coefficients lifted = block.lift(m);
+  block.pack_mod_q(record(job.ciphertext, item),
+                   make_coefficients([&](int d) { return r_times_h.of[d] + lifted.of[d]; }));
   wipe_shared(&shared, sizeof shared);
 }
 
@@ -35,32 +36,32 @@ __global__ void __launch_bounds__(kKemBlockWarps* kWarpSize) kem_decrypt(KemArgu
   const std::uint8_t* key = record(job.key, item);
   const std::uint8_t* ciphertext = record(job.input, item);
 
-  const Octet c = block.unpack_sum_zero(ciphertext);
+  const Coefficients c = block.unpack_sum_zero(ciphertext);
   block.set_factor(c);
-  const Octet c_times_f = block.times(block.to_signed(block.unpack_trits(key)));
-  block.set_factor(make_octet([&](int d) { return trits::centred_mod3(c_times_f.of[d], set.log_q); }));
-  const Octet unreduced_m = block.times(block.unpack_trits(key + set.trit_bytes));
+  const Coefficients c_times_f = block.times(block.to_signed(block.unpack_trits(key)));
+  block.set_factor(make_coefficients([&](int d) { return trits::centred_mod3(c_times_f.of[d], set.log_q); }));
+  const Coefficients unreduced_m = block.times(block.unpack_trits(key + set.trit_bytes));
   const std::uint32_t m_top = block.last_coefficient(unreduced_m);
-  const Octet m = block.polynomial([&](int, int d) { return trits::mod3(unreduced_m.of[d] + 2 * m_top); });
+  const Coefficients m = block.polynomial([&](int, int d) { return trits::mod3(unreduced_m.of[d] + 2 * m_top); });
   block.pack_trits(record(job.trits, item) + set.trit_bytes, m);
 
   const int spare_bits = 8 * set.packed_bytes - (set.n - 1) * set.log_q;
   std::uint32_t fault = ciphertext[set.packed_bytes - 1] >> (8 - spare_bits);
   if (set.weight != 0) {  // ones are counted in the low half of a word, and minus ones in the high half
-    const Octet counted = make_octet([&](int d) { return (m.of[d] & 1) | m.of[d] >> 1 << 16; });
+    const Coefficients counted = make_coefficients([&](int d) { return (m.of[d] & 1) | m.of[d] >> 1 << 16; });
     fault |= block.sums(counted).all ^ set.weight / 2 * 0x10001;
   }
 
-  const Octet lifted = block.lift(m);
-  block.set_factor(make_octet([&](int d) { return c.of[d] - lifted.of[d]; }));
-  const Octet h_inverse = block.unpack_mod_q(key + 2 * set.trit_bytes);
-  const Octet low = block.times(h_inverse);
-  const Octet high = block.times(make_octet([&](int d) { return high_byte(h_inverse.of[d]); }));
-  const Octet unreduced_r = make_octet([&](int d) { return low.of[d] + (high.of[d] << 8); });
+  const Coefficients lifted = block.lift(m);
+  block.set_factor(make_coefficients([&](int d) { return c.of[d] - lifted.of[d]; }));
+  const Coefficients h_inverse = block.unpack_mod_q(key + 2 * set.trit_bytes);
+  const Coefficients low = block.times(h_inverse);
+  const Coefficients high = block.times(make_coefficients([&](int d) { return high_byte(h_inverse.of[d]); }));
+  const Coefficients unreduced_r = make_coefficients([&](int d) { return low.of[d] + (high.of[d] << 8); });
   const std::uint32_t r_top = block.last_coefficient(unreduced_r);
-  const Octet r = block.polynomial([&](int, int d) { return unreduced_r.of[d] - r_top; });
-  fault |= block.sums(make_octet([&](int d) { return trits::excess(r.of[d], set.log_q); })).all;
-  block.pack_trits(record(job.trits, item), make_octet([&](int d) { return trits::from_signed(r.of[d]); }));
+  const Coefficients r = block.polynomial([&](int, int d) { return unreduced_r.of[d] - r_top; });
+  fault |= block.sums(make_coefficients([&](int d) { return trits::excess(r.of[d], set.log_q); })).all;
+  block.pack_trits(record(job.trits, item), make_coefficients([&](int d) { return trits::from_signed(r.of[d]); }));
   if (threadIdx.x == 0) job.faults[item] = fault;
   wipe_shared(&shared, sizeof shared);
 }

@@ -1,6 +1,6 @@
-// The steps of the KEM for a block that holds one item. A polynomial is an Octet in each thread, with zeros from
-// coefficient n on. All threads make each call together, and no branch or address depends on a coefficient or a byte.
-// src/backend/reference/ntru_* has the same steps plainly.
+// The steps of the KEM for a block that holds one item. Each thread has its Coefficients of a polynomial, with zeros
+// from coefficient n on. All threads make each call together, and no branch or address depends on a coefficient or a
+// byte. src/backend/reference/ntru_* has the same steps plainly.
 #pragma once
 
 #include <cstdint>
@@ -25,13 +25,13 @@ class KemBlock {
  public:
   __device__ KemBlock(const KemArguments& job, KemShared& shared) : set_(job.set), shape_(job.shape), shared_(shared) {}
 
-  /// The polynomial whose coefficient i, for i < size, is `make(i, d)`, where d is its place in the octet.
+  /// The polynomial whose coefficient i, for i < size, is `make(i, d)`, where d is its place in the thread.
   template <class Make>
-  __device__ __forceinline__ Octet polynomial(int size, const Make& make) const {
-    return make_octet([&](int d) { return first() + d < size ? make(first() + d, d) : 0U; });
+  __device__ __forceinline__ Coefficients polynomial(int size, const Make& make) const {
+    return make_coefficients([&](int d) { return first() + d < size ? make(first() + d, d) : 0U; });
   }
   template <class Make>
-  __device__ __forceinline__ Octet polynomial(const Make& make) const {
+  __device__ __forceinline__ Coefficients polynomial(const Make& make) const {
     return polynomial(set_.n, make);
   }
 
@@ -40,7 +40,7 @@ class KemBlock {
     std::uint32_t all;
   };
 
-  __device__ __forceinline__ Sums sums(const Octet& a) {
+  __device__ __forceinline__ Sums sums(const Coefficients& a) {
     std::uint32_t own = 0;
 #pragma unroll
     for (const std::uint32_t coefficient : a.of) own += coefficient;
@@ -64,12 +64,12 @@ class KemBlock {
     return result;
   }
 
-  __device__ __forceinline__ std::uint32_t last_coefficient(const Octet& a) {
+  __device__ __forceinline__ std::uint32_t last_coefficient(const Coefficients& a) {
     return sums(polynomial([&](int i, int d) { return i == set_.n - 1 ? a.of[d] : 0; })).all;
   }
 
   /// Sets the factor that times() multiplies by.
-  __device__ __forceinline__ void set_factor(const Octet& h) {
+  __device__ __forceinline__ void set_factor(const Coefficients& h) {
     __syncthreads();
 #pragma unroll
     for (int d = 0; d < kCoefficientsPerThread; ++d) {
@@ -78,29 +78,29 @@ class KemBlock {
   }
 
   /// The low bytes of `small`, which are signed, times the factor.
-  __device__ __forceinline__ Octet times(const Octet& small) {
+  __device__ __forceinline__ Coefficients times(const Coefficients& small) {
     stage_bytes(small);
-    const Octet product = multiply_staged(shared_.r, shared_.g, shape_, min(threadIdx.x, shape_.threads - 1));
+    const Coefficients product = multiply_staged(shared_.r, shared_.g, shape_, min(threadIdx.x, shape_.threads - 1));
     return polynomial([&](int, int d) { return product.of[d] & 0xffff; });
   }
 
-  __device__ __forceinline__ Octet to_signed(const Octet& a) const {
-    return make_octet([&](int d) { return trits::to_signed(a.of[d]); });
+  __device__ __forceinline__ Coefficients to_signed(const Coefficients& a) const {
+    return make_coefficients([&](int d) { return trits::to_signed(a.of[d]); });
   }
 
-  __device__ __forceinline__ Octet unpack_mod_q(const std::uint8_t* bytes) const {
+  __device__ __forceinline__ Coefficients unpack_mod_q(const std::uint8_t* bytes) const {
     return polynomial(set_.n - 1, [&](int i, int) { return field<3>(bytes, i, set_.log_q); });
   }
 
-  __device__ __forceinline__ Octet unpack_sum_zero(const std::uint8_t* bytes) {
-    const Octet a = unpack_mod_q(bytes);
+  __device__ __forceinline__ Coefficients unpack_sum_zero(const std::uint8_t* bytes) {
+    const Coefficients a = unpack_mod_q(bytes);
     const std::uint32_t sum = sums(a).all;
     return polynomial([&](int i, int d) { return i == set_.n - 1 ? 0 - sum : a.of[d]; });
   }
 
   /// Eight coefficients fill log_q whole bytes, so no two threads share one.
-  __device__ __forceinline__ void pack_mod_q(std::uint8_t* bytes, const Octet& a) const {
-    const Octet reduced = polynomial(set_.n - 1, [&](int, int d) { return a.of[d] & ((1U << set_.log_q) - 1); });
+  __device__ __forceinline__ void pack_mod_q(std::uint8_t* bytes, const Coefficients& a) const {
+    const Coefficients reduced = polynomial(set_.n - 1, [&](int, int d) { return a.of[d] & ((1U << set_.log_q) - 1); });
     int next = threadIdx.x * set_.log_q;
     std::uint32_t pending = 0;
     int pending_bits = 0;
@@ -114,7 +114,7 @@ class KemBlock {
     }
   }
 
-  __device__ __forceinline__ Octet unpack_trits(const std::uint8_t* bytes) const {
+  __device__ __forceinline__ Coefficients unpack_trits(const std::uint8_t* bytes) const {
     return polynomial(set_.n - 1, [&](int i, int) {
       std::uint32_t rest = bytes[i / 5];
 #pragma unroll
@@ -124,7 +124,7 @@ class KemBlock {
   }
 
   /// The last coefficient is 0, unless the item is to be rejected anyway.
-  __device__ __forceinline__ void pack_trits(std::uint8_t* bytes, const Octet& a) {
+  __device__ __forceinline__ void pack_trits(std::uint8_t* bytes, const Coefficients& a) {
     stage_bytes(a);
 #pragma unroll 1
     for (int i = threadIdx.x; i < set_.trit_bytes; i += blockDim.x) {
@@ -133,11 +133,11 @@ class KemBlock {
     }
   }
 
-  __device__ __forceinline__ Octet sample_uniform(const std::uint8_t* random) const {
+  __device__ __forceinline__ Coefficients sample_uniform(const std::uint8_t* random) const {
     return polynomial(set_.n - 1, [&](int i, int) { return trits::mod3<std::uint32_t>(random[i]); });
   }
 
-  __device__ __forceinline__ Octet sample_fixed_weight(const std::uint8_t* random) {
+  __device__ __forceinline__ Coefficients sample_fixed_weight(const std::uint8_t* random) {
     const int size = set_.n - 1;
     std::int32_t* keys = shared_.sort_keys;
 #pragma unroll 1
@@ -164,7 +164,7 @@ class KemBlock {
     return polynomial(size, [&](int i, int) { return keys[i] & 3U; });
   }
 
-  __device__ __forceinline__ Octet lift(const Octet& m) {
+  __device__ __forceinline__ Coefficients lift(const Coefficients& m) {
     if (set_.weight != 0) return to_signed(m);
     const Sums of_m = sums(m);
     const std::uint32_t offset = trits::mod3(of_m.all * (2 * set_.n % 3));
@@ -192,7 +192,7 @@ class KemBlock {
   }
 
   // A block has at least r_bytes / 8 threads in all four sets.
-  __device__ __forceinline__ void stage_bytes(const Octet& a) {
+  __device__ __forceinline__ void stage_bytes(const Coefficients& a) {
     const auto quad = [&](int d) {
       return (a.of[d] & 255) | (a.of[d + 1] & 255) << 8 | (a.of[d + 2] & 255) << 16 | a.of[d + 3] << 24;
     };

@@ -18,17 +18,17 @@ __device__ __forceinline__ Byte* record(const Records<Byte>& records, int item) 
 }
 
 /// A thread's coefficients. Only their low 16 bits count.
-struct Octet {
+struct Coefficients {
   std::uint32_t of[kCoefficientsPerThread];
 };
 
-/// The octet whose coefficient d is `make(d)`.
+/// Coefficient d is `make(d)`.
 template <class Make>
-__device__ __forceinline__ Octet make_octet(const Make& make) {
-  Octet octet;
+__device__ __forceinline__ Coefficients make_coefficients(const Make& make) {
+  Coefficients result;
 #pragma unroll
-  for (int d = 0; d < kCoefficientsPerThread; ++d) octet.of[d] = make(d);
-  return octet;
+  for (int d = 0; d < kCoefficientsPerThread; ++d) result.of[d] = make(d);
+  return result;
 }
 
 /// Puts coefficient `index` of h wherever G has it.
@@ -44,8 +44,8 @@ __device__ __forceinline__ void stage_h(uint4* g, const ProductShape& shape, int
 __device__ __forceinline__ std::uint32_t high_byte(std::uint32_t coefficient) { return (coefficient + 128) >> 8; }
 
 /// The coefficients of r * h that belong to `thread`, one of shape.threads.
-__device__ __forceinline__ Octet multiply_staged(const uint4* r, const uint4* g, const ProductShape& shape,
-                                                 int thread) {
+__device__ __forceinline__ Coefficients multiply_staged(const uint4* r, const uint4* g, const ProductShape& shape,
+                                                        int thread) {
   int sums[kCoefficientsPerThread] = {};
   g += shape.threads - 1 - thread;
   uint4 carried = *g;
@@ -73,7 +73,7 @@ __device__ __forceinline__ Octet multiply_staged(const uint4* r, const uint4* g,
     }
     carried = last;
   }
-  return make_octet([&](int d) { return sums[d]; });
+  return make_coefficients([&](int d) { return sums[d]; });
 }
 
 /// Shared memory outlives a block, so each kernel ends with this. `bytes` is a multiple of 4.

@@ -18,8 +18,9 @@ struct CiosSum {
     u32* odd = sum[~i & 1] + i;
     Carry carry;
     even[0] = carry.add_first(even[0], odd[0]);
-    // The top pair held under 2^32 + 3, so this chain cannot carry out.
+    ASSERT_BOUND((u64{odd[L]} << 32 | odd[L - 1]) < (u64{1} << 32) + 3);
     UNROLL for (int j = 1; j < L; j += 2) carry.mad_next(odd[j], odd[j + 1], factor, x[j]);
+    ASSERT_BOUND(carry.flag() == 0);  // by that bound on the top pair
     carry.mad_first(even[0], even[1], factor, x[0]);
     UNROLL for (int j = 2; j < L; j += 2) carry.mad_next(even[j], even[j + 1], factor, x[j]);
     even[L] = carry.add_last(even[L], 0);
@@ -83,7 +84,7 @@ class StreamedModulus {
 
   /// Limb j. Those of one parity must be asked for in order.
   DEVICE u32 operator()(int j) {
-    if (j % 8 < 2) unpack(held_, load_shared_now(column_ + place_of(j)));
+    if (j % 8 < 2) unpack(held_, load_shared_volatile(column_ + place_of(j)));
     return held_[j % 8 / 2];
   }
 

@@ -51,10 +51,11 @@ DEVICE void join_products(u32 (&x)[2 * H], Chunk* column, const OuterProducts<H>
   pending = carry.add_last(pending, 0);
   store(upper, second, kPitch);
 
-  // `pending` is now -1, 0, 1 or 2.
+  ASSERT_BOUND(pending + 1 <= 3);  // it is -1, 0, 1 or 2
   const u32 sign = static_cast<int>(pending) >> 31;
   x[H] = carry.add_first(outer.high[0], pending);
   UNROLL for (int k = 1; k < H; ++k) x[H + k] = carry.add_next(outer.high[k], sign);
+  ASSERT_BOUND(carry.flag() == (sign & 1));  // the product has 4H limbs
 }
 
 /// The products for fixed_window_power(). Their order keeps at most five halves in registers.
@@ -99,7 +100,8 @@ struct Karatsuba {
     copy(outer.high, x + H);
     cuda::square(outer.high, upper);
     load(outer.middle, upper, kPitch);
-    add_limb(outer.high, add_limbs(outer.middle, lower_high));
+    [[maybe_unused]] const u32 overflow = add_limb(outer.high, add_limbs(outer.middle, lower_high));
+    ASSERT_BOUND(overflow == 0);
 
     cuda::square(inner, upper);
     join_products(x, column, outer, inner, ~0U);

@@ -2,16 +2,21 @@
 // hold the same source to GMP on any machine.
 #pragma once
 
+#include <cassert>
+
 #include "kernels/cuda/modular.hpp"
 
+// ASSERT_BOUND is checked only on the host, and there only without NDEBUG, since it branches on secrets.
 #ifdef __CUDACC__
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+#define ASSERT_BOUND(condition) static_cast<void>(0)
 #else
 #define DEVICE inline
 #define UNROLL
 #define ROLLED
+#define ASSERT_BOUND(condition) assert(condition)
 #endif
 
 namespace gpucrypt::cuda {
@@ -56,7 +61,7 @@ DEVICE u32 funnel_right(u32 low, u32 high, u32 bits) { return __funnelshift_r(lo
 DEVICE u32 trailing_zeros(u32 not_zero) { return __ffs(not_zero) - 1; }
 
 // Loads that happen where they stand: the compiler may neither drop them nor keep an earlier one's value.
-DEVICE Chunk load_global_now(const Chunk* chunk) {
+DEVICE Chunk load_global_volatile(const Chunk* chunk) {
   Chunk v;
   asm volatile("ld.volatile.global.v4.u32 {%0,%1,%2,%3},[%4];"
                : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
@@ -64,7 +69,7 @@ DEVICE Chunk load_global_now(const Chunk* chunk) {
                : "memory");
   return v;
 }
-DEVICE Chunk load_shared_now(const Chunk* chunk) {
+DEVICE Chunk load_shared_volatile(const Chunk* chunk) {
   Chunk v;
   asm volatile("ld.volatile.shared.v4.u32 {%0,%1,%2,%3},[%4];"
                : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w)
@@ -92,6 +97,9 @@ class Carry {
   u32 sub_first(u32 a, u32 b) { return opened().sub_next(a, b); }
   u32 sub_next(u32 a, u32 b) { return split(u64{a} - b - flag_); }
 
+  /// The pending carry or borrow, for ASSERT_BOUND.
+  [[nodiscard]] u32 flag() const { return flag_; }
+
  private:
   Carry& opened() {
     flag_ = 0;
@@ -106,16 +114,25 @@ class Carry {
 };
 
 inline u32 choose(u32 mask, u32 a, u32 b) { return (a & mask) | (b & ~mask); }
-inline u32 funnel_left(u32 low, u32 high, u32 bits) { return static_cast<u32>((u64{high} << 32 | low) << bits >> 32); }
-inline u32 funnel_right(u32 low, u32 high, u32 bits) { return static_cast<u32>((u64{high} << 32 | low) >> bits); }
-inline u32 trailing_zeros(u32 not_zero) { return __builtin_ctz(not_zero); }
-inline Chunk load_global_now(const Chunk* chunk) { return *chunk; }
-inline Chunk load_shared_now(const Chunk* chunk) { return *chunk; }
+inline u32 funnel_left(u32 low, u32 high, u32 bits) {
+  ASSERT_BOUND(bits < 32);
+  return static_cast<u32>((u64{high} << 32 | low) << bits >> 32);
+}
+inline u32 funnel_right(u32 low, u32 high, u32 bits) {
+  ASSERT_BOUND(bits < 32);
+  return static_cast<u32>((u64{high} << 32 | low) >> bits);
+}
+inline u32 trailing_zeros(u32 not_zero) {
+  ASSERT_BOUND(not_zero != 0);
+  return __builtin_ctz(not_zero);
+}
+inline Chunk load_global_volatile(const Chunk* chunk) { return *chunk; }
+inline Chunk load_shared_volatile(const Chunk* chunk) { return *chunk; }
 
 #endif
 
 /// Makes the compiler read memory again, instead of holding in registers what it last saw there.
-DEVICE void forget_memory() { asm volatile("" ::: "memory"); }
+DEVICE void compiler_barrier() { asm volatile("" ::: "memory"); }
 
 DEVICE Chunk pack(const u32* limbs) { return {limbs[0], limbs[1], limbs[2], limbs[3]}; }
 DEVICE void unpack(u32* limbs, Chunk chunk) {
@@ -167,6 +184,7 @@ DEVICE void subtract_if(u32 overflow, u32 (&x)[N], const u32 (&m)[N]) {
   Carry borrow;
   x[0] = borrow.sub_first(x[0], m[0] & mask);
   UNROLL for (int k = 1; k < N; ++k) x[k] = borrow.sub_next(x[k], m[k] & mask);
+  ASSERT_BOUND(borrow.flag() == overflow);
 }
 
 }  // namespace gpucrypt::cuda

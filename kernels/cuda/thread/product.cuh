@@ -28,7 +28,8 @@ struct RowSum {
     Carry carry;
     even[0] = carry.add_first(even[0], odd[0]);
     const u32 q = factor(even[0]);
-    UNROLL for (int j = 1; j < N; j += 2) carry.mad_next(odd[j], odd[j + 1], q, m[j]);  // the top pair held at most 1
+    UNROLL for (int j = 1; j < N; j += 2) carry.mad_next(odd[j], odd[j + 1], q, m[j]);
+    ASSERT_BOUND(carry.flag() == 0);  // the top pair held at most 1
     carry.mad_first(even[0], even[1], q, m[0]);
     UNROLL for (int j = 2; j < N; j += 2) carry.mad_next(even[j], even[j + 1], q, m[j]);
     even[N] = carry.add_last(0, 0);
@@ -44,7 +45,8 @@ struct RowSum {
 
   DEVICE void merge(u32 (&out)[N]) const {
     copy(out, sum[0]);
-    add_limbs(out, sum[1]);
+    [[maybe_unused]] const u32 overflow = add_limbs(out, sum[1]);
+    ASSERT_BOUND(overflow == 0);
   }
 };
 
@@ -75,7 +77,9 @@ DEVICE void add_cross_products(u32 (&cross)[2][2 * N + 1], const u32 (&x)[N], in
       if (j == i + step) carry.mad_first(sum[j], sum[j + 1], x[i], x[j]);
       if (j > i + step && (j - i - step) % 2 == 0) carry.mad_next(sum[j], sum[j + 1], x[i], x[j]);
     }
-    if (i + step < N && (N - i - step) % 2 == 0) sum[N] = carry.add_last(0, 0);  // the other chain cannot carry out
+    const bool may_carry_out = i + step < N && (N - i - step) % 2 == 0;
+    if (may_carry_out) sum[N] = carry.add_last(0, 0);
+    ASSERT_BOUND(may_carry_out || carry.flag() == 0);
   }
 }
 
@@ -110,6 +114,7 @@ DEVICE void square(u32 (&x)[N], Chunk* column) {
       if (k < N) column[k / 4 * kPitch] = pack(t + k);
     }
   }
+  ASSERT_BOUND(merge_carry == 0 && diagonal_carry == 0 && below >> 31 == 0);
   copy(x, t + N);
 }
 
@@ -134,7 +139,7 @@ DEVICE void reduce_by_rows(u32 (&x)[N], Chunk* column, const u32* record) {
     unpack(rows.sum[0] + 4 * c, column[c * kPitch]);
     column[c * kPitch] = pack(x + 4 * c);
   }
-  forget_memory();
+  compiler_barrier();
   u32 m[N];
   load(m, chunks(record));
   const u32 inverse = record[Record{N}.inverse()];

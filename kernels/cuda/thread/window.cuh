@@ -52,7 +52,7 @@ DEVICE void look_up(Chunk* column, const Chunk* table, const Chunk* one, u32 dig
     UNROLL for (int c = 0; c < kAtOnce; ++c) {
       Chunk y = one[c];
       UNROLL for (int entry = 1; entry < Schedule<Window>::kEntries; ++entry) {
-        const Chunk v = load_global_now(table + ((entry - 1) * (N / 4) + c) * kWarpSize);
+        const Chunk v = load_global_volatile(table + ((entry - 1) * (N / 4) + c) * kWarpSize);
         const u32 keep = Schedule<Window>::mask(entry, digit);
         y = {choose(keep, v.x, y.x), choose(keep, v.y, y.y), choose(keep, v.z, y.z), choose(keep, v.w, y.w)};
       }
@@ -92,7 +92,7 @@ DEVICE void fixed_window_power(u32 (&x)[N], int exponent_bits, const Item& item)
   }
   u32 m[N];
   load(m, constant(0));
-  reduce_once(Solo{}, x, m);
+  reduce_once(SingleLane{}, x, m);
 }
 
 }  // namespace gpucrypt::cuda

@@ -11,8 +11,14 @@
 
 namespace gpucrypt::cuda {
 
-/// What carries out of each quarter of an item's sum: at most 4N * 255^2 * 257 / 2^16 + 1, which is 65,280 at N = 64.
-/// With 32 bits for each, four warps and the matrix for 2048 bits would not fit in 99 KB.
+/// The most that two neighbouring columns add up to, and the most that carries out of a limb: 65,280 at N = 64.
+template <int N>
+inline constexpr u64 kMostInTwoColumns = u64{4} * N * 255 * 255 * 257;
+template <int N>
+inline constexpr u64 kMostCarry = (kMostInTwoColumns<N> >> 16) + 1;
+
+/// What carries out of each quarter of an item's sum. With 32 bits for each, four warps and the matrix for 2048 bits
+/// would not fit in 99 KB.
 struct alignas(8) QuarterCarries {
   std::uint16_t of[4];
 };
@@ -42,7 +48,7 @@ DEVICE void load_tile(u32 (&a)[4], const Chunk* row) {
 /// Replaces the low halves in the warp's area by their sums. Lane t of each four works out quarter t of four items'.
 template <int N>
 DEVICE void fold(Chunk* area, const Chunk* matrix) {
-  static_assert(N % 16 == 0 && N <= 64);
+  static_assert(N % 16 == 0 && kMostInTwoColumns<N> + kMostCarry<N> <= UINT32_MAX && kMostCarry<N> <= UINT16_MAX);
   const int group = lane() / 4;
   const int quarter = lane() % 4;
   u32 low[2][N / 8][4];
@@ -54,7 +60,7 @@ DEVICE void fold(Chunk* area, const Chunk* matrix) {
   }
   __syncwarp();
 
-  u32 spill[4] = {};  // of items group, group + 8, group + 16 and group + 24
+  u32 carries[4] = {};  // of items group, group + 8, group + 16 and group + 24
   ROLLED for (int c = 0; c < N / 16; ++c) {
     u32 limbs[4][4];
     UNROLL for (int l = 0; l < 4; ++l) {
@@ -72,15 +78,15 @@ DEVICE void fold(Chunk* area, const Chunk* matrix) {
         const u32 top = upper[0] + (upper[1] << 8);
         // Shifts by 16. Written as shifts, ptxas makes them a wide multiply, and that pipe is the scarce one.
         Carry carry;
-        limbs[item][l] = carry.add_first(spill[item] + lower[0] + (lower[1] << 8), __byte_perm(top, 0, 0x1044));
-        spill[item] = carry.add_last(__byte_perm(top, 0, 0x4432), 0);
+        limbs[item][l] = carry.add_first(carries[item] + lower[0] + (lower[1] << 8), __byte_perm(top, 0, 0x1044));
+        carries[item] = carry.add_last(__byte_perm(top, 0, 0x4432), 0);
       }
     }
     UNROLL for (int item = 0; item < 4; ++item) {
       area[(quarter * (N / 16) + c) * kPitch + 8 * item + group] = pack(limbs[item]);
     }
   }
-  UNROLL for (int item = 0; item < 4; ++item) quarter_carries<N>(area)[8 * item + group].of[quarter] = spill[item];
+  UNROLL for (int item = 0; item < 4; ++item) quarter_carries<N>(area)[8 * item + group].of[quarter] = carries[item];
   __syncwarp();
 }
 
@@ -94,14 +100,14 @@ DEVICE void reduce_by_matrix(u32 (&x)[N], Chunk* area, const u32* record) {
   u32 even[N + 1];
   u32 odd[N + 1];
   UNROLL for (int c = 0; c < N / 4; ++c) unpack(even + 4 * c, area[c * kPitch + lane()]);
-  const QuarterCarries spill = quarter_carries<N>(area)[lane()];
+  const QuarterCarries carries = quarter_carries<N>(area)[lane()];
   UNROLL for (int k = 0; k < kQuarter; ++k) odd[k] = x[k];
   Carry carry;
-  odd[kQuarter] = carry.add_first(x[kQuarter], spill.of[0]);
+  odd[kQuarter] = carry.add_first(x[kQuarter], carries.of[0]);
   UNROLL for (int k = kQuarter + 1; k < N; ++k) {
-    odd[k] = carry.add_next(x[k], k % kQuarter == 0 ? spill.of[k / kQuarter - 1] : 0);
+    odd[k] = carry.add_next(x[k], k % kQuarter == 0 ? carries.of[k / kQuarter - 1] : 0);
   }
-  odd[N] = carry.add_last(spill.of[3], 0);
+  odd[N] = carry.add_last(carries.of[3], 0);
 
   u32 m[N];
   load(m, chunks(record));

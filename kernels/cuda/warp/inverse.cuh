@@ -22,6 +22,7 @@ DEVICE void shift_right(const Team& team, u32 (&x)[L], u32 bits) {
 template <class Team, int L>
 DEVICE void shift_left(const Team& team, u32 (&x)[L], u32 bits) {
   const u32 below = team.broadcast(x[L - 1], team.rank() + team.size() - 1);
+  ASSERT_BOUND(team.rank() != 0 || funnel_left(below, 0, bits) == 0);  // no bit leaves the top
   UNROLL for (int k = L - 1; k > 0; --k) x[k] = funnel_left(x[k - 1], x[k], bits);
   x[0] = funnel_left(team.rank() != 0 ? below : 0, x[0], bits);
 }
@@ -63,8 +64,10 @@ DEVICE int almost_invert(const Team& team, u32 (&v)[L], const u32* modulus) {
     swap_if(smaller, r, s);
     negated ^= smaller;
     subtract(team, v, u, odd);
-    add(team, s, r, odd);
+    [[maybe_unused]] const u32 overflow = add(team, s, r, odd);
+    ASSERT_BOUND(overflow == 0);
   }
+  ASSERT_BOUND(k < 2U * 32 * L * team.size());
   copy(v, modulus);
   subtract(team, v, r);
   swap_if(negated, v, r);

@@ -27,11 +27,11 @@ struct CrtJob::Layout {
   Footprint footprint{};
   std::size_t tasks = 0;  // input
   std::size_t tiles = 0;
-  std::size_t checksums = 0;  // of the inputs, which only the host reads
-  std::size_t seals = 0;      // output
-  std::size_t halves = 0;     // scratch
+  std::size_t checksums = 0;    // of the inputs, which only the host reads
+  std::size_t device_sums = 0;  // output
+  std::size_t halves = 0;       // scratch
   std::size_t lifts = 0;
-  std::size_t echoes = 0;
+  std::size_t recovered = 0;
   std::size_t flags = 0;
   std::size_t tables = 0;  // the powers' tables, and after them the check's slots
 };
@@ -72,15 +72,16 @@ CrtJob::Layout CrtJob::lay_out(const Device& device, Range items) const {
   layout.tasks = input.add(3 * count * sizeof(Task));
   layout.tiles = input.add(tiles * sizeof(Tile));
   layout.checksums = input.add(count * sizeof(u64));
-  layout.seals = count * bytes_of(key_.limbs);
+  layout.device_sums = count * bytes_of(key_.limbs);
   Parts scratch;
   layout.halves = scratch.add(2 * count * bytes_of(key_.prime_limbs));
   layout.lifts = scratch.add(count * bytes_of(key_.prime_limbs));
-  layout.echoes = scratch.add(count * bytes_of(key_.limbs));
+  layout.recovered = scratch.add(count * bytes_of(key_.limbs));
   layout.flags = scratch.add(count * sizeof(u32));
   layout.tables =
       scratch.add(std::max(power.scratch_bytes(layout.power_shape), slots_ * check.scratch_bytes(layout.check_shape)));
-  layout.footprint = {.input = input.size(), .output = layout.seals + count * sizeof(Seal), .scratch = scratch.size()};
+  layout.footprint = {
+      .input = input.size(), .output = layout.device_sums + count * sizeof(CrtChecksums), .scratch = scratch.size()};
   return layout;
 }
 
@@ -149,7 +150,7 @@ void CrtJob::launch(const Piece& piece) {
   u32* xp = at(piece.device_scratch, layout.halves);
   u32* xq = xp + count * half;
   u32* lifts = at(piece.device_scratch, layout.lifts);
-  u32* echoes = at(piece.device_scratch, layout.echoes);
+  u32* recovered = at(piece.device_scratch, layout.recovered);
 
   // An input is below p q, and so is low + high R for the primes' R.
   const Term low{inputs, full, std::min(half, full), Record{half}.one()};
@@ -173,32 +174,33 @@ void CrtJob::launch(const Piece& piece) {
           {mod_p, term(xp, key_.q_inverse_factor()), term(xq, key_.negated_q_inverse_factor()), lifts, count, half});
   combine(piece, {mod_n, term(lifts, key_.q_factor()), term(xq, Record{full}.one()), results, count, full});
 
-  constexpr int kSealThreads = 128;
-  const LaunchShape seal_shape{.blocks = (count + kSealThreads - 1) / kSealThreads, .threads = kSealThreads};
-  const SealArguments ends{inputs, echoes, results, at<Seal>(piece.device_output, layout.seals), count, full};
-  piece.launch(seal_kernel(), seal_shape, ends);
+  constexpr int kVerifyThreads = 128;
+  const LaunchShape verify_shape{.blocks = (count + kVerifyThreads - 1) / kVerifyThreads, .threads = kVerifyThreads};
+  const VerifyArguments ends{inputs, recovered, results, at<CrtChecksums>(piece.device_output, layout.device_sums),
+                             count,  full};
+  piece.launch(checksum_results_kernel(), verify_shape, ends);
   piece.launch<PlanArguments>(kernels_.check, layout.check_shape,
                               {.tasks = mod_n,
                                .bases = results,
-                               .results = echoes,
+                               .results = recovered,
                                .no_inverse = at(piece.device_scratch, layout.flags),
                                .slots = piece.device_scratch + layout.tables,
                                .count = count,
                                .limbs = full,
                                .slots_per_task = static_cast<int>(slots_)});
-  piece.launch(judge_kernel(), seal_shape, ends);
+  piece.launch(verify_results_kernel(), verify_shape, ends);
 }
 
 void CrtJob::unpack(const Piece& piece) {
   const std::size_t bytes = bytes_of(key_.limbs);
-  const Seal* seals = at<Seal>(piece.output.data(), piece.items.size() * bytes);
+  const CrtChecksums* sums = at<CrtChecksums>(piece.output.data(), piece.items.size() * bytes);
   const u64* checksums = at<u64>(piece.input.data(), lay_out(*piece.device, piece.items).checksums);
   std::atomic<const CrtItem*> withheld = nullptr;
   piece.pool->for_each(piece.items.size(), kHostGrain, [&](std::size_t i) {
     prefetch(items_[std::min(piece.items.begin + i + kItemsFetchedAhead, piece.items.end - 1)].output());
     CrtItem& item = items_[piece.items.begin + i];
     store_limbs(item.output(), as_array<Limb>(piece.output.subspan(i * bytes, bytes)));
-    const u64 difference = (checksums[i] ^ seals[i].input) | (checksum(item.output()) ^ seals[i].result);
+    const u64 difference = (checksums[i] ^ sums[i].input) | (checksum(item.output()) ^ sums[i].result);
     item.faulty = declassify(mask_if_zero(difference)) == 0;
     if (!item.faulty) return;
     reject(item, *piece.device);

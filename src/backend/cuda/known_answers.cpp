@@ -165,7 +165,8 @@ void prove(const PlanKernel& kernel, int limbs, Device& device, ThreadPool& pool
 void prove(const CrtKernels& kernels, const KeyLayout& layout, Device& device, ThreadPool& pool) {
   prove(kernels.power, layout.prime_limbs, device, pool);
   prove(kernels.check, layout.limbs, device, pool);
-  const Kernel<SealArguments> small_kernels{judge_kernel().entry, "combine, seal or judge"};
+  const Kernel<VerifyArguments> small_kernels{verify_results_kernel().entry,
+                                              "combine, checksum_results or verify_results"};
   device.require(
       small_kernels, [&] { return gives_known_answers(kernels, layout, device, pool); },
       layout.limbs << 16 | layout.prime_limbs);

@@ -16,7 +16,7 @@ namespace gpucrypt::cuda {
 std::vector<Candidate> candidates_for(std::span<Device* const> devices, int limbs) {
   std::vector<PowerKernel> kernels = power_kernels_without_tiles(limbs);
   if (std::ranges::all_of(devices, [&](const Device* device) { return has_tensor_kernel(*device, limbs); })) {
-    kernels.push_back(tensor_power_kernel(limbs));
+    for (const PowerKernel& kernel : power_kernels_with_tiles(limbs)) kernels.push_back(kernel);
   }
   std::vector<Candidate> candidates;
   for (PowerKernel kernel : kernels) {

@@ -97,7 +97,8 @@ TEST_F(CudaTrace, ConstantTime) {
   };
   for (const int limbs : {16, 32, 48, 64}) {
     run_powers(rows_power_kernel(limbs), limbs);
-    if (has_tensor_kernel(device(), limbs)) run_powers(tensor_power_kernel(limbs), limbs);
+    if (!has_tensor_kernel(device(), limbs)) continue;
+    for (const PowerKernel& kernel : power_kernels_with_tiles(limbs)) run_powers(kernel, limbs);
   }
   for (const int lane : {2, 4, 6, 8, 12, 16}) run_powers(team_power_kernel(lane), 8 * lane);
   run_plans(secret_powers(16, 65537), plan_binary_rtl, thread_plan_kernel(16));

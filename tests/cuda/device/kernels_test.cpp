@@ -84,7 +84,6 @@ TEST_F(CudaKernels, TensorCoresAreRight) {
   }
 }
 
-// .ci/steps/kernels.sh also compares its traces under two seeds.
 TEST_F(CudaKernels, KaratsubaProductsAreRight) {
   if (!can_run_tensor_kernel(48)) GTEST_SKIP() << "this needs sm_80";
   for (const int limbs : {48, 64}) {

@@ -137,6 +137,21 @@ TEST_F(CudaTuner, TimesAWaveOfEachKindWithTheDeviceToItself) {
   EXPECT_EQ(device().workspaces_taken(), 0);
 }
 
+TEST_F(CudaTuner, OnlyTimingsChooseKaratsuba) {
+  if (!has_tensor_kernel(device(), 48)) GTEST_SKIP() << "this needs sm_80 and 99 KB";
+  const std::size_t tasks = 1 << 20;
+  CudaBackend backend({}, pool_);
+  EXPECT_STREQ(backend.tuner().choose(48, tasks, true).name, "power_by_matrix");
+
+  std::vector<Candidate> candidates = candidates_for(devices_->devices(), 48);
+  for (Candidate& candidate : candidates) {
+    candidate.seconds_per_bit = candidate.kernel.entry == karatsuba_power_kernel(48).entry ? 0.9 : 1;
+  }
+  backend.tuner().adopt(48, {candidates});
+  EXPECT_STREQ(backend.tuner().choose(48, tasks, true).name, "power_by_karatsuba");
+  EXPECT_FALSE(uses_tiles(backend.tuner().choose(48, tasks, false)));
+}
+
 TEST_F(CudaTuner, LaunchesWhatTheTimingsChoose) {
   if (!has_tensor_kernel(device(), 32)) GTEST_SKIP() << "this needs sm_80";
   CudaBackend backend({}, pool_);

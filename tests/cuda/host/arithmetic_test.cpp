@@ -234,6 +234,16 @@ TEST(Team, MultipliesByCios) {
   check_team_products<16>(1);
 }
 
+// The largest operands and modulus bring the accumulators closest to their bounds.
+TEST(Team, MultipliesTheLargestOperands) {
+  const mpz_class m = power_of_two(32 * 16) - 1;
+  const Words record = record_of(m, 16);
+  const mpz_class got = by_team<2>(8, m, [&](const ModelTeam& team, u32(&x)[2]) {
+    team_multiply<4>(team, x, x, {~0U, ~0U}, record[Record{16}.inverse()]);
+  });
+  expect_montgomery_product(got, m, m, m, 16);
+}
+
 template <int L>
 void check_inverses(int size) {
   const int limbs = L * size;
@@ -257,6 +267,14 @@ TEST(Team, FindsMontgomeryInverses) {
   check_inverses<2>(2);
   check_inverses<16>(1);
   check_inverses<64>(1);
+}
+
+TEST(BoundsDeathTest, ABrokenBoundAborts) {
+  const u32 m[2] = {7, 0};
+  u32 twice_m[2] = {14, 0};
+  EXPECT_DEATH(reduce_once(SingleLane{}, twice_m, m), "is_below");
+  EXPECT_DEATH(subtract_if(1, twice_m, m), "overflow");
+  EXPECT_DEATH(funnel_left(0, 0, 32), "bits < 32");
 }
 
 }  // namespace

@@ -15,10 +15,10 @@ class ModelTeam {
   /// Calls body(team) on each of `size` lanes, and waits.
   template <class Body>
   static void run(int size, const Body& body) {
-    Meeting meeting{std::barrier<>(size)};
+    Shared shared{std::barrier<>(size)};
     std::vector<std::jthread> lanes;
     lanes.reserve(size);
-    for (int rank = 0; rank < size; ++rank) lanes.emplace_back([&, rank] { body(ModelTeam(meeting, size, rank)); });
+    for (int rank = 0; rank < size; ++rank) lanes.emplace_back([&, rank] { body(ModelTeam(shared, size, rank)); });
   }
 
   [[nodiscard]] int size() const { return size_; }
@@ -34,21 +34,21 @@ class ModelTeam {
 
  private:
   using Values = std::array<cuda::u32, cuda::kWarpSize>;
-  struct Meeting {
+  struct Shared {
     std::barrier<> barrier;
     std::array<Values, 2> values{};  // used in turn, as a lane may be one exchange ahead of another
   };
 
-  ModelTeam(Meeting& meeting, int size, int rank) : meeting_(meeting), size_(size), rank_(rank) {}
+  ModelTeam(Shared& shared, int size, int rank) : shared_(shared), size_(size), rank_(rank) {}
 
   [[nodiscard]] const Values& exchange(cuda::u32 value) const {
-    Values& values = meeting_.values[exchanges_++ % 2];
+    Values& values = shared_.values[exchanges_++ % 2];
     values[rank_] = value;
-    meeting_.barrier.arrive_and_wait();
+    shared_.barrier.arrive_and_wait();
     return values;
   }
 
-  Meeting& meeting_;
+  Shared& shared_;
   int size_;
   int rank_;
   mutable unsigned exchanges_ = 0;
