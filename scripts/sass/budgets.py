@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .cost import cios_overhead, instructions_per_dp2a, step_clocks
+from .cost import cios_overhead, clocks_per_16_bytes, instructions_per_dp2a, step_clocks
 from .kernels import Kernel
 
 ARCHITECTURE = "90"
@@ -28,8 +28,11 @@ POWER_BUDGETS = {
     ("power_by_team", 16): (18473, 18769),
 }
 
-# The most that a plan kernel's CIOS loop may cost, as a multiple of its multiplies alone.
-PLAN_BUDGETS = {"plan_by_thread": 1.2, "plan_by_team": 1.45}
+# The most that a CIOS loop may cost, as a multiple of its multiplies alone.
+CIOS_BUDGETS = {"thread": 1.2, "team": 1.45}
+
+# The most clocks in which a lane of checksum_chunks may sum 16 bytes. Its four wide multiplies alone take 16.
+CHECKSUM_BUDGET = 30
 
 # The most instructions that the loop of a ternary product may take for each dp2a.
 DP2A_BUDGET = 1.5
@@ -45,11 +48,21 @@ def window_clocks(kernel: Kernel) -> int:
     return 3 * square + multiply
 
 
+def cios_loops(kernel: Kernel) -> list[str]:
+    """The kinds that it must have. Above 16 limbs plan_by_thread forms teams to invert."""
+    if kernel.name == "plan_by_thread":
+        return ["thread", "team"] if kernel.lane_limbs > 16 else ["thread"]
+    return ["team"] if kernel.name == "plan_by_team" else []
+
+
 def costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:
     """Each of its figures in words, and whether that is within its budget."""
-    if kernel.name in PLAN_BUDGETS:
-        overhead, limit = cios_overhead(kernel.blocks), PLAN_BUDGETS[kernel.name]
-        yield f"CIOS {overhead:.2f} times its multiplies ({limit})", overhead <= limit
+    for kind in cios_loops(kernel):
+        overhead, limit = cios_overhead(kernel.blocks, by_team=kind == "team"), CIOS_BUDGETS[kind]
+        yield f"CIOS by a {kind} {overhead:.2f} ({limit})", overhead <= limit
+    if kernel.name == "checksum_chunks":
+        per_load = clocks_per_16_bytes(kernel.blocks)
+        yield f"{per_load:.0f} clocks for 16 bytes ({CHECKSUM_BUDGET})", per_load <= CHECKSUM_BUDGET
     if kernel.name in DP2A_KERNELS:
         instructions = instructions_per_dp2a(kernel.blocks)
         yield f"{instructions:.2f} instructions for two products ({DP2A_BUDGET})", instructions <= DP2A_BUDGET

@@ -64,10 +64,16 @@ def step_clocks(blocks: list[Block], name: str, lane_limbs: int) -> tuple[int, i
     return through(squaring), through(scan)
 
 
-def cios_overhead(blocks: list[Block]) -> float:
-    """The clocks of a plan kernel's worst CIOS loop, as a multiple of its multiplies alone."""
-    loops = [block for block in blocks if block.loops and wide(block) >= 32]
+def cios_overhead(blocks: list[Block], by_team: bool) -> float:
+    """The clocks of the worst CIOS loop of one kind, as a multiple of its multiplies alone. A team's has shuffles."""
+    loops = [block for block in blocks if block.loops and wide(block) >= 32 and bool(block.count("SHFL")) == by_team]
     return max((clocks(block) / (WIDE_CLOCKS * wide(block)) for block in loops), default=float("inf"))
+
+
+def clocks_per_16_bytes(blocks: list[Block]) -> float:
+    """In the worst loop that loads 16 bytes at a time from global memory."""
+    loops = [block for block in blocks if block.loops and block.count("LDG.E.128")]
+    return max((clocks(block) / block.count("LDG.E.128") for block in loops), default=float("inf"))
 
 
 def instructions_per_dp2a(blocks: list[Block]) -> float:

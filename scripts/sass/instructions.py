@@ -5,7 +5,7 @@ A modifier can change an operand's width, so an instruction is known only with t
 """
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 COMPARISON = "EQ NE LT LE GT GE AND OR XOR EX U32 S64 U64"
 GLOBAL_ACCESS = "E U8 S8 U16 S16 64 128 SYS GPU STRONG"
@@ -75,7 +75,8 @@ CONTROL = {
     "YIELD": "",
 }
 MODIFIERS = {
-    name: set(modifiers.split()) for name, modifiers in (ARITHMETIC | PARAMETER_LOADS | LOADS | STORES | CONTROL).items()
+    name: set(modifiers.split())
+    for name, modifiers in (ARITHMETIC | PARAMETER_LOADS | LOADS | STORES | CONTROL).items()
 }
 
 REGISTER = re.compile(r"\b(U?[RP])(\d+)(\.64|\.U32)?")
@@ -83,21 +84,22 @@ PREDICATE = re.compile(r"!?U?P[0-9T]")
 AND_WITH_16_BITS = re.compile(r"([^ ]+), 0x[0-9a-f]{1,4}, U?RZ, 0xc0, !U?PT$")
 
 
-def registers(operand: str, width: int = 1) -> set[str]:
+@cache
+def registers(operand: str, width: int = 1) -> frozenset[str]:
     """`width` counts the registers of a number, where the operand does not say so itself.
 
     ptxas keeps a bool in one half of a register, whatever is left in the other, so each half has a name: R5l and R5h.
     """
-    return {
+    return frozenset(
         f"{kind}{int(first) + i}{half}"
         for kind, first, suffix in REGISTER.findall(operand)
         for i in range({".64": 2, ".U32": 1}.get(suffix, width if kind.endswith("R") else 1))
         for half in ("lh" if kind.endswith("R") else [""])
-    }
+    )
 
 
-def half_of(operand: str, half: str) -> set[str]:
-    return {register for register in registers(operand) if register.endswith(half)}
+def half_of(operand: str, half: str) -> frozenset[str]:
+    return frozenset(register for register in registers(operand) if register.endswith(half))
 
 
 class Instruction:
@@ -132,7 +134,7 @@ class Instruction:
         return (self.name in LOADS and not self.is_public_load) or self.name == "IMMA"
 
     @cached_property
-    def flows(self) -> list[tuple[set[str], set[str]]]:
+    def flows(self) -> list[tuple[frozenset[str], frozenset[str]]]:
         """Pairs of registers that it writes, and the registers on which those depend."""
         guard = registers(self.guard)
         if self.name == "PRMT" and self.operands[2].startswith("0x"):
@@ -146,7 +148,7 @@ class Instruction:
         return [(self._written, self._read)]
 
     @cached_property
-    def _written(self) -> set[str]:
+    def _written(self) -> frozenset[str]:
         if self.name == "R2P":
             return self._packed_predicates
         if "128" in self.modifiers or self.name == "IMMA" or (self.name == "LDSM" and "4" in self.modifiers):
@@ -156,20 +158,20 @@ class Instruction:
         return registers(" ".join(self.operands[: self._outputs]), width)
 
     @cached_property
-    def _read(self) -> set[str]:
-        found = registers(self.guard) | (self._packed_predicates if self.name == "P2R" else set())
+    def _read(self) -> frozenset[str]:
+        found = registers(self.guard) | (self._packed_predicates if self.name == "P2R" else frozenset())
         for i, operand in enumerate(self.operands[self._outputs :]):
             found |= registers(operand, self._source_width(i, operand))
         return found
 
     @cached_property
-    def observable(self) -> set[str]:
+    def observable(self) -> frozenset[str]:
         """The registers on which its time or its accesses depend."""
         if self.name == "SHFL":
             return registers(" ".join([self.guard, *self.operands[3:]]))
         if self.name in STORES:
             return registers(self.guard) | registers(self.operands[0], self._source_width(0, self.operands[0]))
-        return set() if self.name in ARITHMETIC else self._read
+        return frozenset() if self.name in ARITHMETIC else self._read
 
     @cached_property
     def _outputs(self) -> int:
@@ -193,8 +195,8 @@ class Instruction:
         return 2 if {"64", "S64", "U64"} & self.modifiers else 1
 
     @property
-    def _packed_predicates(self) -> set[str]:
+    def _packed_predicates(self) -> frozenset[str]:
         """Those that P2R or R2P moves, by the mask that is its last operand."""
         mask = int(self.operands[-1], 16) if self.operands[-1].startswith("0x") else 0x7F
         prefix = "UP" if "UPR" in self.operands else "P"
-        return {f"{prefix}{i}" for i in range(7) if mask >> i & 1}
+        return frozenset(f"{prefix}{i}" for i in range(7) if mask >> i & 1)

@@ -15,7 +15,9 @@ def follow_secrets(block: Block, secret: set[str], cleared: Cleared) -> Iterator
         seen = secret - {r for other, r in cleared if other == guard} if guard else secret
         if not seen.isdisjoint(instruction.observable):
             yield instruction
-        flows = [(written, instruction.yields_secret or not seen.isdisjoint(read)) for written, read in instruction.flows]
+        flows = [
+            (written, instruction.yields_secret or not seen.isdisjoint(read)) for written, read in instruction.flows
+        ]
         for written, is_secret in flows:
             if is_secret:
                 secret |= written

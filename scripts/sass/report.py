@@ -58,7 +58,9 @@ def check(architecture: str, kernels: list[Kernel]) -> list[str]:
         faults += [f"breaks its budget: {figure}" for figure, holds in costs if not holds]
         failures += [f"{kernel.label}: {fault}" for fault in faults]
         figures = ", ".join(figure for figure, _ in costs)
-        print(f"{kernel.label:{width}}  {kernel.registers:9}  {kernel.stack:5}  {len(kernel.code):12}  {figures}".rstrip())
+        print(
+            f"{kernel.label:{width}}  {kernel.registers:9}  {kernel.stack:5}  {len(kernel.code):12}  {figures}".rstrip()
+        )
     print()
     return [f"sm_{architecture}: {failure}" for failure in failures]
 

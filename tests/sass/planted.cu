@@ -50,6 +50,17 @@ template __global__ void checksum_results<Fault::unknown_instruction>(unsigned*,
 // It has no loop of dp2a, and so breaks its budget.
 __global__ void convolve_ternary(unsigned* data) { data[threadIdx.x] = 0; }
 
+// Its loop squares too, and so breaks its budget.
+__global__ void checksum_chunks(const uint4* data, unsigned count, unsigned long long* sum) {
+  unsigned long long total = 0;
+#pragma unroll 1
+  for (unsigned i = 0; i < count; ++i) {
+    const uint4 v = data[i];
+    for (int k = 0; k < 8; ++k) total = total * total + (v.x ^ v.y) * (v.z ^ v.w);
+  }
+  *sum = total;
+}
+
 // The real one has addresses that depend on a secret, which the check must find.
 __global__ void convolve_sparse(unsigned* data) { data[threadIdx.x] = 0; }
 

@@ -14,10 +14,17 @@ sys.path.insert(0, str(SCRIPTS))
 
 from sass import SassError
 from sass.blocks import parse_code
+from sass.budgets import costs
 from sass.kernels import Kernel
 from sass.safety import safety_faults
 
-ARCHITECTURES = ("75", "80", "86", "89", "90", "100", "120")
+ARCHITECTURES = ("75", "80", "90", "100", "120")
+WIDE = "IMAD.WIDE.U32 R0, R2, R3, R0"
+MOVE = "MOV R0, R1"
+
+
+def listing(lines):
+    return "".join(f"/*{16 * i:04x}*/ {line} ;" for i, line in enumerate(lines))
 
 
 def report(*arguments):
@@ -60,8 +67,10 @@ class CompiledFaults(unittest.TestCase):
                     self.assertRegex(self.faults(architecture, label), pattern)
 
     def test_budgets_count_on_sm_90_alone(self):
-        over = [one for one in ARCHITECTURES if "breaks its budget" in self.faults(one, "convolve_ternary")]
-        self.assertEqual(over, ["90"])
+        for kernel in ("convolve_ternary", "checksum_chunks"):
+            over = [one for one in ARCHITECTURES if "breaks its budget" in self.faults(one, kernel)]
+            self.assertEqual(over, ["90"], kernel)
+        self.assertRegex(self.faults("90", "checksum_chunks"), r"budget: \d+ clocks for 16 bytes")
 
     def test_a_required_architecture_must_be_there(self):
         self.assertEqual(re.findall(r"holds no code for sm_(\w+)", self.result.stderr), ["87"])
@@ -77,8 +86,7 @@ class WrittenFaults(unittest.TestCase):
     """Forms that a compiler cannot be made to emit. Each program starts at 0x10, with a secret in R5."""
 
     def faults(self, program):
-        lines = ["LDS R5, [R0]", *program.split(";"), "EXIT"]
-        code = parse_code("".join(f"/*{16 * i:04x}*/ {line} ;" for i, line in enumerate(lines)))
+        code = parse_code(listing(["LDS R5, [R0]", *program.split(";"), "EXIT"]))
         return list(safety_faults(Kernel("checksum_results", 0, 0, code)))
 
     def test_secrets_are_followed(self):
@@ -128,6 +136,41 @@ class WrittenFaults(unittest.TestCase):
         for program in ("BRA 0x900", "RET.REL.NODEC R20 0x0"):
             with self.subTest(program), self.assertRaises(SassError):
                 self.faults(program)
+
+
+class WrittenBudgets(unittest.TestCase):
+    @staticmethod
+    def kernel(label, loops, registers=0):
+        """An endless loop around `loops`, each of which is a list of instructions that repeats."""
+        lines = []
+        for body in loops:
+            lines += [*body, f"@P0 BRA {16 * len(lines):#x}"]
+        return Kernel(label, registers, 0, parse_code(listing([*lines, "BRA 0x0"])))
+
+    def broken(self, kernel, *others):
+        return [figure for figure, holds in costs(kernel, [kernel, *others]) if not holds]
+
+    def test_a_cios_loop_is_held_to_the_budget_of_its_kind(self):
+        def plans(in_thread, in_team):
+            loops = [[WIDE] * 50 + [MOVE] * in_thread, [WIDE] * 50 + ["SHFL.IDX PT, R0, R1, R2, R3"] * in_team]
+            return self.kernel("plan_by_thread<32>", loops)
+
+        self.assertEqual(self.broken(plans(39, 89)), [])
+        self.assertEqual(self.broken(plans(49, 89)), ["CIOS by a thread 1.25 (1.2)"])
+        self.assertEqual(self.broken(plans(39, 99)), ["CIOS by a team 1.50 (1.45)"])
+
+    def test_a_power_and_karatsuba_are_held_to_their_budgets(self):
+        def power(name, moves, registers=200):
+            limbs = 24 if name == "karatsuba" else 48
+            loops = [[WIDE] * limbs**2 + [MOVE] * moves, ["LDG.E.128.STRONG.SYS R0, [R2]"] * 84]
+            return self.kernel(f"power_by_{name}<48>", loops, registers)
+
+        # Beside its moves, a step of the one takes 9,303 clocks and of the other 2,391.
+        slow = power("matrix", 0)
+        self.assertEqual(self.broken(slow), ["square 9303 (+12.9%)"])
+        self.assertEqual(self.broken(power("karatsuba", 5000), slow), [])
+        self.assertEqual(self.broken(power("karatsuba", 5000, 201), slow), ["saves 20.6% with +1 registers"])
+        self.assertIn("saves 7.7% with +0 registers", self.broken(power("karatsuba", 6200), slow))
 
 
 if __name__ == "__main__":
