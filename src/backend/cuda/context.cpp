@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <cstdint>
 #include <future>
 #include <map>
 #include <mutex>
@@ -78,6 +79,17 @@ class Call {
     return outcome.wait_for(Seconds(seconds)) == std::future_status::ready;
   }
 
+  // Waits until gives_up(seconds waited). It counts its looks and not the clock, which also runs while the process,
+  // and with it the call, is stopped.
+  template <class GivesUp>
+  [[nodiscard]] bool ends_before(const GivesUp& gives_up) const {
+    constexpr double kSecondsBetweenLooks = 0.05;
+    for (std::uint64_t looks = 1; !ends_within(outcome, kSecondsBetweenLooks); ++looks) {
+      if (gives_up(static_cast<double>(looks) * kSecondsBetweenLooks)) return false;
+    }
+    return true;
+  }
+
   std::shared_future<void> outcome;
 
  private:
@@ -93,9 +105,11 @@ std::string in_seconds(double seconds) {
 
 }  // namespace
 
+bool parent_had_a_context() { return process_with_a_context != 0 && !has_cuda_context(); }
+
 void call_within(double seconds, std::function<void()> call) {
   const Call running(std::move(call));
-  if (!Call::ends_within(running.outcome, seconds)) {
+  if (!running.ends_before([&](double waited) { return waited > seconds; })) {
     throw Error(ErrorCode::device_failure, "the NVIDIA driver did not answer within " + in_seconds(seconds));
   }
   running.outcome.get();
@@ -159,13 +173,14 @@ void Context::run_in_context(std::function<void()> call, double timeouts) const 
 }
 
 void Context::run_against_deadline(std::function<void()> call, double timeouts) const {
-  constexpr double kSecondsBetweenLooks = 0.05;
   throw_if_lost();
   const Call running(std::move(call));
-  const double start = steady_seconds();
-  for (double allowed = 0; !Call::ends_within(running.outcome, kSecondsBetweenLooks);) {
+  double allowed = 0;
+  const auto gives_up = [&](double waited) {
     allowed = std::max(allowed, timeouts * timeout_seconds_ + state_->seconds_under_way);
-    if (!is_hung() && steady_seconds() - start <= allowed) continue;
+    return is_hung() || waited > allowed;
+  };
+  if (!running.ends_before(gives_up)) {
     miss_deadline([outcome = running.outcome] { return Call::ends_within(outcome, 0); }, allowed);
   }
   running.outcome.get();
@@ -206,6 +221,7 @@ bool Context::is_hung() const noexcept { return state_->hung; }
 
 void Context::notice_recovery() const noexcept {
   if (!is_hung()) return;
+  const CurrentContext current(*this, std::nothrow);  // for the streams and events that go with the clean-up
   std::unique_lock lock(state_->mutex);
   std::erase_if(state_->overdue, [](const std::function<bool()>& has_finished) { return has_finished(); });
   if (!state_->overdue.empty()) return;

@@ -16,6 +16,9 @@ namespace gpucrypt::cuda {
 /// and the last may compile PTX.
 inline constexpr double kTimeoutsToLoad = 4;
 
+/// Whether this process was forked from one that had opened a GPU. It must then make no CUDA call.
+bool parent_had_a_context();
+
 /// Runs `call` on a thread of its own, and throws what it throws, or ErrorCode::device_failure after `seconds`. The
 /// call then goes on, so it must own all that it uses.
 void call_within(double seconds, std::function<void()> call);

@@ -47,6 +47,7 @@ std::vector<DeviceInfo> read_properties() {
 }
 
 std::vector<DeviceInfo> visible_devices(const EngineOptions& options) {
+  if (parent_had_a_context()) refuse("this process was forked from one that had opened the GPU");
   if (has_ended()) refuse(why_ended());
   const auto devices = std::make_shared<std::vector<DeviceInfo>>();
   try {

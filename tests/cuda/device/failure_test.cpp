@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <string>
 #include <thread>
@@ -12,6 +13,7 @@
 #include "backend/cuda/cuda_backend.hpp"
 #include "backend/cuda/default_kernels.hpp"
 #include "backend/cuda/modexp_job.hpp"
+#include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/powers.hpp"
 #include "gpucrypt/gpucrypt.hpp"
@@ -380,6 +382,32 @@ TEST_F(CudaFailure, KeepsAHungWorkspaceUntilTheCardIsDoneWithIt) {
     std::this_thread::sleep_for(1ms);
   }
   EXPECT_FALSE(is_allocated());
+}
+
+TEST_F(CudaFailure, CleansUpAfterAHangWithoutGivingTheCallerAContext) {
+  if (!starts()) return;
+  const Powers work = powers(2);
+  NotedJob job(work);
+  DeviceSet({.devices = {1}}, pool_).run(job);
+  DeviceSet devices({.backend = Backend::cuda, .devices = {1}, .device_timeout = 1s}, pool_);
+  const Context& context = devices.devices().front()->context();
+  devices.run(job);
+  plant("PTXRUN_HANG", "1");
+  EXPECT_THROW(devices.run(job), Error);
+  plant("PTXRUN_HANG", "");
+  for (; context.is_hung(); context.notice_recovery()) std::this_thread::sleep_for(1ms);
+  EXPECT_EQ(current_context(), nullptr);
+}
+
+// As by a debugger, or by Ctrl-Z. The call needs less than its deadline, but none of that before the stop has ended.
+TEST_F(CudaFailure, AStoppedProcessDoesNotBlameTheCard) {
+  if (!starts()) return;
+  const Context context(0, 2);
+  context.open();
+  const std::string self = std::to_string(getpid());
+  EXPECT_NO_THROW(context.call([command = "kill -STOP " + self + "; sleep 2.2; kill -CONT " + self + "; sleep 0.1"] {
+    return std::system(command.c_str());  // NOLINT(bugprone-command-processor): the words are the test's own
+  }));
 }
 
 TEST_F(CudaFailure, LoadingAKernelHoldsUpNoOtherCaller) {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "backend/gpu_backend.hpp"
+#include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/powers.hpp"
 #include "gpucrypt/gpucrypt.hpp"
@@ -11,23 +12,6 @@
 
 namespace gpucrypt::test {
 namespace {
-
-template <class Function>
-Function driver_function(const char* name) {
-  void* function = nullptr;
-#if CUDART_VERSION >= 12050
-  EXPECT_EQ(cudaGetDriverEntryPointByVersion(name, &function, 11000, cudaEnableDefault), cudaSuccess);
-#else
-  EXPECT_EQ(cudaGetDriverEntryPoint(name, &function, cudaEnableDefault), cudaSuccess);
-#endif
-  return reinterpret_cast<Function>(function);
-}
-
-CUcontext current_context() {
-  CUcontext context = nullptr;
-  EXPECT_EQ(driver_function<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent")(&context), CUDA_SUCCESS);
-  return context;
-}
 
 class CudaGuest : public DeviceTest {
  protected:

@@ -261,7 +261,10 @@ TEST_F(CudaPipeline, AForkedChildKeepsOffItsParentsGpu) {
   ASSERT_EQ(automatic.info().cuda_problem, "");
   const pid_t child = fork();
   if (child == 0) {
-    const bool right = throws([&] { return compute(demanding, 1); }, ErrorCode::backend_unavailable, "forked") &&
+    const auto refuses = [&](const Engine& engine) -> bool {
+      return throws([&] { return compute(engine, 1); }, ErrorCode::backend_unavailable, "forked");
+    };
+    const bool right = refuses(demanding) && refuses(Engine({.backend = Backend::cuda})) &&
                        compute(automatic, 1000) && automatic.counters().cpu_items == 1000;
     demanding = automatic = Engine();
     _exit(right ? 0 : 1);
