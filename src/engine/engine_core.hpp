@@ -46,6 +46,10 @@ class EngineCore {
   }
   /// How many items the CPU computes in the time of one.
   [[nodiscard]] std::size_t cpu_lanes() const;
+  /// For the host's work around the arithmetic.
+  [[nodiscard]] SimdLevel host_simd_level() const {
+    return options_.backend == Backend::reference ? SimdLevel::portable : simd_level_;
+  }
   /// Whether a GPU would get this work, if there is one. Backend::automatic opens none until the time that it has lost
   /// without one, with this work's, would have paid for that. It makes no CUDA call.
   [[nodiscard]] bool suits_gpu(const Workload& work) const;

@@ -34,11 +34,11 @@ class MixedJob final : public Job {
 
   [[nodiscard]] std::string objection(const PublicState& /*key*/) const override { return {}; }
 
-  [[nodiscard]] Verdict encode(const Block& block, RandomBytes& random) const override {
+  [[nodiscard]] Verdict encode(const Block& block, Encoders& encoders) const override {
     const Job& job = *jobs_[block.item];
     std::string objection = job.objection(block.key);
     if (!objection.empty()) return {Status::unsuitable_key, std::move(objection)};
-    return job.encode({0, block.key, block.bytes}, random);
+    return job.encode({0, block.key, block.bytes}, encoders);
   }
 
   [[nodiscard]] Status decode(const Block& block, std::size_t& length) const override {

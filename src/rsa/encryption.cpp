@@ -35,7 +35,7 @@ class Encrypting final : public EncryptionJob {
  public:
   using EncryptionJob::EncryptionJob;
 
-  [[nodiscard]] Verdict encode(const Block& block, RandomBytes& random) const override {
+  [[nodiscard]] Verdict encode(const Block& block, Encoders& encoders) const override {
     if (const Status status = inputs_.status(block.item); status != Status::ok) {
       return {status, failed_input_message(status)};
     }
@@ -47,9 +47,9 @@ class Encrypting final : public EncryptionJob {
                                             std::to_string(room) + " fit under this key"};
     }
     if (oaep_) {
-      oaep_->encode(block.bytes, message, random);
+      oaep_->encode(block.bytes, message, encoders.random);
     } else {
-      encode_pkcs1_encryption(block.bytes, message, random);
+      encode_pkcs1_encryption(block.bytes, message, encoders.random);
     }
     return {};
   }
@@ -60,7 +60,7 @@ class Decrypting final : public EncryptionJob {
   Decrypting(const EncryptionScheme& scheme, const Batch& ciphertexts, const PrivateKeys& keys)
       : EncryptionJob(scheme, ciphertexts), keys_(keys) {}
 
-  [[nodiscard]] Verdict encode(const Block& block, RandomBytes& /*random*/) const override {
+  [[nodiscard]] Verdict encode(const Block& block, Encoders& /*encoders*/) const override {
     if (const Status status = inputs_.status(block.item); status != Status::ok) {
       return {status, failed_input_message(status)};
     }

@@ -36,13 +36,14 @@ class Slice {
     const std::span<Power> powers = std::span(memory_->powers).first(count);
     const std::uint8_t* start = results_[first].data();
     const auto encode_piece = [&](std::size_t begin, std::size_t end) {
-      RandomBytes random(end - begin);
+      Encoders encoders{RandomBytes(end - begin), PssEncoder(engine_.host_simd_level())};
       for (std::size_t i = begin; i < end; ++i) {
         Power& power = powers[i] = key_of_(first + i);
         power.result = results_[first + i].data();
         power.input = inputs_.data() + (power.result - start);
-        encode(first + i, power, random);
+        encode(first + i, power, encoders);
       }
+      encoders.pss.finish();
     };
     const auto decode_piece = [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i) decode(first + i, powers[i]);
@@ -71,9 +72,9 @@ class Slice {
     inputs_ = std::span(memory_->inputs).first(bytes);
   }
 
-  void encode(std::size_t item, Power& power, RandomBytes& random) {
+  void encode(std::size_t item, Power& power, Encoders& encoders) {
     Verdict verdict{.status = Status::unsuitable_key, .detail = job_.objection(*power.key)};
-    if (verdict.detail.empty()) verdict = job_.encode({item, *power.key, {power.input, power.key->n.size()}}, random);
+    if (verdict.detail.empty()) verdict = job_.encode({item, *power.key, {power.input, power.key->n.size()}}, encoders);
     if (verdict.status == Status::ok) return;
     power.input = nullptr;
     results_.fail(item, verdict.status, std::move(verdict.detail));

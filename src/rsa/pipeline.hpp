@@ -8,6 +8,7 @@
 #include "gpucrypt/rsa.hpp"
 #include "rsa/hash.hpp"
 #include "rsa/key_state.hpp"
+#include "rsa/pss_encoder.hpp"
 #include "rsa/random.hpp"
 
 namespace gpucrypt::rsa {
@@ -26,6 +27,12 @@ struct Block {
   ByteSpan bytes;
 };
 
+/// What the items share that one thread encodes in a row.
+struct Encoders {
+  RandomBytes random;
+  PssEncoder pss;  ///< finished after the last of them
+};
+
 /// One call's part in that. Threads call it for different items at once.
 class Job {
  public:
@@ -37,7 +44,7 @@ class Job {
   /// Why the key cannot serve, or nothing. The other members see only keys that can.
   [[nodiscard]] virtual std::string objection(const PublicState& key) const = 0;
   /// Fills the block with a number below the modulus.
-  [[nodiscard]] virtual Verdict encode(const Block& block, RandomBytes& random) const = 0;
+  [[nodiscard]] virtual Verdict encode(const Block& block, Encoders& encoders) const = 0;
   /// Turns the power into the item's result, in place. If that is shorter, sets `length` and clears what follows.
   [[nodiscard]] virtual Status decode(const Block& /*block*/, std::size_t& /*length*/) const { return Status::ok; }
 };

@@ -62,16 +62,19 @@ Digest PssPadding::hash_with_salt(ByteView digest, ByteView salt) const {
 
 void PssPadding::toggle_mask(ByteSpan block) const {
   apply_mgf1(mgf1_hash_, salted_digest(block), data_block(block));
-  data_block(block).front() &= top_byte_mask_;
+  clear_top_bits(block);
+}
+
+void PssPadding::surround_salt(ByteSpan block, std::size_t salt_length) const {
+  const ByteSpan before_salt(block.data(), salt_place(block, salt_length).data());
+  std::ranges::fill(before_salt, std::uint8_t{0});
+  before_salt.back() = kPssSeparator;
+  block.back() = kPssTrailer;
 }
 
 void PssPadding::encode(ByteSpan block, ByteView digest, std::size_t salt_length) const {
-  const ByteSpan salt = salt_place(block, salt_length);
-  const ByteSpan before_salt(block.data(), salt.data());
-  std::ranges::fill(before_salt, std::uint8_t{0});
-  before_salt.back() = kPssSeparator;
-  std::ranges::copy(hash_with_salt(digest, salt), salted_digest(block).begin());
-  block.back() = kPssTrailer;
+  surround_salt(block, salt_length);
+  std::ranges::copy(hash_with_salt(digest, salt_place(block, salt_length)), salted_digest(block).begin());
   toggle_mask(block);
 }
 

@@ -30,9 +30,14 @@ class PssPadding {
   [[nodiscard]] std::optional<std::size_t> check(ByteSpan block, ByteView digest) const;
 
  private:
+  friend class PssEncoder;
+
+  [[nodiscard]] bool uses_only(Hash hash) const { return hash_ == hash && mgf1_hash_ == hash; }
   [[nodiscard]] ByteSpan data_block(ByteSpan block) const;
   [[nodiscard]] ByteSpan salted_digest(ByteSpan block) const;
   [[nodiscard]] Digest hash_with_salt(ByteView digest, ByteView salt) const;
+  void surround_salt(ByteSpan block, std::size_t salt_length) const;
+  void clear_top_bits(ByteSpan block) const { data_block(block).front() &= top_byte_mask_; }
   void toggle_mask(ByteSpan block) const;
 
   Hash hash_;

@@ -19,7 +19,7 @@ std::string objection_to(const Pkcs1Signature& scheme, const PublicState& key) {
   return unless_unrestricted(key);
 }
 
-void pad(const Pkcs1Signature& scheme, const Block& block, ByteView digest, RandomBytes& /*random*/) {
+void pad(const Pkcs1Signature& scheme, const Block& block, ByteView digest, Encoders& /*encoders*/) {
   encode_pkcs1_signature(block.bytes, scheme.hash, digest);
 }
 
@@ -50,15 +50,15 @@ std::string objection_to(const Pss& scheme, const PublicState& key) {
          std::to_string(*longest) + " fit";
 }
 
-void pad(const Pss& scheme, const Block& block, ByteView digest, RandomBytes& random) {
+void pad(const Pss& scheme, const Block& block, ByteView digest, Encoders& encoders) {
   const PssPadding padding(scheme, block.key.bits);
   // Like OpenSSL, take a key's prescribed length as it is: some verifiers read it as the only one allowed.
   const std::size_t usual_length = block.key.restriction.parameters
                                        ? shortest_salt(block.key)
                                        : std::min(digest.size(), padding.longest_salt().value_or(0));
   const std::size_t salt_length = scheme.salt_length.value_or(usual_length);
-  random.fill(padding.salt_place(block.bytes, salt_length));
-  padding.encode(block.bytes, digest, salt_length);
+  encoders.random.fill(padding.salt_place(block.bytes, salt_length));
+  encoders.pss.encode(padding, block.bytes, digest, salt_length);
 }
 
 bool is_padded(const Pss& scheme, const Block& block, ByteView digest) {
@@ -108,10 +108,10 @@ class Signing final : public SignatureJob {
  public:
   using SignatureJob::SignatureJob;
 
-  [[nodiscard]] Verdict encode(const Block& block, RandomBytes& random) const override {
+  [[nodiscard]] Verdict encode(const Block& block, Encoders& encoders) const override {
     Verdict verdict = check_text(block.item);
     if (verdict.status == Status::ok) {
-      with_digest(block.item, [&](const auto& scheme, ByteView digest) { pad(scheme, block, digest, random); });
+      with_digest(block.item, [&](const auto& scheme, ByteView digest) { pad(scheme, block, digest, encoders); });
     }
     return verdict;
   }
@@ -122,7 +122,7 @@ class Verifying final : public SignatureJob {
   Verifying(const SignatureScheme& scheme, const Batch& texts, Given given, const Batch& signatures)
       : SignatureJob(scheme, texts, given), signatures_(signatures) {}
 
-  [[nodiscard]] Verdict encode(const Block& block, RandomBytes& /*random*/) const override {
+  [[nodiscard]] Verdict encode(const Block& block, Encoders& /*encoders*/) const override {
     Verdict verdict = check_text(block.item);
     if (verdict.status != Status::ok) return verdict;
     if (const Status status = signatures_.status(block.item); status != Status::ok) {
@@ -152,7 +152,7 @@ class RawSigning final : public Job {
   explicit RawSigning(const Batch& blocks) : blocks_(blocks) {}
 
   [[nodiscard]] std::string objection(const PublicState& /*key*/) const override { return {}; }
-  [[nodiscard]] Verdict encode(const Block& block, RandomBytes& /*random*/) const override {
+  [[nodiscard]] Verdict encode(const Block& block, Encoders& /*encoders*/) const override {
     if (const Status status = blocks_.status(block.item); status != Status::ok)
       return {status, failed_input_message(status)};
     return copy_number(block, blocks_[block.item], "block");
