@@ -10,7 +10,6 @@
 
 #include "backend/cuda/cuda_backend.hpp"
 #include "backend/cuda/default_kernels.hpp"
-#include "base/clock.hpp"
 #include "engine/engine_core.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "stand_in.hpp"
@@ -18,6 +17,8 @@
 namespace {
 
 using namespace gpucrypt;
+
+constexpr unsigned kHostThreads = 16;  // the cores beside the H100 on which the prototypes were timed
 
 thread_local double seconds_in_loops = 0;  // those that an engine with more threads would spread
 
@@ -42,13 +43,17 @@ struct Case {
 };
 
 // The median time of warm calls.
-double median_of(const Case& work, const Engine& engine, int rounds, const std::function<double()>& clock) {
+double median_of(const Case& work, const Engine& engine, int rounds, bool paced, const std::function<double()>& clock) {
   static Results results;
   std::vector<double> seconds;
-  for (int round = -2; round < rounds; ++round) {
+  for (int round = -1; round < rounds; ++round) {
+    stand_in::take_time(paced && round >= 0);
+    stand_in::keep_pace();
     const double start = clock();
     work.call(engine, results);
+    stand_in::keep_pace();
     if (round >= 0) seconds.push_back(clock() - start);
+    stand_in::take_time(false);
     const Counters counters = engine.counters();
     if (!results.all_ok() || counters.faults + counters.cuda_failures != 0) {
       throw std::runtime_error("the library refused the model's results");
@@ -60,12 +65,11 @@ double median_of(const Case& work, const Engine& engine, int rounds, const std::
 
 void report(const Case& work, std::size_t items, int rounds) {
   const auto count = static_cast<double>(items);
-  stand_in::take_time(true);
-  const double rate = count / median_of(work, modelled_engine(0), rounds, steady_seconds);
-  stand_in::take_time(false);
+  const auto outside_loops = [] { return stand_in::host_seconds() - seconds_in_loops; };
+  const double rate = count / median_of(work, modelled_engine(kHostThreads), rounds, true, stand_in::model_seconds);
   const Engine one_thread = modelled_engine(1);
-  const double in_all = median_of(work, one_thread, rounds, stand_in::host_seconds);
-  const double serial = median_of(work, one_thread, rounds, [] { return stand_in::host_seconds() - seconds_in_loops; });
+  const double in_all = median_of(work, one_thread, rounds, false, stand_in::host_seconds);
+  const double serial = median_of(work, one_thread, rounds, false, outside_loops);
   std::printf("| %s | %.2f | %.0f%% | %.2f | %.3f |\n", work.name, rate / 1e6,
               100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * in_all / count, 1e6 * serial / count);
   std::fflush(stdout);
@@ -92,8 +96,7 @@ void report_all(std::size_t items, int rounds) {
     modexp::power(engine, Batch::flat(bytes, 128), number, modulus, results);
   };
 
-  std::printf("MODELLED: no GPU ran. Calls of %zu items, one card, %u host threads.\n\n", items,
-              modelled_engine(0).info().threads);
+  std::printf("MODELLED: no GPU ran. Calls of %zu items, one card, %u host threads.\n\n", items, kHostThreads);
   std::puts("| Call | Millions a second | Card busy | Host, µs an item | Of that, serial |\n| --- | ---: | ---: | ---: | ---: |");
   for (const Case& work : {Case{"RSA-2048, PKCS#1 v1.5", 2, signing(one_key, rsa::Pkcs1Signature{})},
                            Case{"RSA-2048, PSS", 2, signing(one_key, rsa::Pss{})},
@@ -112,6 +115,15 @@ using LoopBody = std::function<void(size_t, size_t)>;
 void __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void*, size_t, size_t, const LoopBody&);
 void __wrap__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void* pool, size_t count, size_t grain,
                                                                         const LoopBody& body) {
+  if (stand_in::takes_time()) {
+    stand_in::keep_pace();
+    __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(pool, count, grain, [&](size_t begin, size_t end) {
+      stand_in::keep_pace();
+      body(begin, end);
+      stand_in::keep_pace();
+    });
+    return stand_in::keep_pace();
+  }
   const double start = stand_in::host_seconds();
   __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(pool, count, grain, body);
   if (count > grain) seconds_in_loops += stand_in::host_seconds() - start;
@@ -123,7 +135,7 @@ int main(int count, char** arguments) {
   const bool quick = count == 2 && std::string_view(arguments[1]) == "--quick";
   try {
     if (count > 1 && !quick) throw std::runtime_error("usage: cuda_busy_model [--quick]");
-    report_all(quick ? 1 << 16 : 1 << 21, quick ? 1 : 5);
+    report_all(quick ? 1 << 16 : 1 << 20, quick ? 1 : 3);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <cstdlib>
-#include <memory>
 #include <ctime>
+#include <memory>
 #include <mutex>
 #include <string_view>
+#include <thread>
 #include <utility>
 
 #include "backend/cuda/buffer.hpp"
@@ -26,7 +28,7 @@ constexpr int kMultiprocessors = 132;
 constexpr double kCopyBytesPerSecond = 55e9;
 constexpr double kLaunchSeconds = 9e-6;
 
-// Times are those of steady_seconds().
+// Times are those of model_seconds().
 struct ModelStream {
   double ends_at = 0;
   // Of the piece under way.
@@ -37,7 +39,7 @@ struct ModelStream {
 
 std::mutex mutex;
 std::array<double, kMultiprocessors> multiprocessor_free_at;
-bool takes_time = true;
+bool is_timed = false;
 thread_local double seconds_as_card = 0;
 
 double thread_seconds() {
@@ -48,7 +50,7 @@ double thread_seconds() {
 
 ModelStream& model(cudaStream_t stream) { return *reinterpret_cast<ModelStream*>(stream); }
 double& time_of(cudaEvent_t event) { return *reinterpret_cast<double*>(event); }
-double next_start(const ModelStream& stream) { return std::max(stream.ends_at, steady_seconds()); }
+double next_start(const ModelStream& stream) { return std::max(stream.ends_at, model_seconds()); }
 
 // Nothing for a kernel that is no power.
 double seconds_of_block(const void* entry, unsigned threads) {
@@ -97,7 +99,6 @@ cudaError_t give(Value* out, Value value) {
   return cudaSuccess;
 }
 
-
 CUresult get_context(CUcontext* context) { return *context = reinterpret_cast<CUcontext>(&mutex), CUDA_SUCCESS; }
 CUresult push_or_pop_context(void* /*context*/) { return CUDA_SUCCESS; }
 
@@ -116,13 +117,27 @@ cudaError_t describe_card(cudaDeviceProp* properties) {
 
 }  // namespace
 
-void take_time(bool on) { takes_time = on; }
+double model_seconds() { return steady_seconds() / kSlowdown; }
+
+void take_time(bool on) { is_timed = on; }
+bool takes_time() { return is_timed; }
+
+// A thread that the machine has held up longer than that does not catch up, so a busy machine only lowers the result.
+void keep_pace() {
+  thread_local double last_time = model_seconds();
+  thread_local double last_used = host_seconds();
+  if (!is_timed) return;
+  const double ahead = last_time + (host_seconds() - last_used) - model_seconds();
+  if (ahead > 0) std::this_thread::sleep_for(std::chrono::duration<double>(kSlowdown * ahead));
+  last_time = model_seconds();
+  last_used = host_seconds();
+}
 
 double host_seconds() { return thread_seconds() - seconds_as_card; }
 
 // NOLINTBEGIN(bugprone-reserved-identifier, misc-unused-parameters): the linker chooses these names
 extern "C" {
-cudaError_t __wrap_cudaGetDeviceCount(int* count) { return give(count, 1); }
+cudaError_t __wrap_cudaGetDeviceCount(int* count) { return keep_pace(), give(count, 1); }  // each use begins so
 cudaError_t __wrap_cudaGetDeviceProperties(cudaDeviceProp* properties, int) { return describe_card(properties); }
 cudaError_t __wrap_cudaGetDeviceProperties_v2(cudaDeviceProp* properties, int) { return describe_card(properties); }
 cudaError_t __wrap_cudaSetDevice(int) { return cudaSuccess; }
@@ -149,8 +164,9 @@ cudaError_t __wrap_cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
 }
 cudaError_t __wrap_cudaStreamDestroy(cudaStream_t stream) { return delete &model(stream), cudaSuccess; }
 cudaError_t __wrap_cudaStreamQuery(cudaStream_t stream) {
+  keep_pace();
   const std::scoped_lock lock(mutex);
-  return takes_time && steady_seconds() < model(stream).ends_at ? cudaErrorNotReady : cudaSuccess;
+  return is_timed && model_seconds() < model(stream).ends_at ? cudaErrorNotReady : cudaSuccess;
 }
 cudaError_t __wrap_cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
   const std::scoped_lock lock(mutex);
@@ -173,6 +189,7 @@ cudaError_t __wrap_cudaEventElapsedTime_v2(float* milliseconds, cudaEvent_t star
 }
 
 cudaError_t __wrap_cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+  keep_pace();
   if (kind == cudaMemcpyHostToDevice) model(stream).uploaded = {from, bytes};
   if (kind == cudaMemcpyDeviceToHost) answer(model(stream), static_cast<std::uint8_t*>(to));
   const std::scoped_lock lock(mutex);
@@ -181,10 +198,11 @@ cudaError_t __wrap_cudaMemcpyAsync(void* to, const void* from, size_t bytes, cud
 
 cudaError_t __wrap_cudaLaunchKernel(const void* entry, dim3 grid, dim3 block, void** arguments, size_t,
                                     cudaStream_t stream) {
+  keep_pace();
   if (entry == checksum_kernel().entry) model(stream).summed_bytes = static_cast<ChecksumArguments*>(*arguments)->bytes;
   if (entry == verify_results_kernel().entry) model(stream).verified = *static_cast<VerifyArguments*>(*arguments);
   const std::scoped_lock lock(mutex);
-  if (takes_time) schedule(model(stream), grid.x, seconds_of_block(entry, block.x));
+  if (is_timed) schedule(model(stream), grid.x, seconds_of_block(entry, block.x));
   return cudaSuccess;
 }
 }

@@ -8,8 +8,18 @@ namespace gpucrypt::stand_in {
 /// 1024-bit powers a second, by the tensor kernel on a full card.
 inline constexpr double kPowersPerSecond = 4.861e6;
 
-/// If false, work ends as soon as it is issued. Set it while nothing runs.
+/// The model's clock runs this many times slower than the real one. So does the card, and so does each host thread,
+/// by keep_pace(). That many threads then share one real core, and each acts as if it had a core to itself.
+inline constexpr int kSlowdown = 16;
+double model_seconds();
+
+/// If false, work ends as soon as it is issued, and no thread is slowed. Set it while nothing runs.
 void take_time(bool on);
+bool takes_time();
+
+/// Sleeps until the CPU time that this thread has used since its last call has passed on the model's clock too. Call it
+/// before anything that another thread or the card can see, and after any wait.
+void keep_pace();
 
 /// The calling thread's CPU time, less what it has spent playing the card.
 double host_seconds();

@@ -89,6 +89,12 @@ TEST_P(ConstantTime, SigningSecretMessages) {
   }
 }
 
+TEST_P(ConstantTime, PssInLanes) {
+  const auto key = rsa::PrivateKey::from_numbers(secret_numbers(SeededKey(600)));
+  const Bytes signature = reveal(rsa::sign(engine(), key, rsa::Pss{}, std::vector(kItems, secret("a message"))), 0);
+  EXPECT_TRUE(rsa::verify(engine(), key.public_key(), rsa::Pss{}, {"a message"}, {signature}).ok(0));
+}
+
 TEST_P(ConstantTime, PaddingAndUnpadding) {
   const SeededKey seed(768);
   const auto key = rsa::PrivateKey::from_numbers(secret_numbers(seed));
