@@ -23,15 +23,18 @@ target_compile_options(gpucrypt_tool PRIVATE -O0)
 # The tool writes its own man page and completions from its options, so they cannot differ from those.
 if(GPUCRYPT_INSTALL AND NOT CMAKE_CROSSCOMPILING)
   include(GNUInstallDirs)
-  function(gpucrypt_install_tool_output file destination)
-    set(path "${CMAKE_CURRENT_BINARY_DIR}/${file}")
-    list(JOIN ARGN " " arguments)
-    install(CODE "execute_process(COMMAND \"$<TARGET_FILE:gpucrypt_tool>\" ${arguments}
-      OUTPUT_FILE \"${path}\" COMMAND_ERROR_IS_FATAL ANY)")
-    install(FILES "${path}" DESTINATION "${destination}")
-  endfunction()
-  gpucrypt_install_tool_output(gpucrypt.1 "${CMAKE_INSTALL_MANDIR}/man1" manual)
-  gpucrypt_install_tool_output(gpucrypt "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" completion bash)
-  gpucrypt_install_tool_output(_gpucrypt "${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions" completion zsh)
-  gpucrypt_install_tool_output(gpucrypt.fish "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d" completion fish)
+  set(described "${CMAKE_CURRENT_BINARY_DIR}/described")
+  file(MAKE_DIRECTORY "${described}")
+  add_custom_command(TARGET gpucrypt_tool POST_BUILD WORKING_DIRECTORY "${described}"
+    COMMAND gpucrypt_tool manual > gpucrypt.1
+    COMMAND gpucrypt_tool completion bash > gpucrypt
+    COMMAND gpucrypt_tool completion fish > gpucrypt.fish
+    COMMAND gpucrypt_tool completion zsh > _gpucrypt)
+  install(FILES "${described}/gpucrypt.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+  install(FILES "${described}/gpucrypt" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+  install(FILES "${described}/gpucrypt.fish" DESTINATION "${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d")
+  # Debian's zsh looks in the first below /usr. Other systems', and every zsh below /usr/local, look in the second.
+  foreach(folder vendor-completions site-functions)
+    install(FILES "${described}/_gpucrypt" DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/${folder}")
+  endforeach()
 endif()

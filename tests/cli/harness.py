@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -26,6 +27,22 @@ def openssl(arguments, data=b""):
     done = subprocess.run([OPENSSL, *shlex.split(arguments)], input=data, capture_output=True, check=False)
     assert done.returncode == 0, done
     return done.stdout
+
+
+def shell(program, script, typed=""):
+    """Runs it with the two programs on PATH. It has no terminal, so passwords are read from `typed`."""
+    folders = [os.path.dirname(GPUCRYPT), os.path.dirname(OPENSSL), os.environ["PATH"]]
+    settings = {"PATH": os.pathsep.join(filter(None, folders)), "HOME": os.getcwd(), "SSH_ASKPASS_REQUIRE": "never"}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "start_new_session": True}
+    command = [program, "-c", script]
+    return subprocess.run(command, input=typed, env=os.environ | settings, check=False, timeout=600, **options)
+
+
+def need(program):
+    """Skips the test without the program, except in CI."""
+    if not shutil.which(program):
+        assert "GPUCRYPT_TEST_NEEDS_PROGRAMS" not in os.environ, f"{program} is missing"
+        raise unittest.SkipTest(f"needs {program}")
 
 
 class ToolTest(unittest.TestCase):

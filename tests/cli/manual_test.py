@@ -1,25 +1,14 @@
 """What describes the tool agrees with it: the examples in its page, its man page, its completions and its JSON."""
 
 import json
-import os
 import re
 import shlex
-import shutil
-import subprocess
 import unittest
 from pathlib import Path
 
-from harness import GPUCRYPT, OPENSSL, ROOT, ToolTest, run
+from harness import ROOT, ToolTest, need, run, shell
 
 PAGE = (ROOT / "docs/command-line.md").read_text()
-FOLDERS = [os.path.dirname(GPUCRYPT), os.path.dirname(OPENSSL), os.environ["PATH"]]
-ENVIRONMENT = os.environ | {"PATH": os.pathsep.join(filter(None, FOLDERS))}
-
-
-def shell(program, script):
-    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    home = {"HOME": os.getcwd()}
-    return subprocess.run([program, "-c", script], env=ENVIRONMENT | home, check=False, timeout=600, **options)
 
 
 def commands_in_help(path=""):
@@ -50,7 +39,7 @@ class Page(ToolTest):
             pattern = re.escape(shown).replace(re.escape("..."), "(?s:.*)")
             done = shell("bash", f"set -o pipefail; {command}")
             self.assertRegex(done.stdout, rf"\A{pattern}\Z", command)
-            self.assertEqual(done.returncode != 0, bool(re.search(r"\b(error|bad)$|^gpucrypt: ", shown, re.M)), command)
+            self.assertEqual(done.returncode != 0, bool(re.search(r"^(error|bad)$|^gpucrypt: ", shown, re.M)), command)
 
     def test_it_names_each_command_and_option(self):
         self.assertIn("rsa sign", COMMANDS)
@@ -61,24 +50,19 @@ class Page(ToolTest):
 
 
 class Describing(ToolTest):
-    def need(self, program):
-        if not shutil.which(program):
-            self.assertNotIn("GPUCRYPT_TEST_NEEDS_SHELLS", os.environ, program)
-            self.skipTest(f"needs {program}")
-
     def test_the_man_page_has_each_commands_options(self):
         sections = re.findall(r"^\.SS gpucrypt (.*?)\n(.*?)(?=^\.S[SH])", self.output("manual"), re.M | re.S)
         found = {path: re.findall(r"^\\fB(--[\w-]+)", text.replace("\\-", "-"), re.M) for path, text in sections}
         self.assertEqual(found, {path: options[1:] for path, (options, below) in COMMANDS.items() if not below})
 
     def test_the_man_page_is_good_roff(self):
-        self.need("groff")
+        need("groff")
         done = shell("bash", "gpucrypt manual | groff -man -Tutf8 -ww -z")
         self.assertEqual((done.returncode, done.stdout), (0, ""))
 
     def check_completion(self, program, script):
         """`script` defines `offers LINE`, which prints what the shell would offer, one to a line."""
-        self.need(program)
+        need(program)
         Path("a-file").touch()
         expected = {
             "rsa sign --scheme ": ["pkcs1", "pss"],

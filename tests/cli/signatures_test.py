@@ -153,7 +153,7 @@ class Keys(KeyTest):
         verify, line = "rsa verify --scheme pkcs1 --key set", f"616263 {self.signature.hex()}"
         self.assertEqual(self.lines(f"{verify} --kid key", line), ["ok"])
         self.assert_items_fail(f"{verify} --kid other", line, ["bad"])
-        self.assert_refused(verify, "kid")
+        self.assert_refused(verify, '"other", "key"; give it with --kid')
         self.assert_refused(f"{verify} --kid third", "third")
 
     def test_the_advice_on_a_password_works_for_pkcs12(self):

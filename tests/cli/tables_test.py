@@ -35,7 +35,8 @@ class Tables(ToolTest):
             "#,base,exponent,modulus\n1,4,13,497\nTest #2,5,3,13\n",
             "id base exponent modulus\n#1 4 13 497\n# the second row\n#2 5 3 13\n",
         )
-        self.assert_items_fail("modexp", HEADER + "#4,13,497\n5,3,13\n", ["error", "8"], "holds '#'")
+        for mark in ["#", "# "]:
+            self.assert_items_fail("modexp", f"{HEADER}{mark}4,13,497\n5,3,13\n", ["error", "8"], "holds '#'")
         self.assert_items_fail("modexp", "id," + HEADER + "#1,4,13\n#2,,,\n", ["error", "error"], "found 3")
 
     def test_titles_and_empty_rows_change_nothing(self):
@@ -48,7 +49,7 @@ class Tables(ToolTest):
 
     def test_hand_written_tables(self):
         self.assert_all_read(
-            "base, exponent, modulus # in, this, order\n 4 , 13 , 497 # first, best\n# base, then, more\n5,3,13,,\n",
+            "base, exponent, modulus # in, this, order\n 4 , 13 , 497 # first, best\n# one, more\n5,3,13,,\n",
             "base,exponent,modulus,\n4,13,497\n5,3,13,\n",
             "base,exponent,modulus,note\n4,13,497,fine,\n# comment,,,\n5,3,13,#2\n",
             HEADER + "4 13 497\n5;3;13\n",
@@ -57,6 +58,7 @@ class Tables(ToolTest):
             "base,exponent modulus\n4,13 497\n5 3,13\n",
             "'id','base','exponent','modulus'\n'a, b','4','13','497'\n'c','5','3','13'\n",
             '"modulus,exponent,base"\n"497,13,4"\n"13,3,5",,\n',
+            '"id;modulus;exponent;base",\n"a;497;13;4",\n"b;13;3;5",\n',
             "# base,modulus,exponent\n#base,modulus,exponent\n" + ROWS,
             HEADER + "4,13,497\n\ufeff" + HEADER + "5,3,13\n",
             HEADER + "4,13,497\nid;modulus;base;exponent\n7;13;5;3\n",
@@ -66,6 +68,9 @@ class Tables(ToolTest):
         for table, words in [
             ("base\texponent\tmodulus\tnote\n1,234\t13\t497\t\n", "the base holds ','"),
             ("base,exponent,modulus,note\n1,234,13,497,\n", "expected 4 fields (as in the header), found 5"),
+            ("base;exponent;modulus\n1,234,567\n", "found 1"),
+            (HEADER + '"1,234,567"\n', "found 1"),
+            (HEADER + '"1,234,567",,\n', "the base holds ','"),
             ("base;exponent;modulus;note\n1 234;13;497;\n", "the base holds ' '"),
             ("id,base,exponent,modulus,note\n1,4,,497,7\n", "the exponent is empty"),
             ("\tbase\texponent\tmodulus\n0\t4\t13\n", "found 3"),
@@ -79,6 +84,7 @@ class Tables(ToolTest):
         for header in ["n,e,m", "Zahl,Hochzahl,Teiler", "my base,my exponent,my modulus", "base,exponent,2048-bit n"]:
             for above in ["", "A title\n\n"]:
                 self.assert_refused("modexp", f"the header '{header}' is not understood", f"{above}{header}\n497,13,4\n")
+        self.assert_refused("modexp", "line 1: the header", "x,y,z\nsecond try\n497,13,4\n")
         self.assert_refused("modexp", "does not name the base", "n e m\n")
         self.assert_refused("modexp", "names the modulus", "base,exponent,modulus,n\n1,2,3,4\n")
         self.assert_refused("modexp", "line 1: the header", "id,left,middle,right\n" + "1,2,3,4\n" * 200)
@@ -87,6 +93,7 @@ class Tables(ToolTest):
         status, out, err = run("modexp", ROWS + "n,e,m\n497,13,4\n")
         self.assertEqual((status, out), (2, "445\n8\n"))
         self.assertIn("line 3: the header 'n,e,m'", err)
+        self.assert_items_fail("modexp", "4 13 497\na b c\n5 3 13\n", ["445", "error", "8"], "line 2: the base")
 
     def test_the_advice_on_a_header_works(self):
         self.assert_refused("modexp", "if it is a title, start it with #", "Modexp test vectors\n" + ROWS)
@@ -119,6 +126,7 @@ class Tables(ToolTest):
         for above in ["", "Test data\n", "Data\n"]:
             self.assertEqual(self.lines(sign, f"{above}name,message,note\nBatch 12,616263,\n"), [signature])
         self.assert_items_fail(sign, "name,message\ndata,zz\n12,616263\n", ["error", signature], "line 2")
+        self.assert_items_fail(sign, "name,message\nfirst,616263\nBatch 12\n", [signature, "error"], "found 1")
         self.assert_items_fail(sign, "hello\n616263\n", ["error", signature], "line 1")
         self.assert_refused(sign, "does not name the message", "id,message text,note\nBatch 12,616263,\n")
         table = f"id,message,signature\n#1,616263,{signature}\n#2,616264,{signature}\n"

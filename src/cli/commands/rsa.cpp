@@ -47,8 +47,15 @@ Key load_key(const RsaArguments& arguments) {
   try {
     return Key::load(arguments.key, {.password = password, .kid = arguments.kid});
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::wrong_password || password) throw;
-    throw Error(error.code(), std::string(error.what()) + "; give it with --password-file");
+    // The library cannot know the options' names.
+    const std::string message = error.what();
+    if (error.code() == ErrorCode::wrong_password && !password) {
+      throw Error(error.code(), message + "; give it with --password-file");
+    }
+    if (message.find("choose one by its kid") != std::string::npos) {
+      throw Error(error.code(), message + "; give it with --kid");
+    }
+    throw;
   }
 }
 

@@ -13,7 +13,10 @@
 namespace gpucrypt::cli {
 namespace {
 
-const EVP_MD* openssl_hash(rsa::Hash hash) { return EVP_get_digestbyname(std::string(rsa::hash_name(hash)).c_str()); }
+// Only a fetched hash knows all its names, such as SHA2-256.
+std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> openssl_hash(rsa::Hash hash) {
+  return {EVP_MD_fetch(nullptr, std::string(rsa::hash_name(hash)).c_str(), nullptr), EVP_MD_free};
+}
 
 bool is_hex_digest(std::string_view text) {
   return text.size() >= 32 && text.size() <= 2 * EVP_MAX_MD_SIZE && text.size() % 2 == 0 &&
@@ -24,9 +27,8 @@ bool is_hex_digest(std::string_view text) {
 void require_tag(std::string_view tag, rsa::Hash hash) {
   std::string name(tag);
   if (name.starts_with("RSA-")) name.erase(0, 4);
-  if (EVP_MD_is_a(openssl_hash(hash), name.c_str()) == 1) return;
-  std::ranges::replace(name, '/', '-');
-  if (EVP_MD_is_a(openssl_hash(hash), name.c_str()) == 1) return;
+  if (name.starts_with("SHA512/")) name[6] = '-';
+  if (EVP_MD_is_a(openssl_hash(hash).get(), name.c_str()) == 1) return;
   throw BadText("the digest was made with " + std::string(tag) + ", but --hash is " +
                 std::string(rsa::hash_name(hash)));
 }
@@ -39,7 +41,8 @@ Bytes digest_of_file(const std::string& path, rsa::Hash hash) {
   };
   InputFile file(path);
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
-  require(context && EVP_DigestInit_ex(context.get(), openssl_hash(hash), nullptr) == 1);
+  const auto algorithm = openssl_hash(hash);
+  require(context && algorithm && EVP_DigestInit_ex(context.get(), algorithm.get(), nullptr) == 1);
   SecretText piece(1 << 16, 0);
   while (const std::size_t count = file.read(piece)) require(EVP_DigestUpdate(context.get(), piece.data(), count) == 1);
   Bytes digest(static_cast<std::size_t>(EVP_MD_CTX_get_size(context.get())));

@@ -95,7 +95,10 @@ std::optional<Header> Header::parse(std::string_view line, std::span<const Colum
   const std::string_view uncommented = line.substr(0, std::min(line.find(" # "), line.find("\t# ")));
   for (const std::string_view text : {uncommented, line, line.substr(0, line.find('#')), inner}) {
     for (const char separator : {'\t', ',', ';', kBlanks, kAnySeparator}) {
-      if (auto header = parse(text, separator, columns)) return header;
+      std::optional<Header> header = parse(text, separator, columns);
+      if (!header) continue;
+      header->in_one_cell_ = text == inner && inner != line && trimmed(line).find_first_of("\"'") == 0;
+      return header;
     }
   }
   return std::nullopt;
@@ -186,7 +189,7 @@ std::optional<DoubtfulHeader> DoubtfulHeader::parse(std::string_view line, std::
     }
   }
   if (long_names < 2 && (has_value || words.size() < 2)) return std::nullopt;
-  return DoubtfulHeader{separator, cells.size(), known_names,
+  return DoubtfulHeader{separator, cells.size(), known_names, long_names >= 2 || known_names >= columns.size(),
                         "the header " + excerpt_of(line) + " is not understood: " + faults_of(cells, columns) +
                             "; rename its columns or, if it is a title, start it with #"};
 }

@@ -42,6 +42,8 @@ class Header {
   [[nodiscard]] std::size_t width() const { return width_; }
   [[nodiscard]] bool is_read(std::size_t cell) const;
   [[nodiscard]] bool ignores_columns() const { return named_.size() > positions_.size(); }
+  /// Whether all of it stood in one pair of quotes, as when a spreadsheet holds each row in its first cell.
+  [[nodiscard]] bool in_one_cell() const { return in_one_cell_; }
   /// Whether it says only what holds without a header.
   [[nodiscard]] bool has_usual_order() const;
   /// The names that it gives the Columns, in lower case.
@@ -54,6 +56,7 @@ class Header {
   static std::optional<Header> parse(std::string_view line, char separator, std::span<const Column> columns);
 
   char separator_ = kAnySeparator;
+  bool in_one_cell_ = false;
   std::size_t width_ = 0;
   std::vector<std::size_t> named_;      // the cells that are not empty
   std::vector<std::size_t> positions_;  // the cell of each Column
@@ -70,6 +73,8 @@ struct DoubtfulHeader {
   char separator;
   std::size_t width;
   std::size_t known_names;
+  /// Whether it has too many names to be a bad item, as "n e m" has and "a b c" has not.
+  bool certain;
   /// Quotes the line, and says what it lacks.
   std::string problem;
 };

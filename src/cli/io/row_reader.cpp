@@ -37,31 +37,42 @@ bool is_comment(const Cells& row, std::string_view line, const Header& header) {
   if (!first.starts_with('#') || !spreadsheet_error(first).empty()) return false;
   const bool prose = first == "#" || first.starts_with("# ");
   const bool has_ids = !header.is_read(0);
-  if (prose && (!has_ids || header.separator() == kBlanks)) return true;
+  if (prose && header.separator() == kBlanks) return true;  // whose words may be as many as the cells by chance
   if (row.empty_from(1)) return prose || !has_ids || row.size() < header.width();
   if (header.fields_of(row)) return false;
   // A damaged row must fail, and not be passed over.
   return prose || !has_ids || std::ranges::none_of(row.texts, looks_like_value);
 }
 
-// Rows that were not written as their header was, and have only one reading.
+// As the cells of 1,234,567 are.
+bool are_digit_groups(const Fields& fields) {
+  return fields.front().size() <= 3 &&
+         std::all_of(fields.begin() + 1, fields.end(), [](std::string_view field) { return field.size() == 3; });
+}
+
+// A row that was not written as its header was, if it has only one reading.
 std::optional<Fields> fields_in_another_dialect(const Cells& row, std::string_view line, const Header& header) {
   if (row.size() > 1) {
     Dialect dialect = header.dialect(header.separator());
     dialect.single_quotes = true;
     return header.fields_of(split(line, dialect));
   }
-  // The header's separator is not in the row, or a spreadsheet holds the whole row in one cell.
+  // The header's separator is not in the row. Under "name,message", "Batch 12" has rather lost a cell.
+  if (header.ignores_columns()) return std::nullopt;
   if (row.size() == 1 && row.problem == nullptr) line = row.texts.front();
   for (const char separator : {'\t', ',', ';', kBlanks, kAnySeparator}) {
-    if (separator == kAnySeparator && header.ignores_columns()) break;
-    if (auto fields = header.fields_of(split(line, header.dialect(separator)))) return fields;
+    auto fields = header.fields_of(split(line, header.dialect(separator)));
+    if (fields) return separator == ',' && are_digit_groups(*fields) ? std::nullopt : std::move(fields);
   }
   return std::nullopt;
 }
 
 // "Test data" names a column, but so may any title.
 bool may_be_title(const Header& header) { return header.separator() == kBlanks && header.ignores_columns(); }
+
+[[noreturn]] void refuse(const DoubtfulHeader& header, std::size_t line) {
+  throw std::runtime_error("line " + std::to_string(line) + ": " + header.problem);
+}
 
 }  // namespace
 
@@ -83,7 +94,7 @@ void RowReader::read_line() {
   }
   if (!values) return;
   if (!items_begun_) {
-    doubtful_has_row_ |= doubtful_ && doubtful_->width == values->size();
+    for (Doubt& doubt : doubts_) doubt.has_row |= doubt.header.width == values->size();
     begin_items();
   }
   take_({.line = lines_.first_number(), .values = std::move(*values)});
@@ -134,6 +145,12 @@ std::optional<Fields> RowReader::fields_under(const Header& header) {
   const Cells row = split_joining_lines(header);
   const std::string_view line = lines_.text();
   if (row.empty_from(0) || is_comment(row, line, header)) return std::nullopt;
+  if (header.in_one_cell()) {
+    const Cells outer = split(line, {});
+    if (outer.size() == 1 && outer.problem == nullptr) {
+      if (auto fields = header.fields_of(split(outer.texts.front(), header.dialect(header.separator())))) return fields;
+    }
+  }
   if (auto fields = header.fields_of(row)) return fields;
   if (line.find_first_not_of(" \t,;") == std::string_view::npos) return std::nullopt;
   if (auto fields = fields_in_another_dialect(row, line, header)) return fields;
@@ -204,7 +221,7 @@ bool RowReader::take_later_header() {
 
 void RowReader::set_header(Header header) {
   held_.clear();
-  doubtful_.reset();
+  doubts_.clear();
   items_begun_ |= !may_be_title(header);
   header_ = std::move(header);
   header_text_ = lines_.text();
@@ -222,20 +239,18 @@ void RowReader::read_bad_line(std::string problem) {
   if (items_begun_) {
     // The rows under it would be read in the wrong order.
     const auto doubtful = DoubtfulHeader::parse(line, columns);
-    if (doubtful && doubtful->known_names >= 2 && columns.size() > 1) {
-      throw std::runtime_error("line " + std::to_string(row.line) + ": " + doubtful->problem);
-    }
+    if (doubtful && doubtful->certain && columns.size() > 1) refuse(*doubtful, row.line);
     take_(std::move(row));
     return;
   }
 
-  doubtful_has_row_ |= doubtful_ && doubtful_->has_row(line);
+  for (Doubt& doubt : doubts_) doubt.has_row |= doubt.header.has_row(line);
   const Cells words = split(line, {});
   const auto is_long = [](std::string_view word) { return word.size() > 100 && looks_like_value(word); };
   const bool is_item = line.size() > kLongestHeader || std::ranges::any_of(words.texts, is_long) ||
                        (words.size() == columns.size() && std::ranges::all_of(words.texts, looks_like_value)) ||
                        (header_ && words.size() == header_->width() && holds_value(line, columns));
-  if (is_item || held_.size() == kMostTitleLines) {
+  if (is_item || std::max(held_.size(), doubts_.size()) == kMostTitleLines) {
     begin_items();
     take_(std::move(row));
   } else {
@@ -244,29 +259,26 @@ void RowReader::read_bad_line(std::string problem) {
 }
 
 void RowReader::hold(Row row) {
-  auto doubtful = DoubtfulHeader::parse(lines_.text(), format_.columns);
-  if (doubtful && (!doubtful_ || doubtful->known_names > 0 || (doubtful_->known_names == 0 && !doubtful_has_row_))) {
-    doubtful_ = std::move(doubtful);
-    doubtful_line_ = row.line;
-    doubtful_has_row_ = false;
+  if (auto header = DoubtfulHeader::parse(lines_.text(), format_.columns)) {
+    doubts_.insert(doubts_.begin(), {.header = std::move(*header), .line = row.line});
   }
   held_.push_back(std::move(row));
 }
 
 void RowReader::release_held_lines() {
-  if (doubtful_has_row_) refuse_doubtful_header();
+  for (const Doubt& doubt : doubts_) {
+    if (doubt.has_row) refuse(doubt.header, doubt.line);
+  }
   for (Row& row : std::exchange(held_, {})) take_(std::move(row));
 }
 
 void RowReader::begin_items() {
-  if (doubtful_ && doubtful_->known_names >= 2) refuse_doubtful_header();
+  for (const Doubt& doubt : doubts_) {
+    if (doubt.has_row || doubt.header.known_names >= 2) refuse(doubt.header, doubt.line);
+  }
   release_held_lines();
-  doubtful_.reset();
+  doubts_.clear();
   items_begun_ = true;
-}
-
-void RowReader::refuse_doubtful_header() const {
-  if (doubtful_) throw std::runtime_error("line " + std::to_string(doubtful_line_) + ": " + doubtful_->problem);
 }
 
 }  // namespace gpucrypt::cli

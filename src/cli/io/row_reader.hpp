@@ -40,6 +40,12 @@ class RowReader {
   void release_held_lines();
 
  private:
+  struct Doubt {
+    DoubtfulHeader header;
+    std::size_t line;
+    bool has_row = false;  // whether a later line fits under it
+  };
+
   void read_line();
   std::optional<std::vector<SecretBytes>> read_values();
   std::optional<Fields> fields_without_header();
@@ -53,7 +59,6 @@ class RowReader {
   void read_bad_line(std::string problem);
   void hold(Row row);
   void begin_items();
-  void refuse_doubtful_header() const;
 
   LineReader& lines_;
   const RowFormat& format_;
@@ -65,9 +70,7 @@ class RowReader {
   bool items_begun_ = false;
   std::vector<Row> held_;
   SecretText open_header_;  // from a line that ends within quotes on
-  std::optional<DoubtfulHeader> doubtful_;
-  std::size_t doubtful_line_ = 0;
-  bool doubtful_has_row_ = false;
+  std::vector<Doubt> doubts_;  // the latest first
 };
 
 }  // namespace gpucrypt::cli
