@@ -90,6 +90,16 @@ tar -xf "$scratch"/packages/*.tar.gz -C "$scratch/static" --strip-components=1
 dpkg-deb -x "$scratch"/packages/*.deb "$scratch/deb"
 diff -r "$scratch/static" "$scratch/deb/usr" || fail "the .deb and the tarball differ"
 [[ $(echo 1998327 11678 20718393 | "$scratch/static/bin/gpucrypt" modexp) == 14020776 ]] || fail "the tool is wrong"
+while read -r file arguments; do
+  read -ra command <<<"$arguments"
+  "$scratch/static/bin/gpucrypt" "${command[@]}" | cmp - "$scratch/static/share/$file" || fail "$file is not packaged"
+done <<END
+man/man1/gpucrypt.1 manual
+bash-completion/completions/gpucrypt completion bash
+fish/vendor_completions.d/gpucrypt.fish completion fish
+zsh/site-functions/_gpucrypt completion zsh
+zsh/vendor-completions/_gpucrypt completion zsh
+END
 openssl list -providers -provider-path "$scratch"/static/lib*/ossl-modules -provider gpucrypt | grep -q active ||
   fail "the provider does not load"
 

@@ -15,10 +15,9 @@ LEGACY = "-provider default -provider legacy"
 def commands_in_messages():
     """Those of other programs, between backquotes in the strings of the sources."""
     found = set()
-    for folder in ("base", "cli", "ntru", "rsa"):
-        for path in (ROOT / "src" / folder).rglob("*.cpp"):
-            code = re.sub(r'"\s*\n\s*"', "", re.sub(r"^\s*//.*", "", path.read_text(), flags=re.M))
-            found |= set(re.findall(r"`([^`\n]*\bFILE\b[^`\n]*)`", code))
+    for path in (ROOT / "src").rglob("*.cpp"):
+        code = re.sub(r'"\s*\n\s*"', "", re.sub(r"//.*", "", path.read_text()))
+        found |= set(re.findall(r"`([^`\n]*\bFILE\b[^`\n]*)`", code))
     return found
 
 

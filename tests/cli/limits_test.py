@@ -38,7 +38,9 @@ class Numbers(ToolTest):
             self.assertIn(f"({expected} bit".encode(), openssl("pkey -in key -text -noout"))
         self.assertIn("10 threads", self.output("info --backend cpu --threads 010"))
         self.output("ntru keygen --params ntruhrss701 --out ntru")
-        self.assertEqual(len(self.lines("ntru encaps --backend cpu --params ntruhrss701 --key ntru.pub --count 010")), 10)
+        self.assertEqual(
+            len(self.lines("ntru encaps --backend cpu --params ntruhrss701 --key ntru.pub --count 010")), 10
+        )
 
     def test_they_are_range_checked(self):
         for command, option, beyond in [
@@ -182,7 +184,9 @@ class Keygen(ToolTest):
             tool.wait()
             self.assertEqual(sorted(os.listdir()), ["key", "key.pub"])
             ciphertext, secret = self.output("ntru encaps --backend cpu --params ntruhrss701 --key key.pub").split()
-            self.assertEqual(self.lines("ntru decaps --backend cpu --params ntruhrss701 --key key", ciphertext), [secret])
+            self.assertEqual(
+                self.lines("ntru decaps --backend cpu --params ntruhrss701 --key key", ciphertext), [secret]
+            )
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ PAGE = (ROOT / "docs/command-line.md").read_text()
 def commands_in_help(path=""):
     """Each command's path, with its options and its own commands as --help lists them."""
     options, _, commands = run(f"{path} --help")[1].partition("Subcommands:")
-    commands = re.findall(r"^  (\w+)", commands, re.M)
-    found = {path: (re.findall(r"^  (?:-h,)?(--[\w-]+)", options, re.M), commands)}
+    commands = re.findall(r"^  (\w+)", commands, re.MULTILINE)
+    found = {path: (re.findall(r"^  (?:-h,)?(--[\w-]+)", options, re.MULTILINE), commands)}
     for command in commands:
         found |= commands_in_help(f"{path} {command}".strip())
     return found
@@ -28,8 +28,8 @@ class Page(ToolTest):
     def test_its_examples_print_what_it_shows(self):
         examples = [
             example
-            for block in re.findall(r"^```console\n(.*?)^```", PAGE, re.M | re.S)
-            for example in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
+            for block in re.findall(r"^```console\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+            for example in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE)
         ]
         self.assertGreater(len(examples), 20)
         for command, shown in examples:
@@ -39,7 +39,9 @@ class Page(ToolTest):
             pattern = re.escape(shown).replace(re.escape("..."), "(?s:.*)")
             done = shell("bash", f"set -o pipefail; {command}")
             self.assertRegex(done.stdout, rf"\A{pattern}\Z", command)
-            self.assertEqual(done.returncode != 0, bool(re.search(r"^(error|bad)$|^gpucrypt: ", shown, re.M)), command)
+            self.assertEqual(
+                done.returncode != 0, bool(re.search(r"^(error|bad)$|^gpucrypt: ", shown, re.MULTILINE)), command
+            )
 
     def test_it_names_each_command_and_option(self):
         self.assertIn("rsa sign", COMMANDS)
@@ -51,8 +53,12 @@ class Page(ToolTest):
 
 class Describing(ToolTest):
     def test_the_man_page_has_each_commands_options(self):
-        sections = re.findall(r"^\.SS gpucrypt (.*?)\n(.*?)(?=^\.S[SH])", self.output("manual"), re.M | re.S)
-        found = {path: re.findall(r"^\\fB(--[\w-]+)", text.replace("\\-", "-"), re.M) for path, text in sections}
+        sections = re.findall(
+            r"^\.SS gpucrypt (.*?)\n(.*?)(?=^\.S[SH])", self.output("manual"), re.MULTILINE | re.DOTALL
+        )
+        found = {
+            path: re.findall(r"^\\fB(--[\w-]+)", text.replace("\\-", "-"), re.MULTILINE) for path, text in sections
+        }
         self.assertEqual(found, {path: options[1:] for path, (options, below) in COMMANDS.items() if not below})
 
     def test_the_man_page_is_good_roff(self):
@@ -116,7 +122,9 @@ class Json(ToolTest):
     def test_speed(self):
         report = json.loads(self.output("speed --json --backend cpu --seconds 0 --batch 010 modexp512 modexp1024"))
         self.assertEqual((report["format_version"], report["right"]), (1, True))
-        self.assertEqual([(row["name"], row["batch"]) for row in report["operations"]], [("modexp512", 10), ("modexp1024", 10)])
+        self.assertEqual(
+            [(row["name"], row["batch"]) for row in report["operations"]], [("modexp512", 10), ("modexp1024", 10)]
+        )
         for row in report["operations"]:
             self.assertEqual([peer["name"] for peer in row["peers"]], ["GMP", "OpenSSL"])
             self.assertGreater(min(entry["per_second"] for entry in [row, *row["peers"]]), 0)

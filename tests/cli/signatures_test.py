@@ -36,7 +36,9 @@ class Digests(KeyTest):
         for name in hashes:
             expected = openssl(f"dgst -{name} -sign key file")
             self.assertEqual(self.lines(f"{SIGN} --hash {name}", "616263"), [expected.hex()])
-            self.assertEqual(self.lines(f"{SIGN} --hash {name} --digests", openssl(f"dgst -{name} file")), [expected.hex()])
+            self.assertEqual(
+                self.lines(f"{SIGN} --hash {name} --digests", openssl(f"dgst -{name} file")), [expected.hex()]
+            )
             self.output(f"{SIGN} --hash {name} --force --files file")
             self.assertEqual(Path("file.sig").read_bytes(), expected)
 
@@ -77,7 +79,9 @@ class Files(KeyTest):
     def test_a_file_fails_alone(self):
         for name in "abcd":
             Path(name).write_text("abc")
-        self.assert_items_fail(f"{SIGN} --files none a . b", "", ["none: error", "a: ok", ".: error", "b: ok"], "'none'")
+        self.assert_items_fail(
+            f"{SIGN} --files none a . b", "", ["none: error", "a: ok", ".: error", "b: ok"], "'none'"
+        )
         Path("b").write_text("abd")
         Path("d.sig").write_text(self.signature.hex())
         verdicts = ["a: ok", "b: bad", "c: error", "d: bad"]
@@ -101,7 +105,12 @@ class Files(KeyTest):
         self.assertEqual(subprocess.run(command, input=b"abc", capture_output=True, check=True).stdout, self.signature)
 
     def test_options_that_do_not_go_together(self):
-        for options in ["--digests --files a", "--encoding base64 --files a", "--signature s", "--files a b --signature s"]:
+        for options in [
+            "--digests --files a",
+            "--encoding base64 --files a",
+            "--signature s",
+            "--files a b --signature s",
+        ]:
             self.assert_refused(f"{SIGN} {options}", "--")
 
 
@@ -116,8 +125,12 @@ class Encodings(KeyTest):
             self.assertEqual(self.lines(f"{SIGN} --encoding {name}", "\n".join(lines)), expected)
             pairs = "".join(f"{line.rstrip('=')},{text}\n" for line, text in zip(lines, expected, strict=True))
             self.assertEqual(self.lines(f"{VERIFY} --encoding {name}", pairs), ["ok"] * len(lines))
-            sealed = self.output(f"rsa encrypt --key key --scheme oaep --encoding {name} --output-encoding hex", "\n".join(lines[:40]))
-            self.assertEqual(self.lines(f"rsa decrypt --key key --scheme oaep --output-encoding {name}", sealed), lines[:40])
+            sealed = self.output(
+                f"rsa encrypt --key key --scheme oaep --encoding {name} --output-encoding hex", "\n".join(lines[:40])
+            )
+            self.assertEqual(
+                self.lines(f"rsa decrypt --key key --scheme oaep --output-encoding {name}", sealed), lines[:40]
+            )
 
     def test_what_is_not_base64_fails(self):
         bad = ["YWJjZ", "YWJ", "YQ=", "YWJj=", "YQ==YQ==", "====", "YW*j"]
@@ -126,7 +139,9 @@ class Encodings(KeyTest):
     def test_the_advice_works(self):
         for text, wrong, right in [("-_-_", "base64", "base64url"), ("+/+/", "base64url", "base64")]:
             self.assert_items_fail(f"{SIGN} --encoding {wrong}", text, ["error"], f"pass --encoding {right}\n")
-            self.assertEqual(self.lines(f"{SIGN} --encoding {right} --output-encoding hex", text), self.lines(SIGN, "fbffbf"))
+            self.assertEqual(
+                self.lines(f"{SIGN} --encoding {right} --output-encoding hex", text), self.lines(SIGN, "fbffbf")
+            )
         self.assert_items_fail(SIGN, "id,message\n1,\n", ["error"], "write - for the empty string")
         self.assertEqual(self.lines(SIGN, "id,message\n1,-\n"), [openssl("dgst -sha256 -sign key").hex()])
 

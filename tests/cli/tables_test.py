@@ -83,7 +83,9 @@ class Tables(ToolTest):
     def test_a_header_that_is_not_understood_stops_the_run(self):
         for header in ["n,e,m", "Zahl,Hochzahl,Teiler", "my base,my exponent,my modulus", "base,exponent,2048-bit n"]:
             for above in ["", "A title\n\n"]:
-                self.assert_refused("modexp", f"the header '{header}' is not understood", f"{above}{header}\n497,13,4\n")
+                self.assert_refused(
+                    "modexp", f"the header '{header}' is not understood", f"{above}{header}\n497,13,4\n"
+                )
         self.assert_refused("modexp", "line 1: the header", "x,y,z\nsecond try\n497,13,4\n")
         self.assert_refused("modexp", "does not name the base", "n e m\n")
         self.assert_refused("modexp", "names the modulus", "base,exponent,modulus,n\n1,2,3,4\n")
@@ -183,7 +185,9 @@ class NegativeNumbers(ToolTest):
 
     def test_the_advice_on_hex_works(self):
         self.assert_items_fail("modexp", "4 d 1f1\n", ["error"], "write 0x first or pass --hex")
-        self.assertEqual(self.lines("modexp", "4 0xd 0x1f1\n") + self.lines("modexp --hex", "4 d 1f1\n"), ["445", "1bd"])
+        self.assertEqual(
+            self.lines("modexp", "4 0xd 0x1f1\n") + self.lines("modexp --hex", "4 d 1f1\n"), ["445", "1bd"]
+        )
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ void read_all(const std::string& path, const RowFormat& format) {
   try {
     rows.read_all();
   } catch (const std::runtime_error& error) {
-    require(std::string_view(error.what()).find("is not understood") != std::string_view::npos, "only a header stops it");
+    require(std::string_view(error.what()).find("is not understood") != std::string_view::npos,
+            "only a header stops it");
   }
 }
 
@@ -57,7 +58,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const int file = memfd_create("lines", 0);
   require(write(file, data, size) == static_cast<ssize_t>(size), "the input can be stored");
   const std::string path = "/proc/self/fd/" + std::to_string(file);
-  read_all(path, {{number_column("base", Radix::decimal), number_column("exponent", Radix::hex), bytes_column("modulus", Encoding::hex)}});
+  read_all(path, {{number_column("base", Radix::decimal), number_column("exponent", Radix::hex),
+                   bytes_column("modulus", Encoding::hex)}});
   read_all(path, {{bytes_column("message", Encoding::base64url)}});
   close(file);
   return 0;

@@ -97,7 +97,7 @@ std::optional<Header> Header::parse(std::string_view line, std::span<const Colum
     for (const char separator : {'\t', ',', ';', kBlanks, kAnySeparator}) {
       std::optional<Header> header = parse(text, separator, columns);
       if (!header) continue;
-      header->in_one_cell_ = text == inner && inner != line && trimmed(line).find_first_of("\"'") == 0;
+      header->in_one_cell_ = text == inner && inner != line;
       return header;
     }
   }

@@ -69,7 +69,7 @@ class RowReader {
   // About the lines before the first item.
   bool items_begun_ = false;
   std::vector<Row> held_;
-  SecretText open_header_;  // from a line that ends within quotes on
+  SecretText open_header_;     // from a line that ends within quotes on
   std::vector<Doubt> doubts_;  // the latest first
 };
 
