@@ -5,6 +5,7 @@ set(GPUCRYPT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if nvcc is f
 set_property(CACHE GPUCRYPT_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(GPUCRYPT_CUDA_NATIVE "If this machine has cards, build for those alone" ON)
 option(GPUCRYPT_BUILD_TESTS "Build the tests (needs GoogleTest)" ${PROJECT_IS_TOP_LEVEL})
+option(GPUCRYPT_TEST_RELEASES "With the tests, build those of earlier releases" ON)
 option(GPUCRYPT_BUILD_BENCH "Build the benchmarks (needs Google Benchmark)" ${PROJECT_IS_TOP_LEVEL})
 option(GPUCRYPT_INSTALL "Let `cmake --install` install the library" ${PROJECT_IS_TOP_LEVEL})
 
