@@ -44,12 +44,16 @@ void BackendTest::SetUp() {
     if (const std::string problem = cuda_problem(); !problem.empty()) GTEST_SKIP() << problem;
     engine_ = Engine({.backend = Backend::cuda});
   } else {
-    const SimdLevel needed = name == "avx512" ? SimdLevel::avx512
-                             : name == "avx2" ? SimdLevel::avx2
-                                              : SimdLevel::portable;
+    const SimdLevel needed = name == "ifma"     ? SimdLevel::ifma
+                             : name == "avx512" ? SimdLevel::avx512
+                             : name == "avx2"   ? SimdLevel::avx2
+                                                : SimdLevel::portable;
     if (supported_simd_level() < needed) GTEST_SKIP() << "this processor lacks " << name;
-    const ScopedVariable cap("GPUCRYPT_CPU", name == "avx512" ? "" : name);
+    const std::string path = name == "ifma" ? "avx512-ifma" : name;
+    const ScopedVariable cap("GPUCRYPT_CPU", path);
     engine_ = Engine({.backend = Backend::cpu, .threads = 2});
+    // A path that fails its known-answer test gives way to the next, which would then pass in its name.
+    ASSERT_EQ(engine_.info().cpu_path, path);
   }
 }
 

@@ -37,8 +37,8 @@ std::string cuda_problem();
 /// Whether the GPU is an emulator, on which a full 2048-bit power takes about 0.2 s.
 bool cuda_is_emulated();
 
-/// The parameter is "reference", "portable", "avx2", "avx512" (the widest the processor has) or "cuda". A case is
-/// skipped if the machine cannot run it.
+/// The parameter is "reference", "portable", "avx2", "avx512" (without IFMA), "ifma" or "cuda". A case is skipped if
+/// the machine cannot run it.
 class BackendTest : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;
@@ -56,6 +56,6 @@ class BackendTest : public testing::TestWithParam<std::string> {
 
 }  // namespace gpucrypt::test
 
-#define GPUCRYPT_ON_EVERY_BACKEND(Suite)                                                                \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("reference", "portable", "avx2", "avx512", "cuda"), \
+#define GPUCRYPT_ON_EVERY_BACKEND(Suite)                                                                        \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values("reference", "portable", "avx2", "avx512", "ifma", "cuda"), \
                            [](const auto& backend) { return backend.param; })
