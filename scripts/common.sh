@@ -56,21 +56,23 @@ has_card() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
 # cmake_setting NAME: its value in $build_dir.
 cmake_setting() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt"; }
 
-# passes FILTER COMMAND...: runs the cases of a GoogleTest program that match FILTER, and shows their output only on a
-# failure. It fails unless each of the filter's patterns matches a case and at least one case passes.
+# passes FILTER COMMAND...: runs the cases of a GoogleTest program that match FILTER. It fails unless each of the
+# filter's patterns matches a case that passed. The output is left in $test_output, and shown only on a failure.
 passes() {
-  local output pattern patterns program
-  for program in "${@:2}"; do [[ $program != *_tests ]] || break; done
+  local pattern patterns name
+  test_output=$("${@:2}" --gtest_color=no --gtest_filter="$1" 2>&1) || {
+    printf '%s\n' "$test_output" "Failed: $*" >&2
+    return 1
+  }
   IFS=: read -ra patterns <<<"${1%%-*}"
-  for pattern in "${patterns[@]}"; do
-    [[ $("$program" --gtest_list_tests --gtest_filter="$pattern") == *$'\n  '* ]] || {
-      echo "No test of $program matches $pattern" >&2
-      return 1
-    }
+  for pattern in "${patterns[@]:-*}"; do
+    while read -r name; do
+      # shellcheck disable=SC2053 # GoogleTest's patterns are the shell's
+      [[ $name != $pattern ]] || continue 2
+    done < <(sed -n 's/.*\[       OK \] \([^ ,]*\).*/\1/p' <<<"$test_output")
+    printf '%s\n' "$test_output" "No case that matches $pattern passed: $*" >&2
+    return 1
   done
-  output=$("${@:2}" --gtest_brief=1 --gtest_filter="$1" 2>&1) && [[ $output == *'PASSED  ] '[1-9]* ]] && return
-  printf '%s\n' "$output" "Failed, or passed no test: $*" >&2
-  return 1
 }
 
 # build TARGET...: into $build_dir, with progress on a terminal and otherwise only errors.
