@@ -20,12 +20,16 @@ set_property(SOURCE src/engine/engine.cpp APPEND PROPERTY COMPILE_DEFINITIONS GP
 # The AVX2 path does exact integer arithmetic in doubles, so a parent project's fast-math must not reach it.
 target_compile_options(gpucrypt_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off>")
 
-# Only reading a JWK needs nlohmann/json, so a parent project that lacks it still builds.
-find_package(nlohmann_json 3.10 QUIET)
+# Only reading a JWK needs nlohmann/json. A parent project that took release 0.1.0 may lack it, and must still build.
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(nlohmann_json 3.10 REQUIRED)
+else()
+  find_package(nlohmann_json 3.10 QUIET)
+endif()
 if(nlohmann_json_FOUND)
   target_link_libraries(gpucrypt_objects PRIVATE nlohmann_json::nlohmann_json)
 else()
-  message(STATUS "gpucrypt: nlohmann/json 3.10 or later was not found, so JWKs will be refused")
+  message(NOTICE "gpucrypt: nlohmann/json 3.10 or later was not found, so this build will refuse keys in JWK form")
   target_compile_definitions(gpucrypt_objects PRIVATE GPUCRYPT_WITHOUT_JSON)
 endif()
 

@@ -22,9 +22,18 @@ function(gpucrypt_add_test_program name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 120 NO_PRETTY_VALUES)
 endfunction()
 
-# Applies rules_by_name.cmake.in to the GoogleTest cases in a folder and below it. ctest finds them only when it starts.
-function(gpucrypt_apply_rules_by_name folder)
+# All that ctest needs, which is less than `all`.
+add_custom_target(test_programs)
+add_dependencies(test_programs example_powers)
+
+# For the GoogleTest programs in a folder and below it: adds them to test_programs, and applies rules_by_name.cmake.in
+# to their cases, which ctest finds only when it starts.
+function(gpucrypt_register_tests folder)
   get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  list(FILTER targets INCLUDE REGEX "_tests$")
+  foreach(target IN LISTS targets)
+    add_dependencies(test_programs ${target})
+  endforeach()
   get_directory_property(build_folder DIRECTORY "${folder}" BINARY_DIR)
   list(TRANSFORM targets REPLACE "^.+$" "\${\\0_TESTS}" OUTPUT_VARIABLE cases)
   list(JOIN cases " " cases)
@@ -32,7 +41,7 @@ function(gpucrypt_apply_rules_by_name folder)
   set_property(DIRECTORY "${folder}" APPEND PROPERTY TEST_INCLUDE_FILES "${build_folder}/rules_by_name.cmake")
   get_directory_property(subfolders DIRECTORY "${folder}" SUBDIRECTORIES)
   foreach(subfolder IN LISTS subfolders)
-    gpucrypt_apply_rules_by_name("${subfolder}")
+    gpucrypt_register_tests("${subfolder}")
   endforeach()
 endfunction()
 
@@ -40,7 +49,7 @@ file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)
   cmake_path(GET folder PARENT_PATH folder)
   add_subdirectory(${folder})
-  gpucrypt_apply_rules_by_name("${folder}")
+  gpucrypt_register_tests("${folder}")
 endforeach()
 
 add_test(NAME Example.Powers COMMAND example_powers)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The manual's install commands, whose build for every architecture also goes to scripts/sass-report and CPack. Then
-# programs outside the checkout use the library: static as installed, and shared through FetchContent.
+# programs outside the checkout use the library: static as installed, and shared through FetchContent. The latter is
+# also the build without unity files.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source scripts/common.sh
@@ -55,8 +56,9 @@ echo "The manual's install commands"
 mkdir "$scratch/bin"
 printf '#!/bin/sh\nDESTDIR=%q exec "$@"\n' "$scratch/root" | install /dev/stdin "$scratch/bin/sudo"
 ln -s /bin/false "$scratch/bin/nvidia-smi"
+# With the same macro as the tests' build, the library's C++ comes out of ccache.
 env -C "$scratch/source" -u CUDAARCHS -u CMAKE_GENERATOR PATH="$scratch/bin:$PATH" \
-  bash -euo pipefail -c "$(manual_block Installing 2)"
+  CXXFLAGS=-DGPUCRYPT_VALGRIND CCACHE_BASEDIR="$scratch" bash -euo pipefail -c "$(manual_block Installing 2)"
 built=$scratch/source/build-install
 scripts/sass-report "$built" --require 75,80,90,100,120
 mv "$scratch/root/usr/local" "$scratch/installed"
@@ -103,11 +105,19 @@ END
 openssl list -providers -provider-path "$scratch"/static/lib*/ossl-modules -provider gpucrypt | grep -q active ||
   fail "the provider does not load"
 
-echo "FetchContent"
+echo "FetchContent, file by file, and with only the dependencies of release 0.1.0"
 build_user fetched -DGPUCRYPT_URL="file://$scratch/source" -DBUILD_SHARED_LIBS=ON -DGPUCRYPT_CUDA=OFF \
-  -DGPUCRYPT_INSTALL=ON
+  -DGPUCRYPT_INSTALL=ON -DCMAKE_UNITY_BUILD=OFF -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON
+[[ $("$scratch/fetched/user" '{"kty": "RSA"}') == *'without nlohmann/json'* ]] || fail "a JWK's refusal names no cause"
 [[ -z $(find "$scratch/fetched/_deps/gpucrypt-build" -type f -executable ! -name 'libgpucrypt.so*') ]] ||
   fail "a subproject built more than the library"
+
+echo "The other sources that are installed, file by file"
+git ls-files 'src/*.cpp' 'kernels/*.cpp' | while read -r source; do
+  [[ -f $scratch/fetched/_deps/gpucrypt-build/CMakeFiles/gpucrypt_objects.dir/$source.o ]] || echo "$source"
+done >"$scratch/others"
+grep -q '^src/provider/' "$scratch/others" || fail "the provider is not among the other sources"
+xargs -a "$scratch/others" -P "$(nproc)" -n 1 c++ -std=c++20 -fsyntax-only -w -I. -Iinclude -Isrc -I"${nvcc%/bin/*}/include"
 
 echo "The shared library"
 cmake --install "$scratch/fetched" --prefix "$scratch/shared"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# The tests under ThreadSanitizer, which instruments every folder and the provider.
+# The tests under ThreadSanitizer. Every folder is instrumented, with the CUDA back end, the provider and the tool.
 set -euo pipefail
-sanitized=$BUILD/thread-sanitized
-cmake --preset cpu -B "$sanitized" -DGPUCRYPT_BUILD_BENCH=OFF -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-Og -fsanitize=thread'
-cmake --build "$sanitized" -j "$(nproc)"
-TSAN_OPTIONS=halt_on_error=1 ctest --test-dir "$sanitized" -j "$(nproc)" --output-on-failure --no-tests=error
+cmake --preset sanitize-threads -DGPUCRYPT_CUDA=ON
+cmake --build --preset sanitize-threads -j "$(nproc)" --target test_programs
+ctest --preset sanitize-threads -j "$(nproc)" -LE cuda
+GPUCRYPT_TEST_NEEDS_CUDA=1 tests/emulator/ptxrun ctest --preset sanitize-threads -j "$(nproc)" -R '^Cuda(Queue|Pipeline)\.'
