@@ -141,7 +141,9 @@ DecodedKey key_of(const SecretJson& jwk, Half wanted) {
 std::optional<DecodedKey> decode_json(const std::vector<WipedChar>& text, Half wanted,
                                       const std::optional<std::string>& kid) {
   const SecretJson root = SecretJson::parse(text.begin(), text.end(), nullptr, false);
-  if (root.is_discarded()) throw Error(ErrorCode::bad_key, "this begins like a JWK, but is cut off or not valid JSON");
+  if (root.is_discarded()) {
+    throw Error(ErrorCode::bad_key, std::string("this begins with {, but is cut off or not JSON; ") + kFormsRead);
+  }
   if (member_of(root, "kty") != nullptr) return key_of(chosen_jwk({&root}, wanted, kid), wanted);
   const SecretJson* set = member_of(root, "keys");
   if (set == nullptr || !set->is_array()) return std::nullopt;

@@ -8,6 +8,11 @@
 
 namespace gpucrypt::rsa {
 
+/// Ends every message about a file of another form.
+inline constexpr const char* kFormsRead =
+    "the forms read are PKCS#1, PKCS#8, SubjectPublicKeyInfo and X.509 certificates in PEM or DER, PKCS#12, JWK and "
+    "JWK sets";
+
 /// The one RSA key that has the `kid`, if given, and the wanted half. Nothing if the text is no JWK or set; throws if
 /// it is one without such a key, or with several.
 ///

@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::size_t kMaxFileBytes = 1'000'000;
 
-constexpr const char* kFormsRead =
-    "the forms read are PKCS#1, PKCS#8, SubjectPublicKeyInfo and X.509 certificates in PEM or DER, PKCS#12, JWK and "
-    "JWK sets";
-
 DecodedKey key_or_refusal(std::optional<DecodedKey> key) {
   if (!key) throw Error(ErrorCode::bad_key, std::string("this is not a key in a known form; ") + kFormsRead);
   return std::move(*key);

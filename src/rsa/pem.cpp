@@ -56,14 +56,20 @@ std::optional<std::string_view> take_until(std::string_view& text, std::string_v
   return taken;
 }
 
+// Labels appear in messages, so what a damaged line has in place of one must not pass: it may be part of the key.
+// Small letters, as in "OpenVPN Static key V1", pass only in several words that the END line repeats.
+bool is_label(std::string_view label, std::string_view rest) {
+  constexpr std::size_t kLongest = 40;
+  if (label.size() > kLongest) return false;
+  if (label.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 .#-_") == kNotFound) return true;
+  return label.find(' ') != kNotFound && label.find('\x7f') == kNotFound && take_until(rest, kEnd) &&
+         take_until(rest, kDashes) == label;
+}
+
 // `text` runs from after "-----BEGIN " to the next of those, or to the end.
 PemBlock read_block(std::string_view text) {
-  // Labels appear in messages, so what a damaged line has in place of one is not kept: it may be part of the key.
-  constexpr std::size_t kLongestLabel = 40;
   const std::string_view label = take_until(text, kDashes).value_or("");
-  const bool is_label =
-      label.size() <= kLongestLabel && label.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789 .#") == kNotFound;
-  PemBlock block{.label = std::string(is_label ? label : "")};
+  PemBlock block{.label = std::string(is_label(label, text) ? label : "")};
 
   std::optional<std::string_view> body = take_until(text, kEnd);
   if (!body) {

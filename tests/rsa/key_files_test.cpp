@@ -204,6 +204,17 @@ TEST_F(RsaKeyFiles, ListsWhatIsReadForAnythingElse) {
   }
 }
 
+TEST_F(RsaKeyFiles, ListsWhatIsReadForOtherBlocksAndBraces) {
+  for (const std::string label : {"OpenVPN Static key V1", "ML-KEM-768 SEED", "PGP PRIVATE KEY BLOCK"}) {
+    EXPECT_TRUE(refused(armour(label, "abc"), ErrorCode::unsuitable_key, "is " + label + "; the forms read are"));
+  }
+  for (const char* contents : {R"({\rtf1 text})", "{'kty': 'RSA'}"}) {
+    EXPECT_TRUE(refused(contents, ErrorCode::bad_key, "not JSON; the forms read are"));
+  }
+  EXPECT_TRUE(
+      refused("-----BEGIN MIIE vQIB-----\n-----END PRIVATE KEY-----", ErrorCode::bad_key, "a BEGIN line is cut"));
+}
+
 TEST_F(RsaKeyFiles, NamesAFileThatIsCutOffAnywhere) {
   const std::string der = encode(key_, "DER", "PrivateKeyInfo");
   for (std::size_t length = 2; length < der.size(); ++length) {
