@@ -46,7 +46,7 @@ Bytes seeded_ternary(std::size_t items, std::size_t n, std::size_t weight) {
   return bytes;
 }
 
-bool same(const Results& results, std::size_t item, ByteView expected) {
+bool same(const Results& results, std::size_t item, ByteArgument expected) {
   return results.ok(item) && std::ranges::equal(results[item], expected);
 }
 

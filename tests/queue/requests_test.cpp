@@ -45,7 +45,7 @@ class QueueRequests : public testing::Test {
   std::uint64_t batches_ = 0;
 };
 
-bool same_bytes(ByteView a, ByteView b) { return std::ranges::equal(a, b); }
+bool same_bytes(ByteArgument a, ByteArgument b) { return std::ranges::equal(a, b); }
 
 TEST_F(QueueRequests, PrivateOperationsOfAllSchemesAndKeysShareABatch) {
   const Bytes block = to_bytes(random_.below(seeded_.n), seeded_.bytes());

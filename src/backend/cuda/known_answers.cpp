@@ -118,7 +118,8 @@ void make_identity_key(CrtKey& key, const KeyLayout& layout, std::uint8_t dp) {
   const auto odd_number = [&](std::size_t bytes, std::size_t seed) {
     Limbs number = to_limbs(pattern(bytes, seed));
     number.front() |= 1;
-    return std::make_shared<const OddModulus>(to_secret_bytes(number, bytes_of(layout.prime_limbs)));
+    const SecretBytes padded = to_secret_bytes(number, bytes_of(layout.prime_limbs));
+    return std::make_shared<const OddModulus>(padded);
   };
   key.p = odd_number(p_bytes, 0);
   Limbs q_inverse;
