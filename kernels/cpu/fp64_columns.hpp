@@ -26,6 +26,24 @@ struct Column {
   GPUCRYPT_ALWAYS_INLINE void add_product(const LaneWord* x, Lanes y) { add_split_product(high, low, x, y); }
 };
 
+/// The columns of a Block (fp64_products.hpp).
+template <class Lanes, std::size_t Width>
+class FloatSums {
+ public:
+  GPUCRYPT_ALWAYS_INLINE explicit FloatSums(const Column<Lanes>& empty) {
+    GPUCRYPT_UNROLL
+    for (Column<Lanes>& column : columns_) column = empty;
+  }
+
+  GPUCRYPT_ALWAYS_INLINE const Column<Lanes>& operator[](std::size_t c) const { return columns_[c]; }
+  GPUCRYPT_ALWAYS_INLINE void add_product(std::size_t c, const LaneWord* x, Lanes y) { columns_[c].add_product(x, y); }
+  /// A square's were made from a doubled copy.
+  void end_cross_products() {}
+
+ private:
+  Column<Lanes> columns_[Width];
+};
+
 /// Arithmetic that depends on W.
 template <class Lanes>
 class Radix {
@@ -44,22 +62,28 @@ class Radix {
 
   /// What a column's high part adds to the next column: below 2^51.
   [[nodiscard]] Lanes overflow(const Column<Lanes>& column) const {
+    GPUCRYPT_ASSERT_AT_MOST(column.high - bias_, up_ * Lanes::all(0x1p51 - 1));
+    GPUCRYPT_ASSERT_AT_MOST(column.low, Lanes::all(0x1p53 - 1));
     return multiply_add(column.high, down_, Lanes::all(-kRounder));
   }
 
   /// x = limb + carry * 2^W, with |limb| <= 2^(W-1).
   [[nodiscard]] Split split(Lanes x) const {
+    GPUCRYPT_ASSERT_AT_MOST(x, Lanes::all(0x1p53 - 1));
     const Lanes rounded = (x + bias_) - bias_;
     return {x - rounded, rounded * down_};
   }
 
   /// x * y mod 2^W, at most 2^(W-1) in size. |x * y| < 2^(51+W).
   [[nodiscard]] Lanes low_product(Lanes x, Lanes y) const {
+    GPUCRYPT_ASSERT_AT_MOST(x * y, up_ * Lanes::all(0x1p51 - 1));
     return multiply_add(x, y, bias_ - multiply_add(x, y, bias_));
   }
 
   /// (x * y + z) / 2^W, where that is an integer and so needs no rounding.
   [[nodiscard]] Lanes exact_carry(Lanes x, Lanes y, Lanes z) const { return multiply_add(x, y, z) * down_; }
+
+  [[nodiscard]] Lanes largest_limb() const { return up_ * Lanes::all(0.5) + down_ * Lanes::all(0x1p53); }
 
  private:
   static constexpr double kRounder = 0x1.8p52;  // the middle of the range in which doubles are the integers

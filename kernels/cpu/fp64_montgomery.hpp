@@ -7,7 +7,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "kernels/cpu/fp64_columns.hpp"
 #include "kernels/cpu/fp64_products.hpp"
@@ -35,32 +34,17 @@ class Montgomery {
 
  private:
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
-  static constexpr std::size_t kWide = 6;              // columns that still fit 16 registers
-  static constexpr std::size_t kNarrow = 5;
   static constexpr std::size_t kMaxGroups = 2;
   // The quotients, a doubled copy, and the blocks that wait for their quotients.
   static constexpr std::size_t kScratchNumbers = 4;
 
-  static constexpr std::size_t narrow_blocks(std::size_t limbs) { return (kWide - limbs % kWide) % kWide; }
-
   // A column takes up to 2N products, so W is the widest with 2N < 2^(53-W).
   static LaneShape shape_for(std::size_t modulus_bits) {
     for (unsigned bits = 49;; --bits) {
-      std::size_t limbs = (modulus_bits + 2 + bits - 1) / bits;
-      while (narrow_blocks(limbs) * kNarrow > limbs) ++limbs;
+      const std::size_t limbs = limbs_in_blocks(modulus_bits, bits);
       if (2 * limbs < std::size_t{1} << (53 - bits))
         return {.limbs = limbs, .limb_bits = bits, .scratch = kScratchNumbers};
     }
-  }
-
-  // Cuts N columns into blocks, and calls visit(width as a constant, first column).
-  template <class Visit>
-  GPUCRYPT_ALWAYS_INLINE static void for_each_block(std::size_t limbs, const Visit& visit) {
-    std::size_t first = 0;
-    for (const std::size_t end = limbs - narrow_blocks(limbs) * kNarrow; first < end; first += kWide) {
-      visit(std::integral_constant<std::size_t, kWide>{}, first);
-    }
-    for (; first < limbs; first += kNarrow) visit(std::integral_constant<std::size_t, kNarrow>{}, first);
   }
 
   static void encode(const LaneShape& shape, LaneWord* x) {
@@ -117,6 +101,7 @@ class Montgomery {
         for_each_block(limbs_, [&](auto width, std::size_t first) {
           finish_upper_block<width>(source, out, group, first, limb_carry);
         });
+        GPUCRYPT_ASSERT_AT_MOST(limb_carry, Lanes::all(0));
       }
     }
 
@@ -127,7 +112,7 @@ class Montgomery {
     template <std::size_t Width, class Source>
     GPUCRYPT_ALWAYS_INLINE void sum_lower_block(const Source& source, std::size_t group, std::size_t first) {
       const std::size_t offset = offset_of(group);
-      Block<Lanes, Width> block(radix_.empty_column());
+      Block<FloatSums, Lanes, Width> block(radix_.empty_column());
       source.add_lower(block, offset, first);
       block.add_rows(quotients_ + offset, modulus_ + offset + first * kLimb, first);
       LaneWord* words = waiting_ + 2 * group * Width * kLimb;
@@ -173,7 +158,7 @@ class Montgomery {
     GPUCRYPT_ALWAYS_INLINE void finish_upper_block(const Source& source, LaneWord* out, std::size_t group,
                                                    std::size_t first, Lanes& limb_carry) {
       const std::size_t offset = offset_of(group);
-      Block<Lanes, Width> block(radix_.empty_column());
+      Block<FloatSums, Lanes, Width> block(radix_.empty_column());
       source.add_upper(block, offset, limbs_, first);
       block.add_upper_product(quotients_ + offset, modulus_ + offset, limbs_, first, limbs_);
       out += offset + first * kLimb;
@@ -181,6 +166,7 @@ class Montgomery {
       GPUCRYPT_UNROLL
       for (std::size_t c = 0; c < Width; ++c) {
         const auto parts = radix_.split(block[c].low + overflow);
+        GPUCRYPT_ASSERT_AT_MOST(parts.limb + limb_carry, radix_.largest_limb());
         (parts.limb + limb_carry).store(out + c * kLimb);
         limb_carry = parts.carry;
         overflow = radix_.overflow(block[c]);

@@ -5,21 +5,42 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
-#include "kernels/cpu/fp64_columns.hpp"
 #include "kernels/cpu/lane_kernel.hpp"
 
 namespace gpucrypt::fp64 {
 
-template <class Lanes, std::size_t Width>
-class Block {
- public:
-  GPUCRYPT_ALWAYS_INLINE explicit Block(const Column<Lanes>& empty) {
-    GPUCRYPT_UNROLL
-    for (Column<Lanes>& column : columns_) column = empty;
-  }
+inline constexpr std::size_t kWide = 6;  // columns that still fit 16 registers
+inline constexpr std::size_t kNarrow = 5;
 
-  GPUCRYPT_ALWAYS_INLINE const Column<Lanes>& operator[](std::size_t c) const { return columns_[c]; }
+constexpr std::size_t narrow_blocks(std::size_t limbs) { return (kWide - limbs % kWide) % kWide; }
+
+/// The fewest limbs of this width that make whole blocks and an R of 4 times the modulus.
+constexpr std::size_t limbs_in_blocks(std::size_t modulus_bits, unsigned limb_bits) {
+  std::size_t limbs = (modulus_bits + 2 + limb_bits - 1) / limb_bits;
+  while (narrow_blocks(limbs) * kNarrow > limbs) ++limbs;
+  return limbs;
+}
+
+/// Cuts N columns into blocks, and calls visit(width as a constant, first column).
+template <class Visit>
+GPUCRYPT_ALWAYS_INLINE void for_each_block(std::size_t limbs, const Visit& visit) {
+  std::size_t first = 0;
+  for (const std::size_t end = limbs - narrow_blocks(limbs) * kNarrow; first < end; first += kWide) {
+    visit(std::integral_constant<std::size_t, kWide>{}, first);
+  }
+  for (; first < limbs; first += kNarrow) visit(std::integral_constant<std::size_t, kNarrow>{}, first);
+}
+
+/// Sums is FloatSums (fp64_columns.hpp) or IntegerSums (fp64_integer_sums.hpp).
+template <template <class, std::size_t> class Sums, class Lanes, std::size_t Width>
+class Block : public Sums<Lanes, Width> {
+ public:
+  static constexpr std::size_t kWidth = Width;
+  static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
+
+  using Sums<Lanes, Width>::Sums;
 
   /// Column c takes y[i] * x[c - i] for each i below `rows`.
   GPUCRYPT_ALWAYS_INLINE void add_rows(const LaneWord* y, const LaneWord* x, std::size_t rows) {
@@ -51,15 +72,13 @@ class Block {
   }
 
  private:
-  static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
-
   template <std::size_t Rows, class Wanted>
   GPUCRYPT_ALWAYS_INLINE void add_some(const LaneWord* y, const LaneWord* x, const Wanted& wanted) {
     GPUCRYPT_UNROLL
     for (std::size_t i = 0; i < Rows; ++i) {
       GPUCRYPT_UNROLL
       for (std::size_t c = 0; c < Width; ++c) {
-        if (wanted(i, c)) columns_[c].add_product(x + c * kLimb - i * kLimb, Lanes::load(y + i * kLimb));
+        if (wanted(i, c)) this->add_product(c, x + c * kLimb - i * kLimb, Lanes::load(y + i * kLimb));
       }
     }
   }
@@ -68,10 +87,9 @@ class Block {
   template <std::size_t Offset>
   GPUCRYPT_ALWAYS_INLINE void add_diagonal_from(const LaneWord* a, const LaneWord* doubled) {
     add_some<Width>(doubled, a - Offset * kLimb, [](std::size_t i, std::size_t c) { return c > 2 * i + Offset; });
+    this->end_cross_products();
     add_some<Width>(a, a - Offset * kLimb, [](std::size_t i, std::size_t c) { return c == 2 * i + Offset; });
   }
-
-  Column<Lanes> columns_[Width];
 };
 
 /// a * b, as a source of blocks. `offset` is that of a register group's limbs.
@@ -90,23 +108,24 @@ struct Product {
   }
 };
 
-/// a * a, with each product of two different limbs made once, from a doubled copy.
+/// a * a, with each product of two different limbs made once: from a doubled copy, or from `a` again if the block
+/// doubles its sums. The block must be empty.
 struct Square {
   const LaneWord* a;
   const LaneWord* doubled;
 
-  template <class Lanes, std::size_t Width>
-  GPUCRYPT_ALWAYS_INLINE void add_lower(Block<Lanes, Width>& block, std::size_t offset, std::size_t first) const {
-    block.add_rows(doubled + offset, a + offset + first * Lanes::kWidth, (first + 1) / 2);
+  template <class AnyBlock>
+  GPUCRYPT_ALWAYS_INLINE void add_lower(AnyBlock& block, std::size_t offset, std::size_t first) const {
+    block.add_rows(doubled + offset, a + offset + first * AnyBlock::kLimb, (first + 1) / 2);
     block.add_diagonal(a + offset, doubled + offset, first);
   }
 
   // In the last block the diagonal meets the edge, so it is made as any product's. With widths of 5 and 6, the one
   // before it already has first + Width <= (limbs + first + 1) / 2.
-  template <class Lanes, std::size_t Width>
-  GPUCRYPT_ALWAYS_INLINE void add_upper(Block<Lanes, Width>& block, std::size_t offset, std::size_t limbs,
+  template <class AnyBlock>
+  GPUCRYPT_ALWAYS_INLINE void add_upper(AnyBlock& block, std::size_t offset, std::size_t limbs,
                                         std::size_t first) const {
-    const bool last = first + Width == limbs;
+    const bool last = first + AnyBlock::kWidth == limbs;
     block.add_upper_product((last ? a : doubled) + offset, a + offset, limbs, first,
                             last ? limbs : (limbs + first + 1) / 2);
     if (!last) block.add_diagonal(a + offset, doubled + offset, limbs + first);

@@ -16,6 +16,13 @@
 #endif
 #define GPUCRYPT_ALWAYS_INLINE [[gnu::always_inline]] inline
 
+// States that no lane is larger in size than the bound's. The plain twins check it, in every build.
+#ifdef GPUCRYPT_PLAIN_TWINS
+#define GPUCRYPT_ASSERT_AT_MOST(lanes, bound) assert_at_most(lanes, bound, #lanes " <= " #bound)
+#else
+#define GPUCRYPT_ASSERT_AT_MOST(lanes, bound) static_cast<void>(sizeof((lanes) + (bound)))
+#endif
+
 namespace gpucrypt {
 
 /// One lane of one limb. A number is an array [register group][limb][lane] of them, aligned to a register.
@@ -74,6 +81,7 @@ struct LaneKernel {
 
 /// Defined on x86-64 only.
 extern const LaneKernel kAvx2Kernel;
+extern const LaneKernel kAvx2IntegerSumsKernel;
 extern const LaneKernel kAvx512Kernel;
 extern const LaneKernel kIfmaKernel;
 

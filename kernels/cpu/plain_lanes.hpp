@@ -7,10 +7,15 @@
 #include <cmath>
 #include <cstddef>
 #include <cstring>
+#include <type_traits>
 
+#include "kernels/cpu/fp64_integer_sums.hpp"
 #include "kernels/cpu/lane_kernel.hpp"
 
 namespace gpucrypt {
+
+/// The tests define this, and it throws if `holds` is false. That is the same for all secrets, and so may be known.
+void assert_bound(bool holds, const char* bound);
 
 template <class T, std::size_t Width>
 struct PlainLanes {
@@ -52,6 +57,12 @@ struct PlainLanes {
   friend PlainLanes operator^(const PlainLanes& a, const PlainLanes& b) {
     return make([&](std::size_t i) { return std::bit_cast<T>(a.bits(i) ^ b.bits(i)); });
   }
+  [[gnu::noinline]] friend void assert_at_most(const PlainLanes& x, const PlainLanes& bound, const char* text) {
+    constexpr LaneWord kSize = ~LaneWord{0} >> (std::is_integral_v<T> ? 0 : 1);  // doubles are ordered as their bits
+    bool holds = true;
+    for (std::size_t i = 0; i < Width; ++i) holds &= (x.bits(i) & kSize) <= bound.bits(i);
+    assert_bound(holds, text);
+  }
   /// All ones in the lanes whose bits equal `word`. Both are below 2^63.
   friend PlainLanes mask_where_equal(const PlainLanes& words, LaneWord word) {
     return make([&](std::size_t i) { return std::bit_cast<T>(0 - (((words.bits(i) ^ word) - 1) >> 63)); });
@@ -77,7 +88,7 @@ inline PlainDoubles multiply_add(const PlainDoubles& a, const PlainDoubles& b, c
   high = sum;
 }
 
-/// For radix52_montgomery.hpp and radix51_pair.hpp.
+/// For radix52_montgomery.hpp, radix51_pair.hpp and fp64_integer_sums.hpp.
 using PlainWords = PlainLanes<LaneWord, 8>;
 
 inline PlainWords operator>>(const PlainWords& x, unsigned bits) {
@@ -144,6 +155,29 @@ inline void add_halves(PlainWords& low, PlainWords& high, const PlainWords& a, c
   const PlainWords factor = keep_lanes(a, lanes);
   add_low(low, factor, b);
   add_high(high, factor, b);
+}
+
+/// Between an integer below 2^52 and the bits of that double.
+inline PlainWords as_double(const PlainWords& x) {
+  return PlainWords::make([&](std::size_t i) {
+    return std::bit_cast<LaneWord>(std::bit_cast<double>(x[i] ^ fp64::kBitsOfRadix) - fp64::kRadix);
+  });
+}
+inline PlainWords as_integer(const PlainWords& x) {
+  return PlainWords::make([&](std::size_t i) {
+    return std::bit_cast<LaneWord>(std::bit_cast<double>(x[i]) + fp64::kRadix) ^ fp64::kBitsOfRadix;
+  });
+}
+/// Splits the product of two such doubles, as fp64_integer_sums.hpp explains, and sums the bits of both halves.
+[[gnu::noinline]] inline void add_biased_halves(PlainWords& low, PlainWords& high, const LaneWord* x,
+                                                const PlainWords& y) {
+  for (std::size_t i = 0; i < PlainWords::kWidth; ++i) {
+    const auto a = std::bit_cast<double>(x[i]);
+    const auto b = std::bit_cast<double>(y[i]);
+    const double rounded = std::fma(a, b, fp64::kHighOffset);
+    high.lanes[i] += std::bit_cast<LaneWord>(rounded);
+    low.lanes[i] -= std::bit_cast<LaneWord>(std::fma(a, b, fp64::kLowOffset - rounded));
+  }
 }
 
 }  // namespace gpucrypt

@@ -84,6 +84,8 @@ class Folding {
   static constexpr std::size_t kRowWords = Kept * kWidth;
   static constexpr std::size_t kFirstFolded = 4 * Kept + 1;
   static constexpr std::size_t kRegisters = 32;
+  static constexpr LaneWord kLargestColumn = (LaneWord{1} << 61) - 1;
+  static constexpr LaneWord kLargestLimb = kLimbMask + (1 << 10);
   static_assert(kWidth == 4 * kItems && kLimbs <= 42);
 
   template <std::size_t Count>
@@ -141,10 +143,13 @@ class Folding {
     Lanes below = Lanes::all(0);
     GPUCRYPT_UNROLL
     for (std::size_t r = 0; r <= Kept; ++r) {
+      GPUCRYPT_ASSERT_AT_MOST(x.part[r], Lanes::all(kLargestColumn));
       const Lanes carries = x.part[r] >> kLimbBits;
       result.part[r] = (x.part[r] & Lanes::all(kLimbMask)) + limbs_up(below, carries, 1);
+      GPUCRYPT_ASSERT_AT_MOST(result.part[r], Lanes::all(kLargestLimb));
       below = carries;
     }
+    GPUCRYPT_ASSERT_AT_MOST(keep_lanes(below, 0xc0), Lanes::all(0));
     return result;
   }
 
@@ -244,6 +249,7 @@ class Folding {
     GPUCRYPT_UNROLL
     for (std::size_t r = 0; r <= Kept; ++r) upper.part[r] = upper_sums.joined(r);
     upper = carried(upper);
+    GPUCRYPT_ASSERT_AT_MOST(keep_lanes(upper[Kept], 0xc0), Lanes::all(0));  // limb 2N - 1
     upper.store(scratch.upper);
     const Lanes top = folded_tops(upper, scratch.tops);
 
@@ -266,7 +272,9 @@ class Folding {
     GPUCRYPT_UNROLL
     for (std::size_t r = 0; r <= Kept; ++r) result.part[r] = sums.joined(r);
     result.part[Kept] = result.part[Kept] + top;
-    carried(result).store(out);
+    result = carried(result);
+    GPUCRYPT_ASSERT_AT_MOST(keep_lanes(result[Kept], 0xfc), keep_lanes(Lanes::all((kLimbs + 1) << 20), 0x0c));
+    result.store(out);
   }
 };
 

@@ -64,7 +64,8 @@ GPUCRYPT_ALWAYS_INLINE void add_halves(Lanes& low, Lanes& high, Lanes a, Lanes b
     add_high(high, a, b);
     return;
   }
-  asm volatile("vpmadd52luq %3, %2, %0%{%4%}\n\tvpmadd52huq %3, %2, %1%{%4%}"
+  // The space before a mask lets tests/emulated_ifma take it as an argument of a macro.
+  asm volatile("vpmadd52luq %3, %2, %0 %{%4%}\n\tvpmadd52huq %3, %2, %1 %{%4%}"
                : "+&v"(low.value), "+v"(high.value)
                : "v"(a.value), "v"(b.value), "Yk"(static_cast<__mmask8>(lanes)));
 }

@@ -136,9 +136,11 @@ class Across {
     for (std::size_t r = 0; r < Registers; ++r) {
       const Lanes carries = carry_of(part_[r]);
       part_[r] = (part_[r] & full) + lanes_up(std::exchange(below, carries), carries);
+      GPUCRYPT_ASSERT_AT_MOST(part_[r], full + full);
       gives |= BitPerLimb{bits_where_less(full, part_[r])} << r * kWidth;
       passes_on |= BitPerLimb{bits_where_equal(full, part_[r])} << r * kWidth;
     }
+    GPUCRYPT_ASSERT_AT_MOST(keep_lanes(below, 0x80), Lanes::all(0));
     const BitPerLimb takes = ((gives << 1) + passes_on) ^ passes_on;
     GPUCRYPT_UNROLL
     for (std::size_t r = 0; r < Registers; ++r)
@@ -195,7 +197,8 @@ class Lone {
       return std::array{Routines{Across<Lanes, kFewestRegisters + More>::prepare,
                                  Across<Lanes, kFewestRegisters + More>::multiply,
                                  Across<Lanes, kFewestRegisters + More>::select}...};
-    }(std::make_index_sequence<kMostRegisters - kFewestRegisters + 1>());
+    }
+    (std::make_index_sequence<kMostRegisters - kFewestRegisters + 1>());
     return kBySize[registers(shape) - kFewestRegisters];
   }
 

@@ -142,6 +142,7 @@ class Rows {
         if (k > 0) sums[k] = sums[k] + carry_of(sums[k - 1]);
         sums[k].store(out + k * kLimb);
       }
+      GPUCRYPT_ASSERT_AT_MOST(sums[N - 1], Lanes::all(kLimbMask));
     }
 
     const LaneWord* m;

@@ -163,11 +163,13 @@ class Tiles {
       GPUCRYPT_UNROLL
       for (std::size_t k = 0; k < Rows; ++k, columns += kLimb, out += kLimb) {
         const Lanes sum = Lanes::load(columns) + carry;
+        GPUCRYPT_ASSERT_AT_MOST(sum, Lanes::all((4 * context.shape.limbs + 1) * kLimbMask));
         Lanes::all(0).store(columns);
         sum.store(out);  // a multiply reads only the low 52 bits, so the carry may stay there until decode()
         carry = carry_of(sum);
       }
     }
+    GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
   }
 };
 

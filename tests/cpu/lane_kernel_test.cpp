@@ -2,9 +2,11 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <bit>
 #include <cfenv>
 #include <deque>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -25,7 +27,17 @@ namespace gpucrypt::test {
 namespace {
 
 std::vector<CpuCandidate> all_kernels() {
-  std::vector<CpuCandidate> kernels(cpu_candidates().begin(), cpu_candidates().end());
+  std::vector<CpuCandidate> kernels;
+#ifdef __x86_64__
+  // The library uses one of the two AVX2 kernels, by the processor's maker, and gives both one name.
+  static LaneKernel integer_sums = kAvx2IntegerSumsKernel;
+  integer_sums.name = "avx2-integer-sums";
+  kernels = {{&kIfmaKernel, SimdLevel::ifma},
+             {&kAvx512Kernel, SimdLevel::avx512},
+             {&kAvx2Kernel, SimdLevel::avx2},
+             {&integer_sums, SimdLevel::avx2}};
+#endif
+  kernels.push_back({&kPlainIntegerSumsKernel, SimdLevel::portable});
   kernels.push_back({&kPlainFp64Kernel, SimdLevel::portable});
   kernels.push_back({&kPlainRadix52Kernel, SimdLevel::portable});
   for (const auto& [kernel, needs] : std::vector(kernels)) {
@@ -155,6 +167,26 @@ TEST_P(Kernel, TakesSecretItemsAsLongAsAnyUsualPrime) {
   }
 }
 
+// The halves of RSA-2048 keys, as the back end passes them: each number as long as its prime, and the shorter one
+// first or last. A pair's shortest size ends at 1040 bits.
+TEST_P(Kernel, RaisesWholeHalvesOfUnequalLength) {
+  for (const auto& lengths : {std::array{1024, 1024}, {1025, 1023}, {960, 1088}, {1040, 1041}}) {
+    std::deque<Bytes> numbers;
+    std::deque<OddModulus> moduli;
+    std::vector<PowerItem> items;
+    std::vector<mpz_class> expected;
+    for (const std::size_t bits : lengths) {
+      const auto keep = [&](const mpz_class& x) -> Bytes& { return numbers.emplace_back(to_bytes(x, (bits + 7) / 8)); };
+      const mpz_class top = power_of_two(bits - 1);
+      const Case one = {random_.runs(bits), random_.runs(bits) | top, random_.runs(bits) | top | 1};
+      items.push_back({keep(one.base), keep(one.exponent), &moduli.emplace_back(keep(one.modulus)), keep(0).data()});
+      expected.push_back(gmp_power(one.base, one.exponent, one.modulus));
+    }
+    in_pieces<const PowerItem>(lane_fixed_window, items);
+    for (const std::size_t i : {0, 1}) EXPECT_EQ(to_mpz(items[i].output()), expected[i]) << lengths[i];
+  }
+}
+
 // A result with one bit set comes from columns whose carries ripple through every limb.
 TEST_P(Kernel, CarriesAlongAWholeNumber) {
   for (const std::size_t bytes : {64, 128, 256, 512}) {
@@ -228,6 +260,39 @@ TEST_P(LoneKernel, MultipliesTwoSecretNumbers) {
       declassify_bytes(bytes);
       EXPECT_EQ(to_mpz(bytes), a * b * gmp_power(power_of_two(64 * size), -1, m) % m) << bits;
     }
+  }
+}
+
+// With all three just below a power of 2^64, the kernel's result can pass 2m. Here it is a small number modulo m.
+TEST_P(LoneKernel, ReducesTheLargestProductsFully) {
+  for (const std::size_t bits : {512, 832, 2048}) {
+    for (unsigned long gap = 1; gap < 64; gap += 2) {
+      const mpz_class m = power_of_two(bits) - gap;
+      const OddModulus modulus(to_bytes(m));
+      const mpz_class small = random_.number(40);
+      Limbs x = to_limbs(to_bytes(m - gap * small));
+      lone_product(kernel(), x, to_limbs(to_bytes(m - 1)), x, modulus);
+      EXPECT_EQ(x, to_limbs(to_bytes(small), bits / 64)) << bits << ", " << gap;
+    }
+  }
+}
+
+// Each twin gets a number whose limbs are all too large.
+TEST(PlainTwins, AssertTheirKernelsBounds) {
+  const LaneKernel* pair = kPlainRadix52Kernel.narrower;
+  for (const LaneKernel* twin : {&kPlainFp64Kernel, &kPlainIntegerSumsKernel, &kPlainRadix52Kernel, pair}) {
+    LaneKernel kernel = *twin;
+    const bool doubles = twin == &kPlainFp64Kernel || twin == &kPlainIntegerSumsKernel;
+    static LaneWord limb = 0;
+    static std::size_t lanes = 0;
+    limb = doubles ? std::bit_cast<LaneWord>(0x1p53) : (LaneWord{1} << 52) - 1;
+    lanes = kernel.lanes;
+    kernel.encode = [](const LaneShape& shape, LaneWord* x) { std::fill_n(x, shape.limbs * lanes, limb); };
+    const Bytes number(128, 0xff);
+    const OddModulus modulus(number);
+    Bytes result(128);
+    const PowerItem item{number, ByteView(number).first(1), &modulus, result.data()};
+    EXPECT_THROW(lane_fixed_window(kernel, {&item, 1}), std::logic_error) << kernel.name;
   }
 }
 

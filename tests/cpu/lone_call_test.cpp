@@ -38,7 +38,7 @@ TEST(LoneCall, IsRightForPrimesOfUnequalLength) {
       for (const std::size_t count : {1, 2, 3, 5}) {
         std::vector<Bytes> powers(count);
         for (std::size_t i = 0; i < count; ++i) powers[i] = seed.raise_to_e(to_bytes(roots[i]));
-        const Results results = rsa::sign_raw(engine, key, powers);
+        const Results results = rsa::sign_raw(engine, key, powers, {.blinding = count % 2 == 1});
         for (std::size_t i = 0; i < count; ++i)
           ASSERT_EQ(to_mpz(results.at(i)), roots[i]) << longer << " and " << shorter << " bits, " << count << " items";
       }
@@ -68,7 +68,8 @@ class CallersStack : public testing::Test {
     job.uc_stack.ss_sp = stack.data();
     job.uc_stack.ss_size = stack.size() * sizeof kUntouched;
     job.uc_link = &caller;
-    makecontext(&job, [] { (*running)(); }, 0);
+    makecontext(
+        &job, [] { (*running)(); }, 0);
     swapcontext(&caller, &job);
     return stack;
   }
@@ -106,10 +107,13 @@ TEST_F(CallersStack, ASignatureNeedsUnder12Kilobytes) {
 }
 
 TEST_F(CallersStack, KeepsNoNumberOfAnyKernel) {
-  const LaneKernel* widest = choose_cpu_path(cpu_candidates(), supported_simd_level()).kernel;
-  if (widest == nullptr) GTEST_SKIP() << "this processor has no SIMD kernel";
+  std::vector<const LaneKernel*> kernels;
+  for (auto [kernel, needs] : cpu_candidates()) {
+    for (; needs <= supported_simd_level() && kernel != nullptr; kernel = kernel->narrower) kernels.push_back(kernel);
+  }
+  if (kernels.empty()) GTEST_SKIP() << "this processor has no SIMD kernel";
   Random random(13);
-  for (const LaneKernel* kernel = widest; kernel != nullptr; kernel = kernel->narrower) {
+  for (const LaneKernel* kernel : kernels) {
     for (const std::size_t bits : {1024, 1536, 2048}) {
       const std::vector<Bytes> numbers = {to_bytes(random.odd_number(bits)), to_bytes(random.odd_number(bits))};
       const Bytes base = to_bytes(random.number(bits));

@@ -6,6 +6,7 @@
 namespace gpucrypt::test {
 
 extern const LaneKernel kPlainFp64Kernel;
+extern const LaneKernel kPlainIntegerSumsKernel;
 extern const LaneKernel kPlainRadix52Kernel;
 
 }  // namespace gpucrypt::test

@@ -45,11 +45,12 @@ bool knows_answers(std::size_t count, std::size_t bytes,
 }
 
 // Every lane and number of groups, at lengths that reach every kind of block, row and tile. A lone item's carries take
-// a second word from 9 registers on.
+// a second word from 9 registers on, and a pair's longest size starts above 206 bytes.
 bool passes_known_answer_test(const LaneKernel& kernel) {
   const auto compute = [&](std::span<const PowerItem> items) { lane_fixed_window(kernel, items); };
+  const int own_bytes = kernel.lanes == 1 ? 512 : kernel.lanes == 2 ? 256 : 32;
   for (std::size_t groups = 1; groups <= kernel.max_groups; ++groups) {
-    for (const std::size_t bytes : {kernel.lanes <= 2 ? 512 / static_cast<int>(kernel.lanes) : 32, 64, 96, 128, 192}) {
+    for (const std::size_t bytes : {own_bytes, 64, 96, 128, 192}) {
       if (!knows_answers(groups * kernel.lanes, bytes, compute)) return false;
     }
   }
@@ -60,9 +61,15 @@ bool passes_known_answer_test(const LaneKernel& kernel) {
 
 std::span<const CpuCandidate> cpu_candidates() {
 #ifdef __x86_64__
-  static constexpr std::array<CpuCandidate, 3> kCandidates = {
-      {{&kIfmaKernel, SimdLevel::ifma}, {&kAvx512Kernel, SimdLevel::avx512}, {&kAvx2Kernel, SimdLevel::avx2}}};
-  return kCandidates;
+  using Candidates = std::array<CpuCandidate, 3>;
+  constexpr auto kWithAvx2 = [](const LaneKernel* avx2) -> Candidates {
+    return {{{&kIfmaKernel, SimdLevel::ifma}, {&kAvx512Kernel, SimdLevel::avx512}, {avx2, SimdLevel::avx2}}};
+  };
+  // AMD's cores add doubles in units of their own, which integer sums would leave idle.
+  static constexpr Candidates kOnIntel = kWithAvx2(&kAvx2IntegerSumsKernel);
+  static constexpr Candidates kElsewhere = kWithAvx2(&kAvx2Kernel);
+  __builtin_cpu_init();
+  return __builtin_cpu_is("intel") ? kOnIntel : kElsewhere;
 #else
   return {};
 #endif

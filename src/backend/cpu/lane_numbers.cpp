@@ -46,11 +46,12 @@ void from_digits(std::span<Limb> limbs, const LaneWord* digits, std::size_t stri
   }
 }
 
-// x is below 2m, so it has at most one bit above the limbs of m.
-LimbView below_modulus(std::span<Limb> x, LimbView m) {
-  const Limb below_m = mpn_cnd_sub_n(1, x.data(), x.data(), m.data(), std::ssize(m)) - x[m.size()];
+// x has one limb more than m.
+void subtract_if_it_fits(std::span<Limb> x, LimbView m) {
+  const Limb borrow = mpn_cnd_sub_n(1, x.data(), x.data(), m.data(), std::ssize(m));
+  const Mask below_m = mask_if_less(x[m.size()], borrow);
   mpn_cnd_add_n(below_m, x.data(), x.data(), m.data(), std::ssize(m));
-  return x.first(m.size());
+  x[m.size()] -= borrow & ~below_m;
 }
 
 constexpr std::size_t kMostLoneWords = 80;
@@ -129,7 +130,9 @@ void LaneNumbers::read(std::size_t slot, const std::function<void(std::size_t, L
   kernel_.decode(context_, spare_);
   for (std::size_t lane = 0; lane < moduli_.size(); ++lane) {
     from_digits(plain_, spare_ + lane_offset(lane), kernel_.lanes, context_.shape);
-    take(lane, below_modulus(plain_, moduli_[lane]->limbs()));
+    const LimbView m = moduli_[lane]->limbs();
+    subtract_if_it_fits(plain_, m);
+    take(lane, LimbView(plain_).first(m.size()));
   }
 }
 
@@ -175,7 +178,9 @@ void lone_product(const LaneKernel& kernel, std::span<Limb> out, LimbView a, Lim
   kernel.prepare(context);
   kernel.multiply(context, number(2), number(2), number(3));
   from_digits(plain, number(2), 1, shape);
-  std::ranges::copy(below_modulus(plain, modulus.limbs()), out.begin());
+  // The shift uses up the headroom, so the result may pass 2m by m / 2^52 (radix52_rows.hpp).
+  for (int twice = 0; twice < 2; ++twice) subtract_if_it_fits(plain, modulus.limbs());
+  std::ranges::copy(plain.first(size), out.begin());
   wipe(used.data(), used.size_bytes());
   wipe_stack();
 }
