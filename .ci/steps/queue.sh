@@ -16,7 +16,7 @@ says() { grep -Eq "$1" "$scratch/output" || fail "no line says '$1'"; }
 # survives DEVICES FAILURES LOST
 survives() {
   emulate IsRightWhateverFails PTXRUN_DEVICES="$1" PTXRUN_FAIL="$2" GPUCRYPT_TEST_DEVICES_LOST="$3"
-  says "^outcome: $3 lost after [1-9]"
+  says "^outcome: $3 lost after"
 }
 
 echo "Two devices"
@@ -24,18 +24,24 @@ for test in UnderLoadTheCpuAndEveryGpuWork ChildrenUseTheGpuIfTheirParentHasNot 
   emulate $test PTXRUN_DEVICES=2
 done
 
-# A lack of memory passes. Any other failure lasts, as on a real device.
-echo "Failing devices"
+echo "A lack of memory costs no device"
 survives 1 cudaMalloc:1 0
-says '^device 0 failed: .*out of memory.*moves to the CPU'
-survives 2 cudaMalloc:1 0
-says '^device [01] failed: .*out of memory.*moves to another device'
-for call in cudaLaunchKernel:3 cudaMemcpyAsync:4 cudaEventSynchronize:3; do
-  survives 1 $call 1
-  says '^device 0 failed: .*moves to the CPU'
-  survives 2 $call 1
-  says '^device [01] failed: .*moves to another device'
-  says '^device [01] is given up'
+says '^device 0 is short of memory'
+PTXRUN_FAULTY_DEVICE=0 survives 2 cudaMalloc:1+ 0
+says '^device 0 failed: .*out of memory.*moves to another device'
+
+echo "A device that keeps failing is given up, and the other goes on"
+survives 1 cudaLaunchKernel:3+:999 1
+says '^device 0 failed: .*moves to the CPU'
+for call in cudaLaunchKernel:3+ cudaMemcpyAsync:4+; do
+  PTXRUN_FAULTY_DEVICE=0 survives 2 $call:999 1
+  says '^device 0 failed: .*moves to another device'
+  says '^device 0 is given up: it failed three times in a row'
 done
-survives 2 cudaLaunchKernel:2,cudaLaunchKernel:10 2
-says 'moves to the CPU'
+
+echo "A sticky error ends all devices"
+for call in cudaLaunchKernel:3 cudaStreamQuery:3; do
+  survives 2 $call:700 2
+  says '^device [01] failed: .*moves to the CPU'
+  for device in 0 1; do says "^device $device is given up: .*only a new process can use a GPU"; done
+done

@@ -9,3 +9,6 @@ foreach(source IN ITEMS main.cpp stand_in.cpp)
   target_link_options(cuda_busy_model PRIVATE ${names})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
 endforeach()
+# The linker cannot redirect a call within one object file.
+set_source_files_properties("${PROJECT_SOURCE_DIR}/src/base/thread_pool.cpp" TARGET_DIRECTORY gpucrypt_objects
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -42,36 +42,49 @@ struct Case {
   std::function<void(const Engine&, Results&)> call;
 };
 
-// The median time of warm calls.
-double median_of(const Case& work, const Engine& engine, int rounds, bool paced, const std::function<double()>& clock) {
+struct Seconds {
+  double modelled;
+  double host;    // the calling thread's CPU time
+  double serial;  // the part of it that more threads could not share
+};
+
+Seconds read_clocks() {
+  stand_in::keep_pace();
+  const double host = stand_in::host_seconds();
+  return {stand_in::model_seconds(), host, host - seconds_in_loops};
+}
+
+// The medians of warm calls.
+Seconds time_calls(const Case& work, unsigned threads, bool card_takes_time, int rounds) {
   static Results results;
-  std::vector<double> seconds;
-  for (int round = -1; round < rounds; ++round) {
-    stand_in::take_time(paced && round >= 0);
-    stand_in::keep_pace();
-    const double start = clock();
+  const Engine engine = modelled_engine(threads);
+  work.call(engine, results);
+  std::vector<Seconds> calls;
+  while (std::ssize(calls) < rounds) {
+    stand_in::take_time(card_takes_time);
+    const Seconds start = read_clocks();
     work.call(engine, results);
-    stand_in::keep_pace();
-    if (round >= 0) seconds.push_back(clock() - start);
+    const Seconds end = read_clocks();
     stand_in::take_time(false);
+    calls.push_back({end.modelled - start.modelled, end.host - start.host, end.serial - start.serial});
     const Counters counters = engine.counters();
     if (!results.all_ok() || counters.faults + counters.cuda_failures != 0) {
       throw std::runtime_error("the library refused the model's results");
     }
   }
-  std::ranges::sort(seconds);
-  return seconds[seconds.size() / 2];
+  const auto median = [&](double Seconds::*clock) {
+    std::ranges::sort(calls, {}, clock);
+    return calls[calls.size() / 2].*clock;
+  };
+  return {median(&Seconds::modelled), median(&Seconds::host), median(&Seconds::serial)};
 }
 
 void report(const Case& work, std::size_t items, int rounds) {
   const auto count = static_cast<double>(items);
-  const auto outside_loops = [] { return stand_in::host_seconds() - seconds_in_loops; };
-  const double rate = count / median_of(work, modelled_engine(kHostThreads), rounds, true, stand_in::model_seconds);
-  const Engine one_thread = modelled_engine(1);
-  const double in_all = median_of(work, one_thread, rounds, false, stand_in::host_seconds);
-  const double serial = median_of(work, one_thread, rounds, false, outside_loops);
+  const double rate = count / time_calls(work, kHostThreads, true, rounds).modelled;
+  const Seconds alone = time_calls(work, 1, false, rounds);
   std::printf("| %s | %.2f | %.0f%% | %.2f | %.3f |\n", work.name, rate / 1e6,
-              100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * in_all / count, 1e6 * serial / count);
+              100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * alone.host / count, 1e6 * alone.serial / count);
   std::fflush(stdout);
 }
 
@@ -132,9 +145,12 @@ void __wrap__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void* po
 // NOLINTEND(bugprone-reserved-identifier)
 
 int main(int count, char** arguments) {
-  const bool quick = count == 2 && std::string_view(arguments[1]) == "--quick";
+  const std::string_view option = count == 2 ? arguments[1] : "";
+  const bool quick = option == "--quick";
+  const bool slow = option == "--slow";  // for a machine that has less than a core to spare
   try {
-    if (count > 1 && !quick) throw std::runtime_error("usage: cuda_busy_model [--quick]");
+    if (count > 1 && !quick && !slow) throw std::runtime_error("usage: cuda_busy_model [--quick | --slow]");
+    stand_in::slow_down(slow ? 4 * kHostThreads : kHostThreads);
     report_all(quick ? 1 << 16 : 1 << 20, quick ? 1 : 3);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

@@ -39,6 +39,7 @@ struct ModelStream {
 
 std::mutex mutex;
 std::array<double, kMultiprocessors> multiprocessor_free_at;
+double slowdown = 1;
 bool is_timed = false;
 thread_local double seconds_as_card = 0;
 
@@ -117,7 +118,8 @@ cudaError_t describe_card(cudaDeviceProp* properties) {
 
 }  // namespace
 
-double model_seconds() { return steady_seconds() / kSlowdown; }
+void slow_down(unsigned times) { slowdown = times; }
+double model_seconds() { return steady_seconds() / slowdown; }
 
 void take_time(bool on) { is_timed = on; }
 bool takes_time() { return is_timed; }
@@ -128,7 +130,7 @@ void keep_pace() {
   thread_local double last_used = host_seconds();
   if (!is_timed) return;
   const double ahead = last_time + (host_seconds() - last_used) - model_seconds();
-  if (ahead > 0) std::this_thread::sleep_for(std::chrono::duration<double>(kSlowdown * ahead));
+  if (ahead > 0) std::this_thread::sleep_for(std::chrono::duration<double>(slowdown * ahead));
   last_time = model_seconds();
   last_used = host_seconds();
 }

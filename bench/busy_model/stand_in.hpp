@@ -8,9 +8,9 @@ namespace gpucrypt::stand_in {
 /// 1024-bit powers a second, by the tensor kernel on a full card.
 inline constexpr double kPowersPerSecond = 4.861e6;
 
-/// The model's clock runs this many times slower than the real one. So does the card, and so does each host thread,
-/// by keep_pace(). That many threads then share one real core, and each acts as if it had a core to itself.
-inline constexpr int kSlowdown = 16;
+/// Makes the model's clock run so many times slower than the real one. So does the card, and so does each host thread,
+/// by keep_pace(). That many threads can then share one real core, and each acts as if it had a core to itself.
+void slow_down(unsigned times);
 double model_seconds();
 
 /// If false, work ends as soon as it is issued, and no thread is slowed. Set it while nothing runs.

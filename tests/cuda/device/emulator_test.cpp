@@ -20,11 +20,13 @@ TEST(CudaFaults, SigningIsRightOrFails) {
   const TestKey key = rsa_key(64, 64, random);
   Signatures signatures;
   signatures.add_random(key, 2, random);
-  const Engine engine({.backend = Backend::cuda});
+  std::string log;
+  const Engine engine({.backend = Backend::cuda, .log = [&](std::string_view line) { log.append("; ") += line; }});
   try {
     run_crt(EngineCore::enter(engine), signatures.items());
     EXPECT_EQ(signatures.withheld(), 0);
-    std::cout << "outcome: right after " << engine.counters().faults << " faults\n";
+    std::cout << "outcome: right after " << engine.counters().faults << " faults and " << engine.counters().cuda_failures
+              << " failures" << log << '\n';
   } catch (const Error& error) {
     const bool unavailable = error.code() == ErrorCode::backend_unavailable;
     EXPECT_TRUE(unavailable || error.code() == ErrorCode::device_failure);

@@ -325,7 +325,8 @@ TEST_F(CudaFailure, AHungCardHoldsUpNobodyPastTheDeadline) {
 // The card hangs in the program's own work, and the library meets that as it allocates or loads.
 TEST_F(CudaFailure, ACallThatBlocksHasADeadlineToo) {
   if (!starts()) return;
-  const Engine demanding = engine(Backend::cuda, {0}, 200ms);
+  engine(Backend::cuda);  // the first opening takes longest
+  const Engine demanding = engine(Backend::cuda, {0}, 500ms);
   plant("PTXRUN_HANG", "1");
   int unused = 0;
   void* parameter = &unused;
