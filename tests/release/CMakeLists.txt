@@ -3,6 +3,8 @@ if(NOT GPUCRYPT_TEST_RELEASES)
   return()
 endif()
 set(tests "${CMAKE_CURRENT_SOURCE_DIR}/0.1.0")
+# Not in bin, whose test programs gpu-check takes to other machines: these hold absolute paths.
+unset(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
 
 foreach(header IN ITEMS base/processor cli/line_reader ntru/params rsa/hash rsa/libcrypto)
   file(CONFIGURE OUTPUT "stand_ins/${header}.hpp" CONTENT "#include \"stand_ins.hpp\"\n")

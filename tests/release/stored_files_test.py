@@ -22,7 +22,8 @@ class Release010(unittest.TestCase):
 
     def tool(self, arguments, lines=()):
         text = "".join(line + "\n" for line in lines)
-        done = subprocess.run([TOOL, *arguments.split()], cwd=self.files, input=text, capture_output=True, text=True)
+        command = [TOOL, *arguments.split()]
+        done = subprocess.run(command, cwd=self.files, input=text, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done)
         return done.stdout.splitlines()
 
@@ -61,10 +62,10 @@ class Release010(unittest.TestCase):
             self.assertEqual({field: written.get(field) for field in stored}, stored)
 
     def test_the_counters_keep_their_format_and_names(self):
-        provider = ["-provider-path", MODULES, *"-provider gpucrypt -provider default".split()]
+        signing = "-provider gpucrypt -provider default -propquery ?provider=gpucrypt -sign rsa messages"
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run(
-                [os.environ["OPENSSL"], "dgst", *provider, *"-propquery ?provider=gpucrypt -sign rsa messages".split()],
+                [os.environ["OPENSSL"], "dgst", "-provider-path", MODULES, *signing.split()],
                 env={**os.environ, "GPUCRYPT_BACKEND": "cpu", "GPUCRYPT_COUNTERS_FILE": f"{folder}/counters"},
                 cwd=self.files,
                 stdout=subprocess.DEVNULL,

@@ -22,7 +22,7 @@ PROGRAMS = {
         eval "${THEN:-}" """,
     "some_tests": """
         if [[ $1 == --gtest_list_tests ]]; then
-          printf 'Running main()\\nCudaA.\\n  One\\n  FreesAlone\\n  Two\\nOn/B.\\n  Three/cuda  # GetParam() = "cuda"\\n'
+          printf 'Running main()\\nCudaA.\\n  One\\n  AloneFrees\\n  TwoAlone\\nOn/B.\\n  Three/cuda  # GetParam() = "cuda"\\n'
         else
           echo "$2" && [[ $2 != *${BROKEN:-none}* ]]
         fi""",
@@ -82,7 +82,7 @@ def test_a_card_gets_the_full_sizes_and_every_test(check):
     assert "| rsa2048-sign | cuda-all | 1000 | 250000 | 4.000 |" in report
     filters = [line.removeprefix("--gtest_filter=") for line in report.splitlines() if line.startswith("--gtest")]
     assert len(list(Path("gpu-check-output").iterdir())) == 6
-    assert filters == ["CudaA.One:CudaA.Two:", "CudaA.FreesAlone:", "On/B.Three/cuda:"]
+    assert filters == ["CudaA.One:CudaA.TwoAlone:", "CudaA.AloneFrees:", "On/B.Three/cuda:"]
 
 
 @pytest.mark.parametrize("minutes", [3, 8])

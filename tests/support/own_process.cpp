@@ -26,8 +26,8 @@ bool in_own_process(std::initializer_list<std::string> variables) {
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
   std::string command = std::string("unset GTEST_OUTPUT; ") + kOwnProcess + "=1";
   for (const std::string& variable : variables) command += " " + variable;
-  command += " exec /proc/" + std::to_string(getpid()) + "/exe --gtest_brief=1 --gtest_filter=" + test.test_suite_name() +
-             "." + test.name() + " 2>&1";
+  command += " exec /proc/" + std::to_string(getpid()) +
+             "/exe --gtest_brief=1 --gtest_filter=" + test.test_suite_name() + "." + test.name() + " 2>&1";
 
   FILE* child = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor): the words are the test's own
   std::string output;
