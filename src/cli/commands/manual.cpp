@@ -56,7 +56,7 @@ std::string roff(const std::string& text) { return replaced(replaced(text, "\\",
 std::string roff_usage(const OptionEntry& option) {
   const std::string dots = option.repeats ? "..." : "";
   if (option.positional()) return "\\fI" + option.name + "\\fR" + dots;
-  const std::string name = "\\fB" + roff(option.name) + "\\fR";
+  std::string name = "\\fB" + roff(option.name) + "\\fR";
   if (option.value.empty()) return name;
   if (!option.words.empty()) return name + " " + replaced(roff(option.words), " ", "|\\:");
   return name + " \\fI" + option.value + "\\fR" + dots;

@@ -15,7 +15,7 @@ class Splitter {
       : line_(line), dialect_(dialect), in_runs_(dialect.separator == kAnySeparator || dialect.separator == kBlanks) {}
 
   Cells split() && {
-    do {
+    for (;; ++at_) {
       skip_padding();
       if (in_runs_ && at_ == line_.size()) break;
       if (at_comment()) {
@@ -25,7 +25,8 @@ class Splitter {
         break;
       }
       at_quote() ? read_quoted() : read_plain();
-    } while (cells_.problem == nullptr && at_ < line_.size() && separates(at_++));
+      if (cells_.problem != nullptr || at_ == line_.size() || !separates(at_)) break;
+    }
     return std::move(cells_);
   }
 

@@ -1,8 +1,7 @@
 #include "cli/io/row_reader.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
+#include <cctype>
 #include <stdexcept>
 #include <utility>
 
@@ -24,7 +23,10 @@ BadText wrong_count(std::size_t expected, const std::string& which, std::size_t 
                  "), found " + std::to_string(found)};
 }
 
-bool is_excel_hint(std::string_view line) { return line.size() == 5 && strncasecmp(line.data(), "sep=", 4) == 0; }
+bool is_excel_hint(std::string_view line) {
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
+  return line.size() == 5 && std::ranges::equal(line.substr(0, 4), std::string_view("sep="), {}, lower);
+}
 
 // bc breaks a long line with a backslash. A path or a comment that ends in one is no such line.
 bool is_broken_by_bc(std::string_view text) {
