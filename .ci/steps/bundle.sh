@@ -22,7 +22,7 @@ cp -r "$bundle"/{bin,lib} "$scratch/unpacked"
   for program in bin/*; do LD_TRACE_LOADED_OBJECTS=1 "$program"; done >libraries
   grep -q 'libcudart.*=>' libraries || fail "no library was listed"
   ! grep '=>' libraries | grep -v -e "=> $PWD/" -e '=> lib/' || fail "those libraries are not its own"
-  cmp vectors/rsa_sign.jsonl "$GPUCRYPT_VECTORS/rsa_sign.jsonl"
+  [[ ! -v GPUCRYPT_VECTORS ]] || cmp vectors/rsa_sign.jsonl "$GPUCRYPT_VECTORS/rsa_sign.jsonl"
 )
 
 echo "What only a card would run is there: the sanitizer's tests, and the operations of the headline rates"
@@ -51,7 +51,7 @@ END
 chmod +x "$scratch/path/compute-sanitizer"
 
 toolkit=$(dirname "$(dirname "$(realpath "$(command -v nvcc)")")")
-mapfile -t hidden < <(realpath "$BUILD" "$root" "$GPUCRYPT_VECTORS" "$toolkit" | grep -vx /usr)
+mapfile -t hidden < <(realpath "$BUILD" "$root" "${GPUCRYPT_VECTORS:-$root}" "$toolkit" | grep -vx /usr)
 
 # hide FOLDER... -- COMMAND: within a mount namespace, which no other process sees.
 # shellcheck disable=SC2317 # unshare calls it

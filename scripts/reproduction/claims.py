@@ -97,10 +97,10 @@ class Claim:
         hits, misses, left_open = map(self._labels, (True, False, None))
         if len(self.cases) in (len(hits), len(misses), len(left_open)):
             return str(outcome.value)
-        text = f"{'holds' if hits else outcome.value} in {len(hits or misses)} of {len(self.cases)}"
+        text = f"{'holds' if hits else outcome.value} in {len(hits or misses)} of {len(self.cases)} cases"
         if hits and misses:
             text += ", not for " + "; ".join(misses) if len(misses) <= 4 else f", not in {len(misses)}"
-        return text + (f" ({len(left_open)} within the noise)" if left_open else "")
+        return text + (f", and is within the noise in {len(left_open)}" if left_open else "")
 
     @property
     def predicate(self) -> str:

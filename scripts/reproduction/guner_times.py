@@ -141,7 +141,9 @@ def _sweep(ours: Experiments, sweep: Sweep, subject: str, claims: Sequence[Claim
     columns = ("Bits", "m", "ms: thesis", "Ours", "Ratio", "Over binary: thesis", "Our steps", "Our time")
     name = "guner-" + sweep.table.replace(".", "-")
     caption = f"{subject[0].upper()}{subject[1:]}: time and steps as multiples of the binary method's"
-    plot = Plot(name, caption, "m", "cost over binary's", panels, logarithmic=sweep is PLAIN_ENCRYPTION)
+    if sweep.table == MISPRINT[0]:
+        caption += " (without one misprint)"
+    plot = Plot(name, caption, "m, the radix", "cost over binary's", panels, logarithmic=sweep is PLAIN_ENCRYPTION)
     if sweep.exponent == DECRYPTION:
         plot = replace(plot, linear_up_to=1.5)
     return Section(f"Table {sweep.table}: {subject}", "", [Table(columns, rows)], claims, plot, remarks)
@@ -207,6 +209,19 @@ def _modified_against_plain(ours: Experiments) -> Section:
     )
 
 
+def _reduced(ours: Experiments) -> Section:
+    claim = ours.claim("Every m is close to binary", near(1, 10), REDUCED_ENCRYPTION, paper.POWERS_OF_2[1:])
+    inside = sum(low <= 1 <= high for low, high in (figure.interval for figure in claim.figures.values()))
+    return _sweep(
+        ours,
+        REDUCED_ENCRYPTION,
+        "encryption with reduced precomputation",
+        [claim],
+        f"""Each of these plans takes the binary method's 17 steps, and none is a control. So they check the estimate of
+        the noise: {inside} of the {len(claim.cases)} are timed within it.""",
+    )
+
+
 def comparisons(ours: Experiments) -> list[Section]:
     above_2 = paper.POWERS_OF_2[1:]
     plain = _sweep(
@@ -233,12 +248,7 @@ def comparisons(ours: Experiments) -> list[Section]:
             """At large m the thesis's times grow faster than the steps do, here and in the later tables. So its table
             cost more than one multiplication an entry.""",
         ),
-        _sweep(
-            ours,
-            REDUCED_ENCRYPTION,
-            "encryption with reduced precomputation",
-            [ours.claim("Every m is close to binary", near(1, 10), REDUCED_ENCRYPTION, above_2)],
-        ),
+        _reduced(ours),
         _with_finding(plain, "23% by the m-ary method"),
         _odd_radices(
             ours,
@@ -247,7 +257,13 @@ def comparisons(ours: Experiments) -> list[Section]:
             """The thesis's 12.467 ms for m = 2187 at 3072 bits is a tenth of what its ratio implies, and is left out of
             the plot.""",
         ),
-        _odd_radices(ours, BY_5, 25),
+        _odd_radices(
+            ours,
+            BY_5,
+            25,
+            """m = 25 takes as many steps as binary, within 2%, and more of them are multiplications, which cost us more
+            than squarings. The thesis's own times show no gain at 2048 bits.""",
+        ),
         _odd_radices(
             ours, BY_7, 49, "For m = 7 at 1024 bits the thesis prints a ratio of 1.314. Its times give 1.131."
         ),

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from .card import CardRun
 from .claims import Claim, Outcome
 from .document import Cell, Chapter, Section, Table
-from .figure import Figure, format_figure, format_range
+from .figure import Figure, format_figure
 from .lab import BUSY_LOAD, Lab
 from .run import Run
 
@@ -22,6 +22,7 @@ times.
 Counts are read off the plans that run. Times come from rounds, in each of which every case runs once and has its
 results checked. The order changes with each round, and the cases of one size share one modulus in memory, since its
 address can change a time by 5% or more. A time is the median of its rounds, and ± is half their interquartile range.
+A plot's whiskers reach the quartiles.
 One thread is timed by its own CPU time, and anything else by the wall clock unless it says kernel time.
 
 A ratio is ours over the paper's. Between times it mostly compares machines, so the verdicts test the relations that a
@@ -32,8 +33,10 @@ hand stands apart as its analogue, and counts for nothing in the table above.
 Some cases run again as controls: the same plan on the same numbers, set up and timed as a case of its own. The noise is
 the largest difference between a control and its original among cases that are timed alike. A case is "within the
 noise", and gets no verdict, if a bound is nearer to its median than that, or lies within the median's 90% confidence
-interval.
+interval. The count of claims above goes by each claim's other cases.
+"""
 
+SEEDS = """
 Seeds: each generator is seeded with the size in bits. GMP's Mersenne Twister gives the RSA keys, whose moduli all
 powers use, `std::mt19937_64` the bases, messages and timed exponents, and Python's `random` the exponents for mean
 counts. NTRU's r and m come from `std::minstd_rand`, seeded with their weights; its key is new on each run.
@@ -97,16 +100,12 @@ def _gpu(run: Run, card: CardRun | None) -> str:
     return f"**EMULATED** ({name}): {cases} cases ran and gave right results, and their times were thrown away"
 
 
-def _noise(lab: Lab) -> str:
-    """A range, since each family of cases has its own."""
-
-    def of(on_gpu: bool, sequential: bool) -> str:
-        families = lab.noise.items()
-        noises = [n for (_, engine, _), n in families if (engine.is_gpu, engine.is_sequential) == (on_gpu, sequential)]
-        return format_range(100.0 * noise for noise in noises) if noises else ""
-
-    ranges = {"one thread": of(False, True), "all threads": of(False, False), "the GPU": of(True, False)}
-    return "controls differ by up to " + "; ".join(f"{each}% on {place}" for place, each in ranges.items() if each)
+def _noise(lab: Lab) -> Table:
+    rows: list[list[Cell]] = [
+        [f"`{kind}`", f"`{engine.value}`", "one item" if is_single else "a batch", f"{100 * noise:.1f}%"]
+        for (kind, engine, is_single), noise in sorted(lab.noise.items(), key=str)
+    ]
+    return Table(("Cases", "Engine", "A call computes", "Noise"), rows)
 
 
 def _load(lab: Lab) -> str:
@@ -131,7 +130,6 @@ def render(chapters: Sequence[Chapter], lab: Lab, run: Run, card: CardRun | None
         ("Processor", f"{machine.processor}; threads: {machine.threads}; path: {machine.cpu_path}"),
         ("GPU", _gpu(run, card)),
         ("Load", _load(lab)),
-        ("Noise", _noise(lab)),
         ("Raw figures", raw + ("; the GPU's rounds are in [gpu](gpu)" if card else "")),
     ]
     findings = [finding for chapter in chapters for section in chapter.sections for finding in section.findings]
@@ -144,6 +142,8 @@ def render(chapters: Sequence[Chapter], lab: Lab, run: Run, card: CardRun | None
         "## Method",
         render_table(Table(("Run", f"`{run.command}`, {run.date}, {run.seconds} s"), facts)),
         *paragraphs(METHOD),
+        *([render_table(_noise(lab))] if lab.noise else []),
+        *paragraphs(SEEDS),
     ]
     for chapter in chapters:
         blocks += [f"## {chapter.title}", *paragraphs(chapter.text)]

@@ -22,11 +22,11 @@ PAPERS = ", paper"
 def _draw_panel(axes: Axes, plot: Plot, panel: Panel) -> None:
     shown = {name: [Figure.of(value) for value in values] for name, values in panel.series.items()}
     shown = {name: figures for name, figures in shown.items() if not all(figure.absence for figure in figures)}
-    # A name such as "GPU, paper" is drawn like "GPU", but dashed.
-    subjects = list(dict.fromkeys(name.removesuffix(PAPERS) for name in panel.series))
+    # "GPU, paper" is drawn like "GPU, ours", but dashed.
+    subjects = list(dict.fromkeys(name.partition(",")[0] for name in panel.series))
     width = 0.84 / len(shown)
     for place, (name, figures) in enumerate(shown.items()):
-        style = subjects.index(name.removesuffix(PAPERS))
+        style = subjects.index(name.partition(",")[0])
         colour = COLOURS[style]
         y = [math.nan if figure.absence else figure.median for figure in figures]
         errors = [

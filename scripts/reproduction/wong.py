@@ -143,7 +143,7 @@ def _powers(ours: Experiments) -> Section:
         ),
         analogues,
         [
-            _finding("Wong's gain of 12% by signed digits on a GPU, for a random exponent,", *average),
+            _finding("Wong's gain of 12% by signed digits for a random exponent", *average),
             _finding("Wong's gain of 50% for an exponent of all ones", *worst),
         ],
     )
@@ -259,10 +259,7 @@ def _ntru(ours: Experiments) -> Section:
             "The sparse method's addresses and time show r, so it is for study only.",
         ),
         analogues,
-        [
-            _finding("Wong's lead of 62.5 times for NTRU over RSA-2048", *pairs[-1])
-            + " It sets a public operation against a private one."
-        ],
+        [_finding("Wong's lead of 62.5 times for NTRU over a 2048-bit power", *pairs[-1])],
     )
 
 

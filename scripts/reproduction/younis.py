@@ -115,8 +115,8 @@ def _plot(ours: Experiments, name: str, caption: str, unit: str, table: Publishe
         lines: dict[str, Sequence[Figure | float]] = {}
         for engine, platform in PLATFORMS.items():
             lines[f"{platform}, paper"] = [_published(table, bits, operation, engine) for bits in ours.sizes]
-            lines[platform] = [measure(bits, operation, engine) for bits in ours.sizes]
-        lines["best path"] = [measure(bits, operation, BEST_PATH) for bits in ours.sizes]
+            lines[f"{platform}, ours"] = [measure(bits, operation, engine) for bits in ours.sizes]
+        lines["best path, ours"] = [measure(bits, operation, BEST_PATH) for bits in ours.sizes]
         panels.append(Panel(title, ours.sizes, lines))
     return Plot(name, caption, "key size in bits", unit, panels, logarithmic=True)
 
@@ -124,7 +124,8 @@ def _plot(ours: Experiments, name: str, caption: str, unit: str, table: Publishe
 def _latency(ours: Experiments) -> Section:
     def over_gpu(bits: int, operation: str) -> Figure:
         on_cpu = least(ours.latency(bits, operation, engine) for engine in (SEQUENTIAL, MULTI_CORE))
-        return on_cpu / ours.latency(bits, operation, GPU)
+        on_gpu = ours.latency(bits, operation, GPU)
+        return on_gpu if on_gpu.absence else on_cpu / on_gpu
 
     slower = ours.by_row(
         lambda bits, op: ours.latency(bits, op, SEQUENTIAL) / ours.latency(bits, ENCRYPT, SEQUENTIAL), PLAIN, CRT

@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 from made_up import MadeUpPrograms, tool
-from reproduction import card_page, lab, plots, raw
+from reproduction import card_page, guner_times, lab, plots, raw
 from reproduction.card import read_card_run
 from reproduction.card_cases import CARD
 from reproduction.card_import import MANUAL, import_card
+from reproduction.run import open_lab
 from reproduction.samples import InputError, write_samples
 
 RUN = """format_version: 1
@@ -104,6 +105,16 @@ def test_another_format_is_refused(tmp_path, docs, run, reason):
     with pytest.raises(InputError, match=reason):
         import_card(output(tmp_path, run), docs, tool)
     assert (docs / card_page.NAME).read_text() == PAGE
+
+
+def test_the_manuals_noise_covers_identical_plans_that_were_no_controls():
+    ours = guner_times.Experiments(open_lab(tool, raw.read_run(MANUAL / "papers"), None))
+    sweep = guner_times.REDUCED_ENCRYPTION
+    plans = [(bits, radix) for bits in ours.sizes for radix in sweep.published.radices[1:]]
+    assert {ours.steps_over_binary(sweep, *plan) for plan in plans} == {1}
+    intervals = [ours.over_binary(sweep, *plan).interval for plan in plans]
+    # The largest of 16 controls' differences is passed by one more such difference in 17.
+    assert len(plans) == 36 and sum(not low <= 1 <= high for low, high in intervals) <= 3
 
 
 def test_the_manual_holds_what_its_figures_give():

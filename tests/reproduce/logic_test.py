@@ -70,7 +70,7 @@ def test_bounds_have_their_stated_tolerance(bounds, inside, outside):
 def test_verdicts():
     assert claim_near_one(a=1, b=1.05).verdict == "holds"
     assert claim_near_one(a=2, b=0.5).verdict == "does not hold"
-    assert claim_near_one(a=1, b=2).verdict == "holds in 1 of 2, not for b"
+    assert claim_near_one(a=1, b=2).verdict == "holds in 1 of 2 cases, not for b"
     assert claim_near_one(a=1, b=EMULATED).verdict == "not tested (emulated GPU)"
 
 
@@ -79,8 +79,8 @@ def test_there_is_no_verdict_inside_the_noise():
     assert claim_near_one(a=near_the_bound).verdict == "within the noise"
     assert claim_near_one(a=Figure((1, 1.05, 1.3))).verdict == "within the noise"
     assert claim_near_one(a=Figure((1.12,), noise=0.01)).verdict == "does not hold"
-    assert claim_near_one(a=1, b=near_the_bound).verdict == "holds in 1 of 2 (1 within the noise)"
-    assert claim_near_one(a=2, b=near_the_bound).verdict == "does not hold in 1 of 2 (1 within the noise)"
+    assert claim_near_one(a=1, b=near_the_bound).verdict == "holds in 1 of 2 cases, and is within the noise in 1"
+    assert claim_near_one(a=2, b=near_the_bound).verdict.startswith("does not hold in 1 of 2 cases, and is within")
     assert (near_the_bound / Figure((2,), noise=0.01)).noise == 0.03
 
 

@@ -137,6 +137,12 @@ def test_a_miss_of_5_percent_counts_only_if_the_controls_agree_better(control, o
     assert claim_of(chapter, "wins or ties").outcome is outcome
 
 
+def test_a_bias_that_the_controls_miss_shows_in_the_identical_plans():
+    programs = MadeUpPrograms(item_ms=lambda name: 1.1 if "reduced-m-ary:1024" in name else 1)
+    _, _, text = report_of(programs, ["guner"], TINY)
+    assert "8 of the 9 are timed within it" in " ".join(text.split())
+
+
 def test_no_plot_shows_guners_misprint():
     _, (chapter,), _ = report_of(MadeUpPrograms(), ["guner"])
     (plot,) = (section.plot for section in chapter.sections if section.title.startswith("Table 3.5"))
@@ -144,7 +150,7 @@ def test_no_plot_shows_guners_misprint():
     assert len(shares) == 31 and min(shares) > 0.9
 
 
-@pytest.mark.parametrize(("wrong", "verdict"), [(0, "holds"), (1, "holds in 2 of 3, not for GF(2^160)")])
+@pytest.mark.parametrize(("wrong", "verdict"), [(0, "holds"), (1, "holds in 2 of 3 cases, not for GF(2^160)")])
 def test_orourkes_main_claim_follows_the_products(wrong, verdict):
     _, (chapter,), _ = report_of(MadeUpPrograms(wrong=wrong), ["orourke"], TINY)
     assert claim_of(chapter, "serves all three").verdict == verdict
