@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "backend/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
 #include "engine/engine_core.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "stand_in.hpp"

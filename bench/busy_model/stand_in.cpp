@@ -14,7 +14,7 @@
 #include <thread>
 #include <utility>
 
-#include "backend/cuda/buffer.hpp"
+#include "backend/cuda/allocation.hpp"
 #include "backend/cuda/checksum.hpp"
 #include "base/clock.hpp"
 #include "kernels/cuda/modular.hpp"

@@ -2,8 +2,8 @@
 
 #include <span>
 
-#include "backend/items.hpp"
-#include "kernels/ntru/work.hpp"
+#include "primitives/modexp/operations.hpp"
+#include "kernels/common/ntru/work.hpp"
 
 namespace gpucrypt {
 

@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "backend/reference/ntru_kem.hpp"
+#include "primitives/ntru/plain_kem.hpp"
 #include "backend/reference/reference_backend.hpp"
 
 namespace gpucrypt {

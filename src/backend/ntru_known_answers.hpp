@@ -5,7 +5,7 @@
 #include <functional>
 #include <span>
 
-#include "kernels/ntru/work.hpp"
+#include "kernels/common/ntru/work.hpp"
 
 namespace gpucrypt {
 

@@ -1,5 +1,5 @@
 // Takes the place of src/backend/cuda in a build without nvcc.
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "gpucrypt/error.hpp"
 
 namespace gpucrypt {

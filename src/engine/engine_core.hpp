@@ -8,7 +8,7 @@
 #include <string>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "base/memo.hpp"
 #include "base/spares.hpp"

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "backend/items.hpp"
+#include "primitives/modexp/operations.hpp"
 #include "engine/engine_core.hpp"
 
 namespace gpucrypt::grouping {

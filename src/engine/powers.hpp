@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "backend/items.hpp"
+#include "primitives/modexp/operations.hpp"
 #include "engine/engine_core.hpp"
 
 namespace gpucrypt {

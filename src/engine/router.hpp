@@ -10,7 +10,7 @@
 #include <mutex>
 #include <string>
 
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "base/clock.hpp"
 #include "base/processor.hpp"
 #include "gpucrypt/engine.hpp"

@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "backend/cpu/ntru_path.hpp"
+#include "primitives/ntru/cpu_path.hpp"
 #include "backend/ntru_randomness.hpp"
-#include "backend/reference/ntru_ring.hpp"
+#include "primitives/ntru/ring.hpp"
 #include "base/limbs.hpp"
 #include "base/results_writer.hpp"
 #include "engine/engine_core.hpp"
 #include "gpucrypt/study.hpp"
-#include "kernels/ntru/trits.hpp"
-#include "ntru/workload.hpp"
+#include "kernels/common/ntru/trits.hpp"
+#include "primitives/ntru/workload.hpp"
 #include "study/products.hpp"
 
 namespace gpucrypt::study {

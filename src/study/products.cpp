@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backend/reference/ntru_ring.hpp"
+#include "primitives/ntru/ring.hpp"
 #include "engine/engine_core.hpp"
 
 namespace gpucrypt::study {

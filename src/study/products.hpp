@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpucrypt/study.hpp"
-#include "ntru/convolution.hpp"
+#include "primitives/ntru/convolution.hpp"
 
 namespace gpucrypt::study {
 

@@ -1,6 +1,6 @@
 // The parts of loading a key that are constant-time, beyond those that every other test here passes through.
 #include "gpucrypt/rsa.hpp"
-#include "rsa/key_base64url.hpp"
+#include "primitives/rsa/key_base64url.hpp"
 #include "support/jwk.hpp"
 #include "support/numbers.hpp"
 #include "valgrind.hpp"

@@ -5,7 +5,7 @@
 
 #include "gpucrypt/study.hpp"
 #include "heap_watch.hpp"
-#include "ntru/params.hpp"
+#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
 #include "valgrind.hpp"
 

@@ -1,8 +1,8 @@
-#include "montgomery/divisor.hpp"
+#include "bignum/divisor.hpp"
 
 #include <gtest/gtest.h>
 
-#include "montgomery/odd_modulus.hpp"
+#include "bignum/odd_modulus.hpp"
 #include "support/numbers.hpp"
 
 namespace gpucrypt::test {

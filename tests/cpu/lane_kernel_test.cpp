@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "backend/cpu/cpu_path.hpp"
-#include "backend/cpu/lane_numbers.hpp"
-#include "backend/cpu/lane_power.hpp"
+#include "primitives/modexp/cpu_path.hpp"
+#include "bignum/lane_numbers.hpp"
+#include "primitives/modexp/lane_power.hpp"
 #include "cpu/plain_kernels.hpp"
 #include "plan/planners.hpp"
 #include "support/numbers.hpp"

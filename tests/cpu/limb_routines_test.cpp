@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "backend/cpu/cpu_path.hpp"
-#include "backend/reference/scalar_power.hpp"
+#include "primitives/modexp/cpu_path.hpp"
+#include "primitives/modexp/scalar_power.hpp"
 #include "support/numbers.hpp"
 
 namespace gpucrypt::test {

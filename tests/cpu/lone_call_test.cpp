@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "backend/cpu/cpu_path.hpp"
-#include "backend/cpu/lane_power.hpp"
+#include "primitives/modexp/cpu_path.hpp"
+#include "primitives/modexp/lane_power.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"

@@ -9,9 +9,9 @@
 #include <algorithm>
 
 #include "fuzz.hpp"
-#include "rsa/encryption_padding.hpp"
-#include "rsa/libcrypto.hpp"
-#include "rsa/signature_padding.hpp"
+#include "primitives/rsa/encryption_padding.hpp"
+#include "base/libcrypto.hpp"
+#include "primitives/rsa/signature_padding.hpp"
 
 using namespace gpucrypt;
 using namespace gpucrypt::rsa;

@@ -6,9 +6,9 @@
 #include <thread>
 #include <vector>
 
-#include "backend/reference/ntru_ring.hpp"
+#include "primitives/ntru/ring.hpp"
 #include "gpucrypt/ntru.hpp"
-#include "ntru/params.hpp"
+#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
 #include "support/backends.hpp"
 #include "support/vectors.hpp"

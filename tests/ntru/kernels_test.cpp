@@ -8,11 +8,11 @@
 #include <functional>
 #include <vector>
 
-#include "backend/cpu/ntru_path.hpp"
+#include "primitives/ntru/cpu_path.hpp"
 #include "backend/ntru_known_answers.hpp"
-#include "backend/reference/ntru_kem.hpp"
+#include "primitives/ntru/plain_kem.hpp"
 #include "kernels/cpu/ntru/kem_steps.hpp"
-#include "ntru/params.hpp"
+#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
 #include "ntru/wide_twin.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "gpucrypt/ntru.hpp"
-#include "ntru/params.hpp"
+#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
 #include "support/vectors.hpp"
 

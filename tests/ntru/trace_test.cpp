@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "gpucrypt/study.hpp"
-#include "ntru/params.hpp"
+#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
 #include "support/backends.hpp"
 

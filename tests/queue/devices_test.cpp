@@ -10,7 +10,7 @@
 #include "gpucrypt/rsa.hpp"
 #include "plan/planners.hpp"
 #include "queue/fixture.hpp"
-#include "rsa/key_state.hpp"
+#include "primitives/rsa/key_state.hpp"
 #include "support/backends.hpp"
 #include "support/numbers.hpp"
 #include "support/own_process.hpp"

@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "backend/host_crt.hpp"
+#include "primitives/rsa/host_crt.hpp"
 #include "backend/reference/reference_backend.hpp"
 #include "expect.hpp"
-#include "rsa/key_state.hpp"
+#include "primitives/rsa/key_state.hpp"
 
 namespace gpucrypt::test {
 namespace {

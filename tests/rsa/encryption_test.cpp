@@ -5,7 +5,7 @@
 #include <set>
 
 #include "expect.hpp"
-#include "rsa/hash.hpp"
+#include "primitives/rsa/hash.hpp"
 #include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "expect.hpp"
-#include "rsa/key_state.hpp"
+#include "primitives/rsa/key_state.hpp"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "expect.hpp"
-#include "rsa/key_base64url.hpp"
+#include "primitives/rsa/key_base64url.hpp"
 #include "speed/rsa_peers.hpp"
 #include "support/jwk.hpp"
 

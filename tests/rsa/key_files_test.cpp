@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include "expect.hpp"
-#include "rsa/libcrypto.hpp"
+#include "base/libcrypto.hpp"
 #include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {

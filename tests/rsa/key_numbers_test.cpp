@@ -1,6 +1,6 @@
 // Keys from their numbers, and numbers that do not agree.
 #include "expect.hpp"
-#include "rsa/key_state.hpp"
+#include "primitives/rsa/key_state.hpp"
 #include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {

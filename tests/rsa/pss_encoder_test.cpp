@@ -1,5 +1,5 @@
 // PSS with SHA-256 in vector lanes, held to the plain encoding with libcrypto's hash, and to OpenSSL's verifier.
-#include "rsa/pss_encoder.hpp"
+#include "primitives/rsa/pss_encoder.hpp"
 
 #include "expect.hpp"
 #include "speed/rsa_peers.hpp"

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "expect.hpp"
-#include "rsa/signature_padding.hpp"
+#include "primitives/rsa/signature_padding.hpp"
 
 namespace gpucrypt::test {
 namespace {

@@ -5,7 +5,7 @@
 #include "kernels/cpu/ntru/lanes.hpp"
 #include "kernels/cpu/ntru/lone_product.hpp"
 #include "kernels/cpu/ntru/plain_products.hpp"
-#include "kernels/ntru/trits.hpp"
+#include "kernels/common/ntru/trits.hpp"
 
 namespace gpucrypt::ntru_lanes {
 namespace {

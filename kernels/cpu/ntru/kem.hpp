@@ -1,4 +1,4 @@
-// NtruKernels::encapsulate and decapsulate, step for step as in src/backend/reference/ntru_kem.cpp.
+// NtruKernels::encapsulate and decapsulate, step for step as in src/primitives/ntru/plain_kem.cpp.
 #pragma once
 
 #include "kernels/cpu/ntru/kem_steps.hpp"

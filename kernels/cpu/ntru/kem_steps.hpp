@@ -3,8 +3,8 @@
 
 #include "kernels/cpu/ntru/lanes.hpp"
 #include "kernels/cpu/ntru/sorting_network.hpp"
-#include "kernels/ntru/keccak.hpp"
-#include "kernels/ntru/trits.hpp"
+#include "kernels/common/ntru/keccak.hpp"
+#include "kernels/common/ntru/trits.hpp"
 
 namespace gpucrypt::ntru_lanes {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/ntru/work.hpp"
+#include "kernels/common/ntru/work.hpp"
 
 namespace gpucrypt {
 

@@ -2,8 +2,8 @@
 
 #include "kernels/cuda/ntru/kem_block.cuh"
 #include "kernels/cuda/ntru/kernels.hpp"
-#include "kernels/ntru/keccak.hpp"
-#include "kernels/ntru/trits.hpp"
+#include "kernels/common/ntru/keccak.hpp"
+#include "kernels/common/ntru/trits.hpp"
 
 namespace gpucrypt::cuda::ntru {
 

@@ -7,7 +7,7 @@
 
 #include "kernels/cuda/ntru/kernels.hpp"
 #include "kernels/cuda/ntru/product.cuh"
-#include "kernels/ntru/trits.hpp"
+#include "kernels/common/ntru/trits.hpp"
 
 namespace gpucrypt::cuda::ntru {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "kernels/cuda/kernel.hpp"
-#include "kernels/ntru/work.hpp"
+#include "kernels/common/ntru/work.hpp"
 
 namespace gpucrypt::cuda::ntru {
 

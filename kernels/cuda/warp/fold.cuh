@@ -3,7 +3,7 @@
 // Byte i of a product's low half is worth F_i = 2^(8i - 32N) mod m, so low / 2^(32N) = the sum of byte_i * F_i mod m:
 // for 32 items, one product of byte matrices. The sum is at most 1020N m, and one ordinary row takes those extra bits
 // off again, so R = 2^(32N + 32). A column's sum is at most 4N * 255^2, so two neighbours and a carry fit 32 bits up to
-// N = 64. The matrix is in the order that src/backend/cuda/records.cpp gives it.
+// N = 64. The matrix is in the order that src/primitives/modexp/cuda/records.cpp gives it.
 #pragma once
 
 #include "kernels/cuda/thread/product.cuh"

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "backend/backend.hpp"
-#include "backend/host_powers.hpp"
+#include "primitives/modexp/host_powers.hpp"
 #include "base/processor.hpp"
 #include "base/thread_pool.hpp"
 

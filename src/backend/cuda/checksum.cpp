@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cstring>
 
-#include "backend/items.hpp"
+#include "primitives/modexp/operations.hpp"
 
 namespace gpucrypt::cuda {
 namespace {

@@ -15,7 +15,7 @@
 #include <thread>
 #include <vector>
 
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "base/clock.hpp"
 #include "base/signals_blocked.hpp"
 

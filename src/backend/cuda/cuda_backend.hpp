@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "backend/cuda/device_set.hpp"
-#include "backend/cuda/tuner.hpp"
-#include "backend/gpu_backend.hpp"
+#include "primitives/modexp/cuda/tuner.hpp"
+#include "engine/gpu_backend.hpp"
 #include "base/spares.hpp"
 
 namespace gpucrypt::cuda {

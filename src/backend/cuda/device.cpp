@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "base/clock.hpp"
 #include "gpucrypt/error.hpp"
 

@@ -9,7 +9,7 @@
 #include <mutex>
 #include <utility>
 
-#include "backend/cuda/buffer.hpp"
+#include "backend/cuda/allocation.hpp"
 #include "backend/cuda/context.hpp"
 #include "backend/cuda/memory_budget.hpp"
 #include "gpucrypt/engine.hpp"
@@ -22,7 +22,7 @@ class Workspace {
  public:
   /// The context must be current, here and in wait().
   explicit Workspace(const Context& context)
-      : device(context, Buffer::Place::device), pinned(context, Buffer::Place::pinned), context_(context) {}
+      : device(context, Allocation::Place::device), pinned(context, Allocation::Place::pinned), context_(context) {}
 
   /// For all its work. `action` is as for check().
   void wait(std::string_view action);
@@ -31,8 +31,8 @@ class Workspace {
   /// If so, the device may yet write to it, and it must never serve again.
   [[nodiscard]] bool wait_has_failed() const { return wait_has_failed_; }
 
-  Buffer device;
-  Buffer pinned;
+  Allocation device;
+  Allocation pinned;
   Stream stream = make_stream();
   Event kernels_started = make_event();
   Event kernels_ended = make_event();

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "backend/cuda/discovery.hpp"
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "base/clock.hpp"
 
 namespace gpucrypt::cuda {

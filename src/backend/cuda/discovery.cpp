@@ -6,7 +6,7 @@
 
 #include "backend/cuda/context.hpp"
 #include "backend/cuda/cuda_backend.hpp"
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "gpucrypt/error.hpp"
 #include "kernels/cuda/kernel.hpp"
 

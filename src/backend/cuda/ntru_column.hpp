@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "backend/cuda/buffer.hpp"
+#include "backend/cuda/allocation.hpp"
 #include "kernels/cuda/ntru/kernels.hpp"
 
 namespace gpucrypt::cuda::ntru {

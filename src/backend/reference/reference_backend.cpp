@@ -1,8 +1,8 @@
 #include "backend/reference/reference_backend.hpp"
 
-#include "backend/host_crt.hpp"
-#include "backend/reference/scalar_montgomery.hpp"
-#include "backend/reference/scalar_power.hpp"
+#include "primitives/rsa/host_crt.hpp"
+#include "bignum/scalar_montgomery.hpp"
+#include "primitives/modexp/scalar_power.hpp"
 
 namespace gpucrypt {
 

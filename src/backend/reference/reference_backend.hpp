@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
-#include "backend/host_powers.hpp"
+#include "primitives/modexp/host_powers.hpp"
 
 namespace gpucrypt {
 

@@ -5,7 +5,7 @@
 
 #include "backend/cuda/checksum.hpp"
 #include "backend/cuda/cuda_backend.hpp"
-#include "backend/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
 #include "cuda/device/fixture.hpp"
 
 namespace gpucrypt::test {

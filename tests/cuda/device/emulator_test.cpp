@@ -2,8 +2,8 @@
 // passes as it stands.
 #include <iostream>
 
-#include "backend/cuda/default_kernels.hpp"
-#include "backend/cuda/modexp_job.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/powers.hpp"
 #include "gpucrypt/gpucrypt.hpp"

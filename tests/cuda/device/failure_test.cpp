@@ -11,8 +11,8 @@
 #include <thread>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "backend/cuda/default_kernels.hpp"
-#include "backend/cuda/modexp_job.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/powers.hpp"

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "backend/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
 #include "plan/planners.hpp"
 
 namespace gpucrypt::test {

@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "backend/cuda/crt_job.hpp"
+#include "primitives/rsa/cuda/crt_job.hpp"
 #include "backend/cuda/device_set.hpp"
 #include "support/backends.hpp"
 #include "support/numbers.hpp"

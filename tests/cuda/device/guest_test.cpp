@@ -3,7 +3,7 @@
 
 #include <thread>
 
-#include "backend/gpu_backend.hpp"
+#include "engine/gpu_backend.hpp"
 #include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/powers.hpp"

@@ -2,10 +2,10 @@
 #include <bit>
 #include <string>
 
-#include "backend/cuda/default_kernels.hpp"
-#include "backend/cuda/known_answers.hpp"
-#include "backend/cuda/launcher.hpp"
-#include "backend/cuda/modexp_job.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/self_tests.hpp"
+#include "primitives/modexp/cuda/launcher.hpp"
+#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
 #include "gpucrypt/error.hpp"
 #include "plan/planners.hpp"

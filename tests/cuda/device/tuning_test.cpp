@@ -3,9 +3,9 @@
 #include <string>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "backend/cuda/default_kernels.hpp"
-#include "backend/cuda/launcher.hpp"
-#include "backend/cuda/stopwatch.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/launcher.hpp"
+#include "primitives/modexp/cuda/stopwatch.hpp"
 #include "cuda/device/fixture.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/errors.hpp"

@@ -1,0 +1,101 @@
+#include "backend/cuda/persistent_memory.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "backend/cuda/allocation.hpp"
+
+namespace gpucrypt::cuda {
+
+class PersistentMemory::Slab {
+ public:
+  // The context must be current.
+  Slab(const Context& context, std::size_t block_bytes)
+      : context_(context), block_bytes_(block_bytes), parts_(new Parts{{context, Allocation::Place::device}}) {
+    const std::size_t blocks = std::max<std::size_t>(kSlabBytes / block_bytes, 1);
+    std::uint8_t* memory = parts_->memory.use(blocks * block_bytes, 0).data();
+    for (std::size_t block = blocks; block-- > 0;) free_blocks_.push_back(memory + block * block_bytes);
+  }
+  Slab(const Slab&) = delete;
+  Slab& operator=(const Slab&) = delete;
+
+  ~Slab() {
+    if (inherited()) {
+      std::ignore = parts_.release();
+    } else {
+      const CurrentContext current(context_, std::nothrow);
+      parts_.reset();
+    }
+  }
+
+  // Null if the slab is full.
+  std::uint8_t* take() {
+    const std::scoped_lock lock(mutex_);
+    if (free_blocks_.empty()) return nullptr;
+    std::uint8_t* block = free_blocks_.back();
+    free_blocks_.pop_back();
+    return block;
+  }
+
+  // A hung device may still have kernels to run that read the block.
+  static void wipe_and_give_back(const std::shared_ptr<Slab>& slab, std::uint8_t* block) noexcept {
+    if (slab->inherited()) return;
+    slab->context_.clean_up([slab, block] {
+      const CurrentContext current(slab->context_);
+      check(cudaMemsetAsync(block, 0, slab->block_bytes_, slab->parts_->stream.get()), "wipe a key");
+      slab->context_.wait(slab->parts_->stream, "wipe a key");
+      const std::scoped_lock lock(slab->mutex_);
+      slab->free_blocks_.push_back(block);  // within the capacity that it began with
+    });
+  }
+
+ private:
+  static constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
+
+  struct Parts {
+    Allocation memory;
+    Stream stream = make_stream();
+  };
+
+  // The child of a fork has its parent's keys, but no way to the parent's device.
+  [[nodiscard]] bool inherited() const { return process_ != getpid(); }
+
+  pid_t process_ = getpid();
+  Context context_;
+  std::size_t block_bytes_;
+  std::unique_ptr<Parts> parts_;
+  std::mutex mutex_;
+  std::vector<std::uint8_t*> free_blocks_;
+};
+
+PersistentMemory::PersistentMemory(const Context& context, std::size_t bytes) {
+  struct Registry {
+    std::mutex mutex;
+    std::map<std::pair<int, std::size_t>, std::vector<std::weak_ptr<Slab>>> slabs;
+  };
+  static Registry& registry = *new Registry;  // never destroyed, as another static's destructor may still sign
+
+  const std::size_t block_bytes = round_up(bytes, kAlignment);
+  const std::scoped_lock lock(registry.mutex);
+  std::vector<std::weak_ptr<Slab>>& slabs = registry.slabs[{context.device(), block_bytes}];
+  for (std::size_t i = slabs.size(); i-- > 0;) {
+    slab_ = slabs[i].lock();
+    data_ = slab_ ? slab_->take() : nullptr;
+    if (data_ != nullptr) return;
+  }
+  std::erase_if(slabs, [](const std::weak_ptr<Slab>& slab) { return slab.expired(); });
+  const CurrentContext current(context);
+  slab_ = std::make_shared<Slab>(context, block_bytes);
+  slabs.push_back(slab_);
+  data_ = slab_->take();
+}
+
+PersistentMemory::~PersistentMemory() { Slab::wipe_and_give_back(slab_, data_); }
+
+}  // namespace gpucrypt::cuda

@@ -1,0 +1,75 @@
+#include "primitives/ntru/cpu_path.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <new>
+#include <numeric>
+
+#include "backend/ntru_known_answers.hpp"
+#include "primitives/ntru/ring.hpp"
+#include "gpucrypt/bytes.hpp"
+#include "gpucrypt/error.hpp"
+
+namespace gpucrypt {
+namespace {
+
+constexpr std::align_val_t kVectorAlignment{64};
+
+// The deepest calls, which lead to a lone product in a decapsulation, take 23 KB.
+constexpr std::size_t kKernelStackBytes = std::size_t{32} << 10;
+
+bool multiplies_rightly(const NtruKernels& kernels) {
+  ring::Polynomial a(kHrss701.n);
+  std::iota(a.begin(), a.end(), std::uint16_t{0xfedc});
+  const ring::Polynomial b = ring::Multiply{}(a, a);
+  return ring::Multiply{kernels.multiply}(a, b) == ring::Multiply{}(a, b);
+}
+
+template <const NtruKernels& kKernels>
+bool is_sound() {
+  static const bool sound = gives_known_answers(kKernels);
+  return sound;
+}
+
+}  // namespace
+
+StackWiper::~StackWiper() {
+  std::array<std::uint8_t, kKernelStackBytes> below;
+  wipe(below.data(), below.size());
+}
+
+NtruScratch::NtruScratch(const NtruKernels& kernels, int n)
+    : bytes_(ntru_scratch_vectors(n) * kernels.lanes * sizeof(std::uint16_t)),
+      memory_(::operator new(bytes_, kVectorAlignment)) {}
+
+NtruScratch::~NtruScratch() {
+  wipe(memory_, bytes_);
+  ::operator delete(memory_, kVectorAlignment);
+}
+
+bool gives_known_answers(const NtruKernels& kernels) {
+  const NtruScratch scratch(kernels, kHrss701.n);
+  const auto through = [&](auto kernel) {
+    return [&scratch, kernel](const auto& shape, auto items) {
+      kernel(shape, items.data(), static_cast<int>(items.size()), scratch.memory());
+    };
+  };
+  const auto lanes = static_cast<std::size_t>(kernels.lanes);
+  return multiplies_rightly(kernels) && encapsulates_rightly(lanes, through(kernels.encapsulate)) &&
+         decapsulates_rightly(lanes, through(kernels.decapsulate)) &&
+         convolves_rightly(ConvolutionMethod::constant_time, lanes, through(kernels.convolve)) &&
+         convolves_rightly(ConvolutionMethod::naive, 2, through(kernels.convolve)) &&
+         convolves_rightly(ConvolutionMethod::sparse, 2, through(kernels.convolve));
+}
+
+const NtruKernels& ntru_kernels([[maybe_unused]] SimdLevel level) {
+#ifdef __x86_64__
+  if (level >= SimdLevel::avx512 && is_sound<kNtruAvx512>()) return kNtruAvx512;
+  if (level >= SimdLevel::avx2 && is_sound<kNtruAvx2>()) return kNtruAvx2;
+#endif
+  if (is_sound<kNtruPortable>()) return kNtruPortable;
+  throw Error(ErrorCode::backend_unavailable, "NTRU's CPU kernels failed their known-answer test");
+}
+
+}  // namespace gpucrypt

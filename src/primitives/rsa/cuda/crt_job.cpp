@@ -1,0 +1,219 @@
+#include "primitives/rsa/cuda/crt_job.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include "backend/cuda/checksum.hpp"
+#include "primitives/modexp/cuda/launcher.hpp"
+
+namespace gpucrypt::cuda {
+namespace {
+
+// Numbers are converted from their far end, which the processor's own prefetcher does not foresee.
+constexpr std::size_t kItemsFetchedAhead = 4;
+void prefetch(ByteView bytes) {
+  constexpr std::size_t kCacheLine = 64;
+  for (std::size_t i = 0; i < bytes.size(); i += kCacheLine) __builtin_prefetch(&bytes[i]);
+}
+
+}  // namespace
+
+// Offsets in a piece's three parts. With `count` items there are 3 count tasks: those mod p, mod q and mod n.
+struct CrtJob::Layout {
+  LaunchShape power_shape;
+  LaunchShape check_shape;
+  Footprint footprint{};
+  std::size_t tasks = 0;  // input
+  std::size_t tiles = 0;
+  std::size_t checksums = 0;    // of the inputs, which only the host reads
+  std::size_t device_sums = 0;  // output
+  std::size_t halves = 0;       // scratch
+  std::size_t lifts = 0;
+  std::size_t recovered = 0;
+  std::size_t flags = 0;
+  std::size_t tables = 0;  // the powers' tables, and after them the check's slots
+};
+
+CrtJob::CrtJob(Selection<CrtItem> items, const CrtKernels& kernels)
+    : items_(items), kernels_(kernels), key_(*items[0].key) {
+  items_.for_each_run(items_.all(), [&](Range run) {
+    const CrtKey& key = *items_[run.begin].key;
+    exponent_bytes_ = std::max({exponent_bytes_, key.dp.size(), key.dq.size()});
+    slots_ = std::max(slots_, key.public_plan->slots + kSpareSlots);
+    check_steps_ = std::max(check_steps_, key.public_plan->steps.size());
+  });
+}
+
+void CrtJob::prepare(Device& device, ThreadPool& pool) {
+  for (const KeyPart part : {KeyPart::numbers, KeyPart::matrices}) {
+    if (part == KeyPart::matrices && !uses_tiles(kernels_.power)) break;
+    std::vector<const CrtKey*> missing;
+    items_.for_each_run(items_.all(), [&](Range run) {
+      const CrtKey* key = items_[run.begin].key;
+      if (!DeviceKey::of(*key, device, part).is_uploaded()) missing.push_back(key);
+    });
+    if (!missing.empty()) upload_keys(missing, part, device, pool);
+  }
+}
+
+CrtJob::Layout CrtJob::lay_out(const Device& device, Range items) const {
+  const std::size_t count = items.size();
+  const Launcher power(device, kernels_.power, key_.prime_limbs);
+  const Launcher check(device, kernels_.check, key_.limbs);
+  const bool tiled = uses_tiles(kernels_.power);
+  Layout layout{.power_shape = tiled ? power.tiled_shape(items_, items, 2) : power.shape(2 * count),
+                .check_shape = check.shape(count)};
+  const std::size_t tiles = tiled ? static_cast<std::size_t>(layout.power_shape.blocks) : 0;
+
+  Parts input;
+  input.add(count * bytes_of(key_.limbs));
+  layout.tasks = input.add(3 * count * sizeof(Task));
+  layout.tiles = input.add(tiles * sizeof(Tile));
+  layout.checksums = input.add(count * sizeof(u64));
+  layout.device_sums = count * bytes_of(key_.limbs);
+  Parts scratch;
+  layout.halves = scratch.add(2 * count * bytes_of(key_.prime_limbs));
+  layout.lifts = scratch.add(count * bytes_of(key_.prime_limbs));
+  layout.recovered = scratch.add(count * bytes_of(key_.limbs));
+  layout.flags = scratch.add(count * sizeof(u32));
+  layout.tables =
+      scratch.add(std::max(power.scratch_bytes(layout.power_shape), slots_ * check.scratch_bytes(layout.check_shape)));
+  layout.footprint = {
+      .input = input.size(), .output = layout.device_sums + count * sizeof(CrtChecksums), .scratch = scratch.size()};
+  return layout;
+}
+
+std::size_t CrtJob::piece_size(const Device& device, std::size_t begin) const {
+  const Launcher power(device, kernels_.power, key_.prime_limbs);
+  return uses_tiles(kernels_.power) ? power.end_of_tiled_wave(items_, begin, 2) - begin : power.wave() / 2;
+}
+
+double CrtJob::longest_seconds(const Device& device, Range items) const {
+  const Launcher power(device, kernels_.power, key_.prime_limbs);
+  return power.longest_seconds(2 * items.size(), most_multiplications(exponent_bytes_)) +
+         Launcher(device, kernels_.check, key_.limbs).longest_seconds(items.size(), check_steps_);
+}
+
+Footprint CrtJob::footprint(const Device& device, Range items) const { return lay_out(device, items).footprint; }
+
+void CrtJob::pack(const Piece& piece) {
+  const Layout layout = lay_out(*piece.device, piece.items);
+  const std::size_t count = piece.items.size();
+  const std::size_t first = piece.items.begin;
+  const std::size_t bytes = bytes_of(key_.limbs);
+  Task* tasks = at<Task>(piece.input.data(), layout.tasks);
+  u64* checksums = at<u64>(piece.input.data(), layout.checksums);
+  const auto pack_items = [&](std::size_t begin, std::size_t end) {
+    items_.for_each_run({first + begin, first + end}, [&](Range run) {
+      const u64 key = address_of(DeviceKey::of(*items_[run.begin].key, *piece.device, KeyPart::numbers).data());
+      for (std::size_t i = run.begin - first; i < run.end - first; ++i) {
+        prefetch(items_[first + std::min(i + kItemsFetchedAhead, count - 1)].input);
+        write_number(piece.input.subspan(i * bytes, bytes), items_[first + i].input);
+        checksums[i] = checksum(items_[first + i].input);
+        tasks[i] = {key, key + key_.dp};
+        tasks[count + i] = {key + key_.q, key + key_.dq};
+        tasks[2 * count + i] = {key + key_.n, key + key_.plan};
+      }
+    });
+  };
+  piece.pool->for_pieces(count, kHostGrain, std::cref(pack_items));
+
+  if (!uses_tiles(kernels_.power)) return;
+  Tile* next = at<Tile>(piece.input.data(), layout.tiles);
+  items_.for_each_run(piece.items, [&](Range run) {
+    const u64 matrices = address_of(DeviceKey::of(*items_[run.begin].key, *piece.device, KeyPart::matrices).data());
+    cut_into_tiles({run.begin - first, run.end - first}, matrices, layout.power_shape, [&](Tile tile) {
+      *next++ = tile;
+      *next++ = {tile.record + key_.matrix_bytes(), tile.first + static_cast<int>(count), tile.count};
+    });
+  });
+}
+
+void CrtJob::combine(const Piece& piece, const CombineArguments& arguments) const {
+  const CombineKernel kernel = combine_kernel_for(arguments.limbs);
+  piece.launch<CombineArguments>(kernel, Launcher(*piece.device, kernel, arguments.limbs).shape(piece.items.size()),
+                                 arguments);
+}
+
+void CrtJob::launch(const Piece& piece) {
+  const Layout layout = lay_out(*piece.device, piece.items);
+  const int count = static_cast<int>(piece.items.size());
+  const int half = key_.prime_limbs;
+  const int full = key_.limbs;
+  const Task* mod_p = at<Task>(piece.device_input, layout.tasks);
+  const Task* mod_q = mod_p + count;
+  const Task* mod_n = mod_q + count;
+  const u32* inputs = at(piece.device_input, 0);
+  u32* results = at(piece.device_output, 0);
+  u32* xp = at(piece.device_scratch, layout.halves);
+  u32* xq = xp + count * half;
+  u32* lifts = at(piece.device_scratch, layout.lifts);
+  u32* recovered = at(piece.device_scratch, layout.recovered);
+
+  // An input is below p q, and so is low + high R for the primes' R.
+  const Term low{inputs, full, std::min(half, full), Record{half}.one()};
+  const Term high{inputs + low.limbs, full, std::min(half, full - low.limbs), Record{half}.r_squared()};
+  combine(piece, {mod_p, low, high, xp, count, half});
+  combine(piece, {mod_q, low, high, xq, count, half});
+
+  piece.launch<PowerArguments>(kernels_.power, layout.power_shape,
+                               {.tasks = mod_p,
+                                .tiles = at<Tile>(piece.device_input, layout.tiles),
+                                .bases = xp,
+                                .results = xp,
+                                .tables = piece.device_scratch + layout.tables,
+                                .count = 2 * count,
+                                .limbs = half,
+                                .exponent_bits = static_cast<int>(8 * exponent_bytes_)});
+
+  // lift = (xp - xq) / q mod p, and result = lift q + xq.
+  const auto term = [&](const u32* numbers, int factor) { return Term{numbers, half, half, factor}; };
+  combine(piece,
+          {mod_p, term(xp, key_.q_inverse_factor()), term(xq, key_.negated_q_inverse_factor()), lifts, count, half});
+  combine(piece, {mod_n, term(lifts, key_.q_factor()), term(xq, Record{full}.one()), results, count, full});
+
+  constexpr int kVerifyThreads = 128;
+  const LaunchShape verify_shape{.blocks = (count + kVerifyThreads - 1) / kVerifyThreads, .threads = kVerifyThreads};
+  const VerifyArguments ends{inputs, recovered, results, at<CrtChecksums>(piece.device_output, layout.device_sums),
+                             count,  full};
+  piece.launch(checksum_results_kernel(), verify_shape, ends);
+  piece.launch<PlanArguments>(kernels_.check, layout.check_shape,
+                              {.tasks = mod_n,
+                               .bases = results,
+                               .results = recovered,
+                               .no_inverse = at(piece.device_scratch, layout.flags),
+                               .slots = piece.device_scratch + layout.tables,
+                               .count = count,
+                               .limbs = full,
+                               .slots_per_task = static_cast<int>(slots_)});
+  piece.launch(verify_results_kernel(), verify_shape, ends);
+}
+
+void CrtJob::unpack(const Piece& piece) {
+  const std::size_t bytes = bytes_of(key_.limbs);
+  const CrtChecksums* sums = at<CrtChecksums>(piece.output.data(), piece.items.size() * bytes);
+  const u64* checksums = at<u64>(piece.input.data(), lay_out(*piece.device, piece.items).checksums);
+  std::atomic<const CrtItem*> withheld = nullptr;
+  piece.pool->for_each(piece.items.size(), kHostGrain, [&](std::size_t i) {
+    prefetch(items_[std::min(piece.items.begin + i + kItemsFetchedAhead, piece.items.end - 1)].output());
+    CrtItem& item = items_[piece.items.begin + i];
+    store_limbs(item.output(), as_array<Limb>(piece.output.subspan(i * bytes, bytes)));
+    const u64 difference = (checksums[i] ^ sums[i].input) | (checksum(item.output()) ^ sums[i].result);
+    item.faulty = declassify(mask_if_zero(difference)) == 0;
+    if (!item.faulty) return;
+    reject(item, *piece.device);
+    withheld = &item;
+  });
+  if (withheld != nullptr) faults_.try_emplace(piece.device, withheld);
+}
+
+// The fault may lie in the key's copy, so the next attempt uploads that again.
+void CrtJob::reject(CrtItem& item, const Device& device) const {
+  std::ranges::fill(item.output(), 0);
+  DeviceKey::of(*item.key, device, KeyPart::numbers).set_uploaded(false);
+  if (uses_tiles(kernels_.power)) DeviceKey::of(*item.key, device, KeyPart::matrices).set_uploaded(false);
+}
+
+}  // namespace gpucrypt::cuda

@@ -1,0 +1,97 @@
+// New private keys and public halves, as PEM or as a JWK.
+#define OPENSSL_SUPPRESS_DEPRECATED  // as in key_der.cpp
+
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+#include <openssl/rsa.h>
+#include <openssl/x509.h>
+
+#include <string>
+
+#include "primitives/rsa/hash.hpp"
+#include "primitives/rsa/key_base64url.hpp"
+#include "primitives/rsa/key_state.hpp"
+#include "base/libcrypto.hpp"
+
+namespace gpucrypt::rsa {
+namespace {
+
+using Memory = Owned<BIO, BIO_free>;
+
+template <class Text>
+Text contents_of(const Memory& memory) {
+  char* first = nullptr;
+  const long length = BIO_get_mem_data(memory.get(), &first);
+  return Text(first, first + length);
+}
+
+BIGNUM* new_number(ByteView bytes) { return BN_bin2bn(bytes.data(), static_cast<int>(bytes.size()), nullptr); }
+
+// The set0 functions take over what they are given.
+bool describe_key(X509_PUBKEY* description, const detail::PublicState& key) {
+  const Owned<RSA, RSA_free> rsa(RSA_new());
+  if (!rsa || RSA_set0_key(rsa.get(), new_number(key.n), new_number(key.e), nullptr) != 1) return false;
+  unsigned char* der = nullptr;
+  const int length = i2d_RSAPublicKey(rsa.get(), &der);
+  if (length <= 0) return false;
+
+  const detail::Restriction& restriction = key.restriction;
+  ASN1_OBJECT* algorithm = OBJ_nid2obj(restriction.pss_only ? NID_rsassaPss : NID_rsaEncryption);
+  if (!restriction.parameters) {
+    const int parameter_type = restriction.pss_only ? V_ASN1_UNDEF : V_ASN1_NULL;
+    return X509_PUBKEY_set0_param(description, algorithm, parameter_type, nullptr, der, length) == 1;
+  }
+  ASN1_STRING* parameters = ASN1_STRING_new();
+  const Bytes& encoded = restriction.encoded_parameters;
+  return X509_PUBKEY_set0_param(description, algorithm, V_ASN1_SEQUENCE, parameters, der, length) == 1 &&
+         parameters != nullptr && ASN1_STRING_set(parameters, encoded.data(), static_cast<int>(encoded.size())) == 1;
+}
+
+// What RFC 7638, section 3.2, hashes: the required members in order, without white space. Base64url needs no escapes.
+std::string required_jwk_members(const detail::PublicState& key) {
+  return R"("e":")" + encode_base64url(key.e) + R"(","kty":"RSA","n":")" + encode_base64url(key.n) + '"';
+}
+
+}  // namespace
+
+std::string PublicKey::thumbprint() const {
+  return encode_base64url(Digest(Hash::sha256, {"{", required_jwk_members(*state_), "}"}));
+}
+
+std::string PublicKey::jwk() const {
+  return "{" + required_jwk_members(*state_) + R"(,"kid":")" + thumbprint() + R"("})";
+}
+
+std::string PublicKey::pem() const {
+  const ErrorQueueGuard guard;
+  const Owned<X509_PUBKEY, X509_PUBKEY_free> description(X509_PUBKEY_new());
+  const Memory text(BIO_new(BIO_s_mem()));
+  if (!description || !text || !describe_key(description.get(), *state_) ||
+      PEM_write_bio_X509_PUBKEY(text.get(), description.get()) != 1) {
+    throw_crypto_failure("write the public key");
+  }
+  return contents_of<std::string>(text);
+}
+
+SecretBytes generate_private_pem(std::size_t bits, const GenerateOptions& options) {
+  // From 2048 bits up, libcrypto makes two primes of equal length, and so would round an odd size down.
+  if (bits < kMinKeyBits || bits > kMaxKeyBits || bits % 2 != 0) {
+    throw Error(ErrorCode::invalid_argument, "a new key has an even number of bits from " +
+                                                 std::to_string(kMinKeyBits) + " to " + std::to_string(kMaxKeyBits) +
+                                                 ", not " + std::to_string(bits));
+  }
+  const ByteView password = options.password ? ByteView(*options.password) : ByteView();
+  if (options.password && password.empty()) throw Error(ErrorCode::invalid_argument, "the password is empty");
+  const ErrorQueueGuard guard;
+  const Owned<EVP_PKEY, EVP_PKEY_free> key(EVP_PKEY_Q_keygen(nullptr, nullptr, "RSA", bits));
+  if (!key) throw_crypto_failure("generate a key");
+  const Memory text(BIO_new(BIO_s_secmem()));
+  if (!text || PEM_write_bio_PKCS8PrivateKey(text.get(), key.get(), options.password ? EVP_aes_256_cbc() : nullptr,
+                                             reinterpret_cast<const char*>(password.data()),
+                                             static_cast<int>(password.size()), nullptr, nullptr) != 1) {
+    throw_crypto_failure("write the new key");
+  }
+  return contents_of<SecretBytes>(text);
+}
+
+}  // namespace gpucrypt::rsa

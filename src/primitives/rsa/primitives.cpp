@@ -1,0 +1,106 @@
+#include "primitives/rsa/primitives.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "primitives/rsa/blinding.hpp"
+#include "engine/powers.hpp"
+
+namespace gpucrypt::rsa {
+namespace {
+
+ByteView input_of(const Power& power) { return {power.input, power.key->n.size()}; }
+
+PlanItem public_power(const detail::PublicState& key, ByteView base, std::uint8_t* result) {
+  return {.base = base, .plan = key.plan.get(), .modulus = key.modulus.get(), .result = result};
+}
+
+// Returns those whose result failed its check.
+std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Power*>& powers, Attempt attempt,
+                                        bool blinded) {
+  if (powers.empty()) return {};
+  std::size_t bytes = 0;
+  for (const Power* power : powers) bytes += power->key->n.size();
+  SecretBytes raised_again(bytes);
+
+  std::vector<PowerItem> items;
+  std::vector<PlanItem> checks;
+  std::uint8_t* next = raised_again.data();
+  for (const Power* power : powers) {
+    const PowerItem& item = items.emplace_back(PowerItem{.base = input_of(*power),
+                                                         .exponent = power->secrets->d,
+                                                         .modulus = power->key->modulus.get(),
+                                                         .result = power->result});
+    checks.push_back(public_power(*power->key, item.output(), next));
+    next += item.base.size();
+  }
+  std::vector<PlanItem> to_blind(blinded ? items.size() : 0);
+  for (std::size_t i = 0; i < to_blind.size(); ++i)
+    to_blind[i] = public_power(*powers[i]->key, items[i].base, items[i].result);
+  const HostPowers arithmetic = reference_powers();
+  const Blinding blinding(to_blind, arithmetic);
+  for (std::size_t i = 0; i < to_blind.size(); ++i) items[i].base = blinding.input(i);
+  run_fixed_window(engine, items, attempt);
+  blinding.unblind();
+  run_plans(engine, checks, attempt == Attempt::first ? Attempt::repeat : attempt);
+
+  std::vector<Power*> faulty;
+  next = raised_again.data();
+  for (Power* power : powers) {
+    const ByteView input = input_of(*power);
+    if (declassify(mask_if_same(input, {next, input.size()})) == 0) faulty.push_back(power);
+    next += input.size();
+  }
+  for (const Power* power : faulty) {
+    if (blinded) discard_blinding_pairs(*power->key->modulus);
+  }
+  engine.count_faults(faulty.size());
+  return faulty;
+}
+
+}  // namespace
+
+Workload workload_of(std::size_t count, const Power& sample, bool shared, const Options& options) {
+  const std::size_t bytes = sample.key->n.size();
+  if (sample.secrets == nullptr) return plan_workload(count, bytes, sample.key->plan->steps.size());
+  if (options.crt && sample.secrets->crt) return crt_workload(count, *sample.secrets->crt, shared);
+  return power_workload(count, {.modulus_bytes = bytes, .count = count, .exponent_bits = 8 * bytes, .shared_modulus = shared});
+}
+
+void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options) {
+  struct Items {
+    std::vector<PlanItem> public_items;
+    std::vector<CrtItem> crt_items;
+  };
+  const auto items = engine.borrow<Items>();
+  auto& [public_items, crt_items] = *items;
+  public_items.clear();
+  crt_items.clear();
+  std::vector<Power*> without_crt;
+  for (Power& power : powers) {
+    if (power.input == nullptr) continue;
+    if (power.secrets == nullptr) {
+      public_items.reserve(powers.size());
+      public_items.push_back(public_power(*power.key, input_of(power), power.result));
+    } else if (options.crt && power.secrets->crt) {
+      crt_items.reserve(powers.size());
+      crt_items.push_back({.input = input_of(power),
+                           .key = power.secrets->crt.get(),
+                           .result = power.result,
+                           .blinded = options.blinding});
+    } else {
+      without_crt.push_back(&power);
+    }
+  }
+
+  run_plans(engine, public_items);
+  if (!run_crt(engine, crt_items)) {
+    for (const CrtItem& item : crt_items) {  // which the engine has reordered
+      if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
+    }
+  }
+  const std::vector<Power*> faulty = attempt_without_crt(engine, without_crt, Attempt::first, options.blinding);
+  for (Power* power : attempt_without_crt(engine, faulty, Attempt::after_fault, options.blinding)) power->faulty = true;
+}
+
+}  // namespace gpucrypt::rsa
