@@ -69,7 +69,9 @@ find_package(CUDAToolkit REQUIRED)
 message(STATUS "gpucrypt: CUDA ${CUDAToolkit_VERSION}, architectures ${CMAKE_CUDA_ARCHITECTURES}")
 
 gpucrypt_find_sources(gpucrypt_cuda_sources kernels/cuda/*.cu src/backend/cuda/*.cpp)
-target_sources(gpucrypt_objects PRIVATE ${gpucrypt_cuda_sources})
+gpucrypt_find_sources(gpucrypt_cuda_runners src/primitives/*.cpp)
+list(FILTER gpucrypt_cuda_runners INCLUDE REGEX "/cuda/[^/]*$")
+target_sources(gpucrypt_objects PRIVATE ${gpucrypt_cuda_sources} ${gpucrypt_cuda_runners})
 # Both targets were made before the architectures were known, and the Makefile generator asks the library for them too.
 set_target_properties(gpucrypt gpucrypt_objects PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 set_target_properties(gpucrypt_objects PROPERTIES

@@ -118,8 +118,9 @@ struct Tuning {
   std::vector<KernelChoice> kernels{};
 };
 
-/// The library's own, and not for programs to use.
+namespace detail {
 class EngineCore;
+}  // namespace detail
 
 /// Runs batches. Copies are handles to the same engine, and any number of threads may use it at once.
 ///
@@ -147,8 +148,8 @@ class GPUCRYPT_API Engine {
   Tuning tune(std::size_t modulus_bits) const;
 
  private:
-  friend class EngineCore;
-  std::shared_ptr<EngineCore> core_;
+  friend class detail::EngineCore;
+  std::shared_ptr<detail::EngineCore> core_;
 };
 
 /// The library's version, such as "0.1.0".

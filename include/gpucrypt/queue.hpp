@@ -21,6 +21,7 @@
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/export.hpp"
 #include "gpucrypt/modexp.hpp"
+#include "gpucrypt/ntru.hpp"
 #include "gpucrypt/rsa.hpp"
 
 namespace gpucrypt {
@@ -49,8 +50,8 @@ class Request {
   std::shared_ptr<const detail::RequestState> state_;
 };
 
-// Each of these makes a request for the call of the same name in rsa.hpp or modexp.hpp. Whatever is wrong with the
-// input or the key becomes the status of its Result. A message to sign or verify is hashed here, and not kept.
+// Each of these makes a request for the call of the same name in its primitive's header. Whatever is wrong with
+// the input or the key becomes the status of its Result. A message to sign or verify is hashed here, and not kept.
 
 namespace rsa {
 [[nodiscard]] GPUCRYPT_API Request sign_request(const PrivateKey& key, const SignatureScheme& scheme,
@@ -85,6 +86,13 @@ template <class E, class M>
 Request power_request(const char* digits, const E& exponent, const M& modulus, const Options& options = {}) = delete;
 }  // namespace modexp
 
+namespace ntru {
+/// Result::bytes() is the ciphertext, to send, and Result::secret() the secret, to keep. Each submission makes new ones.
+[[nodiscard]] GPUCRYPT_API Request encapsulate_request(const PublicKey& key);
+/// Result::bytes() and Result::secret() are both the secret.
+[[nodiscard]] GPUCRYPT_API Request decapsulate_request(const PrivateKey& key, ByteArgument ciphertext);
+}  // namespace ntru
+
 /// What became of a request. Besides the statuses of its batch call, it may have Status::abandoned or
 /// Status::engine_failure. It wipes itself.
 class GPUCRYPT_API Result {
@@ -97,12 +105,15 @@ class GPUCRYPT_API Result {
   /// Throws unless ok(). A temporary gives a copy, since a view would outlive it.
   [[nodiscard]] ByteView bytes() const&;
   [[nodiscard]] SecretBytes bytes() const&&;
+  /// The shared secret of an encapsulation or a decapsulation. Throws for any other request, and unless ok().
+  [[nodiscard]] SecretBytes secret() const;
 
  private:
   friend struct detail::QueueAccess;
   Result() = default;
 
   SecretBytes buffer_;
+  SecretBytes secret_;
   std::size_t length_ = 0;
   Status status_ = Status::ok;
   std::string detail_;

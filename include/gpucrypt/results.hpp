@@ -16,6 +16,8 @@
 namespace gpucrypt {
 
 namespace detail {
+class ResultsWriter;
+
 // The empty view of a failed item points at element number `status` of this array. So the failure stays with the view,
 // through any list, container or range adaptor, until the next call finds it.
 GPUCRYPT_API extern const std::array<std::uint8_t, 256> kFailureMarks;
@@ -84,7 +86,7 @@ class GPUCRYPT_API Results {
   void clear() noexcept;
 
  private:
-  friend class ResultsWriter;
+  friend class detail::ResultsWriter;
 
   struct Entry {
     std::size_t offset;

@@ -9,7 +9,7 @@
 
 #include "gpucrypt/error.hpp"
 
-namespace gpucrypt::rsa {
+namespace gpucrypt {
 
 template <auto kFree>
 struct Freer {
@@ -49,4 +49,4 @@ inline OSSL_LIB_CTX* own_library_context() {
   return context;
 }
 
-}  // namespace gpucrypt::rsa
+}  // namespace gpucrypt

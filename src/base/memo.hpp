@@ -29,6 +29,15 @@ class Memo {
     return *value;
   }
 
+  /// Null if there is none yet.
+  template <class T>
+  [[nodiscard]] const T* find(std::uint64_t key) const {
+    for (const Entry* entry = newest_; entry != nullptr; entry = entry->older.get()) {
+      if (entry->key == key && entry->type == typeid(T)) return static_cast<const T*>(entry->value.get());
+    }
+    return nullptr;
+  }
+
  private:
   struct Entry {
     std::type_index type;
@@ -36,14 +45,6 @@ class Memo {
     std::shared_ptr<const void> value;
     std::unique_ptr<const Entry> older;
   };
-
-  template <class T>
-  const T* find(std::uint64_t key) const {
-    for (const Entry* entry = newest_; entry != nullptr; entry = entry->older.get()) {
-      if (entry->key == key && entry->type == typeid(T)) return static_cast<const T*>(entry->value.get());
-    }
-    return nullptr;
-  }
 
   mutable std::mutex adding_;
   mutable std::atomic<const Entry*> newest_ = nullptr;

@@ -10,27 +10,31 @@
 #include "base/secret.hpp"
 #include "base/libcrypto.hpp"
 
-namespace gpucrypt::rsa {
+namespace gpucrypt {
+
+void draw_secret_bytes(std::span<std::uint8_t> bytes) {
+  const ErrorQueueGuard guard;
+  if (RAND_priv_bytes_ex(nullptr, bytes.data(), bytes.size(), 0) != 1) throw_crypto_failure("give random bytes");
+  mark_secret(bytes);
+}
 
 ByteView RandomBytes::take(std::size_t wanted, std::size_t unit) {
   if (unused_.size() < unit) {
     const std::size_t count = std::min(wanted * requests_, pool_.size());
     most_drawn_ = std::max(most_drawn_, count);
-    const ErrorQueueGuard guard;
-    if (RAND_bytes(pool_.data(), static_cast<int>(count)) != 1) throw_crypto_failure("give random bytes");
+    draw_secret_bytes({pool_.data(), count});
     unused_ = {pool_.data(), count};
-    mark_secret(unused_);
   }
   const std::size_t count = std::min(wanted, unused_.size() / unit * unit);
   return std::exchange(unused_, unused_.subspan(count)).first(count);
 }
 
-void RandomBytes::fill(ByteSpan out) {
+void RandomBytes::fill(std::span<std::uint8_t> out) {
   while (!out.empty()) out = {std::ranges::copy(take(out.size(), 1), out.begin()).out, out.end()};
 }
 
 // Scaling, where drawing again for each zero would branch on secrets.
-void RandomBytes::fill_nonzero(ByteSpan out) {
+void RandomBytes::fill_nonzero(std::span<std::uint8_t> out) {
   std::uint32_t word = 0;
   for (std::size_t done = 0; done < out.size();) {
     const ByteView words = take((out.size() - done) * sizeof word, sizeof word);
@@ -41,4 +45,4 @@ void RandomBytes::fill_nonzero(ByteSpan out) {
   }
 }
 
-}  // namespace gpucrypt::rsa
+}  // namespace gpucrypt

@@ -3,14 +3,18 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "gpucrypt/bytes.hpp"
-#include "primitives/rsa/hash.hpp"
 
-namespace gpucrypt::rsa {
+namespace gpucrypt {
 
-/// Secret bytes from libcrypto's generator, where a call costs as much as a thousand bytes. So it draws for several
-/// items at once. It must not outlive the library call that made it: a fork would copy what it holds.
+/// Fills `bytes` from libcrypto's private generator, and marks them as secret. Throws ErrorCode::crypto_failure if that
+/// fails.
+void draw_secret_bytes(std::span<std::uint8_t> bytes);
+
+/// The same for many short requests. A call of the generator costs as much as a thousand bytes, so this draws for
+/// several at once. It must not outlive the library call that made it: a fork would copy what it holds.
 class RandomBytes {
  public:
   /// `requests` is how many of a size to expect.
@@ -19,9 +23,9 @@ class RandomBytes {
   RandomBytes& operator=(const RandomBytes&) = delete;
   ~RandomBytes() { wipe(pool_.data(), most_drawn_); }
 
-  void fill(ByteSpan out);
+  void fill(std::span<std::uint8_t> out);
   /// Each byte is uniform in 1..255, to within 2^-24.
-  void fill_nonzero(ByteSpan out);
+  void fill_nonzero(std::span<std::uint8_t> out);
 
  private:
   /// The next bytes: a multiple of `unit`, at least one, and at most `wanted`.
@@ -33,4 +37,4 @@ class RandomBytes {
   std::size_t most_drawn_ = 0;
 };
 
-}  // namespace gpucrypt::rsa
+}  // namespace gpucrypt

@@ -12,6 +12,7 @@
 #include "gpucrypt/results.hpp"
 
 namespace gpucrypt {
+namespace detail {
 
 /// The library's side of Results. Threads may write different items at once. If an exception ends the call, the
 /// Results are left empty, so that no unfinished item passes for a good one.
@@ -57,5 +58,9 @@ class ResultsWriter {
   std::mutex details_mutex_;
   int exceptions_at_start_ = std::uncaught_exceptions();
 };
+
+}  // namespace detail
+
+using detail::ResultsWriter;
 
 }  // namespace gpucrypt

@@ -14,8 +14,6 @@ Counters Engine::counters() const { return core_->counters(); }
 
 EngineInfo Engine::info() const { return core_->info(); }
 
-Tuning Engine::tune(std::size_t modulus_bits) const { return core_->tune(modulus_bits); }
-
 const char* version() noexcept { return GPUCRYPT_VERSION; }
 
 }  // namespace gpucrypt

@@ -9,12 +9,10 @@
 #include "base/log.hpp"
 #include "gpucrypt/error.hpp"
 
-namespace gpucrypt {
+namespace gpucrypt::detail {
 namespace {
 
 constexpr unsigned kMaxThreads = 4096;
-// What every vector kernel takes at once.
-constexpr std::size_t kVectorLanes = 8;
 // For each card's context, as measured on an H100. How many cards there are is not known before, unless they are named.
 constexpr double kSecondsToOpenAGpu = 0.33;
 
@@ -97,21 +95,22 @@ Engine EngineCore::one_core_of(const Engine& engine) {
   return part;
 }
 
-void EngineCore::dispatch(const Workload& work, const std::function<void(ArithmeticBackend&)>& run) {
+void EngineCore::dispatch(const Workload& work, const std::function<bool(const GpuBackend&)>& on_gpu,
+                          const std::function<void(const HostRunners&)>& on_host) {
   const std::size_t counted = work.attempt == Attempt::first ? work.items : 0;
   if (options_.backend == Backend::reference) {
-    run(reference_);
+    on_host(HostRunners());
     tally_->reference_items += counted;
     return;
   }
   if (GpuBackend* gpu = gpu_for(work)) {
     router_.count_for_gpu(work, *gpu);
-    if (gains_from_gpu(work) && try_on_gpu(*gpu, run)) {  // perhaps by timings now
+    if (gains_from_gpu(work) && try_on_gpu(*gpu, on_gpu)) {  // perhaps by timings now
       tally_->cuda_items += counted;
       return;
     }
   }
-  run(cpu_);
+  on_host(cpu_);
   tally_->cpu_items += counted;
   count_time_lost(work);
 }
@@ -125,13 +124,14 @@ void EngineCore::count_time_lost(const Workload& work) {
   }
 }
 
-std::size_t EngineCore::cpu_lanes() const {
-  return options_.backend == Backend::reference || simd_level_ == SimdLevel::portable ? 1 : kVectorLanes;
+std::size_t EngineCore::cpu_lanes(const Workload& work) const {
+  return options_.backend == Backend::reference || simd_level_ == SimdLevel::portable ? 1 : work.cpu_lanes;
 }
 
 bool EngineCore::gains_from_gpu(const Workload& work) const {
   if (!work.has_cuda_kernel || !may_use_gpu(options_)) return false;
-  return options_.backend == Backend::cuda || (work.attempt != Attempt::after_fault && router_.gpu_gains(work));
+  if (options_.backend == Backend::cuda) return true;
+  return work.attempt != Attempt::after_fault && (work.has_data_on_gpu || router_.gpu_gains(work));
 }
 
 // By this rule a program never takes more than twice as long as if it had known all its work in advance.
@@ -142,10 +142,9 @@ bool EngineCore::suits_gpu(const Workload& work) const {
          has_cuda_context();
 }
 
-bool EngineCore::try_on_gpu(GpuBackend& gpu, const std::function<void(ArithmeticBackend&)>& run) {
+bool EngineCore::try_on_gpu(const GpuBackend& gpu, const std::function<bool(const GpuBackend&)>& run) {
   try {
-    run(gpu);
-    return true;
+    return run(gpu);
   } catch (const Error& error) {
     if (options_.backend == Backend::cuda || error.code() != ErrorCode::device_failure) throw;
     GpuState& state = gpu_state();
@@ -227,7 +226,8 @@ Counters EngineCore::counters() const {
 }
 
 EngineInfo EngineCore::info() {
-  EngineInfo info{.threads = pool_.threads(), .cpu_path = cpu_.path().name, .cpu_note = cpu_.path().note};
+  EngineInfo info{.threads = pool_.threads()};
+  cpu_.describe(info);
   const GpuBackend* gpu = usable_gpu();
   info.cuda_problem = gpu != nullptr ? problem_of(*gpu) : gpu_problem();
   if (!may_use_gpu(options_) || gpu_state().opened_before_fork()) return info;
@@ -239,12 +239,4 @@ EngineInfo EngineCore::info() {
   return info;
 }
 
-Tuning EngineCore::tune(std::size_t modulus_bits) {
-  if (modulus_bits == 0 || modulus_bits > kLargestCudaBits) {
-    throw Error(ErrorCode::invalid_argument, "the GPU serves moduli of 1 to " + std::to_string(kLargestCudaBits) +
-                                                 " bits, not " + std::to_string(modulus_bits));
-  }
-  return router_.tune(ceil_div(modulus_bits, 8), required_gpu());
-}
-
-}  // namespace gpucrypt
+}  // namespace gpucrypt::detail

@@ -8,8 +8,6 @@
 #include <string>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "engine/gpu_backend.hpp"
-#include "backend/reference/reference_backend.hpp"
 #include "base/memo.hpp"
 #include "base/spares.hpp"
 #include "base/thread_pool.hpp"
@@ -17,6 +15,7 @@
 #include "gpucrypt/engine.hpp"
 
 namespace gpucrypt {
+namespace detail {
 
 /// What an Engine is a handle to: its threads, back ends and counters.
 class EngineCore {
@@ -33,19 +32,20 @@ class EngineCore {
   /// An engine that computes on its caller's thread alone, and adds to the counters of `engine`.
   static Engine one_core_of(const Engine& engine);
 
-  /// Calls `run` with the back end that suits the work, and counts the items. If that was a GPU which
-  /// Backend::automatic chose and it fails, calls `run` again with the CPU, so `run` must leave its inputs intact.
-  void dispatch(const Workload& work, const std::function<void(ArithmeticBackend&)>& run);
+  /// Has the work done where it suits, and counts the items. `on_gpu` returns false if the GPU has no runner for it.
+  /// Then, or if a GPU that Backend::automatic chose fails, `on_host` is called too, so the inputs must stay intact.
+  void dispatch(const Workload& work, const std::function<bool(const GpuBackend&)>& on_gpu,
+                const std::function<void(const HostRunners&)>& on_host);
 
   [[nodiscard]] const EngineOptions& options() const { return options_; }
   ThreadPool& pool() { return pool_; }
-  /// Working memory that a scheme keeps between calls. It must be left with no secret in it.
+  /// Working memory that a primitive keeps between calls. It must be left with no secret in it.
   template <class T>
   typename Spares<T>::Loan borrow() {
     return spares_.get<std::unique_ptr<Spares<T>>>(0, [] { return std::make_unique<Spares<T>>(); })->borrow();
   }
-  /// How many items the CPU computes in the time of one.
-  [[nodiscard]] std::size_t cpu_lanes() const;
+  /// How many of these items the CPU computes in the time of one.
+  [[nodiscard]] std::size_t cpu_lanes(const Workload& work = {}) const;
   /// For the host's work around the arithmetic.
   [[nodiscard]] SimdLevel host_simd_level() const {
     return options_.backend == Backend::reference ? SimdLevel::portable : simd_level_;
@@ -62,7 +62,9 @@ class EngineCore {
   void count_faults(std::size_t faults);
   [[nodiscard]] Counters counters() const;
   EngineInfo info();
-  Tuning tune(std::size_t modulus_bits);
+  Router& router() { return router_; }
+  /// Opens the GPUs. Throws ErrorCode::backend_unavailable, with the reason, if there is none.
+  GpuBackend& required_gpu();
 
  private:
   struct Tally {
@@ -83,16 +85,14 @@ class EngineCore {
   GpuState& gpu_state();
   /// Opens the devices on the first call. Null if they cannot be used, and gpu_problem() then says why.
   GpuBackend* usable_gpu();
-  GpuBackend& required_gpu();
   std::string gpu_problem();
   [[nodiscard]] bool gains_from_gpu(const Workload& work) const;
   void count_time_lost(const Workload& work);
-  bool try_on_gpu(GpuBackend& gpu, const std::function<void(ArithmeticBackend&)>& run);
+  bool try_on_gpu(const GpuBackend& gpu, const std::function<bool(const GpuBackend&)>& run);
 
   EngineOptions options_;
   SimdLevel simd_level_;
   ThreadPool pool_;
-  ReferenceBackend reference_;
   CpuBackend cpu_;
   Router router_;
   Memo spares_;
@@ -100,5 +100,9 @@ class EngineCore {
   std::shared_ptr<Tally> tally_;
   unsigned peers_;  // for one_core_of(), the threads of the whole engine; otherwise 0
 };
+
+}  // namespace detail
+
+using detail::EngineCore;
 
 }  // namespace gpucrypt

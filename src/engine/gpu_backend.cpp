@@ -30,6 +30,7 @@ double device_timeout_seconds(const EngineOptions& options) {
 std::string why_all_are_given_up(const std::vector<DeviceCounters>& devices) {
   std::string why;
   for (const DeviceCounters& device : devices) {
+    if (!device.given_up) continue;
     why += (why.empty() ? "device " : "; device ") + std::to_string(device.index) + " is given up: " + device.problem;
   }
   return why;

@@ -18,7 +18,7 @@ std::size_t waves_in_slice(std::size_t wave, std::size_t done, const Workload& w
   const std::size_t most = std::max(kLargestSlice / wave, kWavesThatCoverTheHost);
   if (!overlapped) return most;
   const std::size_t to_nearer_end = std::min(done, (whole.items - done) / 2) / wave;
-  return std::clamp<std::size_t>(to_nearer_end, 1, whole.powers.shared_modulus ? kWavesThatCoverTheHost : most);
+  return std::clamp<std::size_t>(to_nearer_end, 1, whole.gains_from_long_slices ? most : kWavesThatCoverTheHost);
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ void for_each_slice(EngineCore& engine, const Workload& whole,
   const auto length_at = [&](std::size_t first) {
     if (gpu == nullptr) return kLargestSlice;
     // Each time anew, since self-tuning may change it.
-    const std::size_t wave = std::max(gpu->wave(whole.powers) / (whole.powers.count / whole.items), kMostItemsInOneSlice);
+    const std::size_t wave = std::max(whole.load.wave(*gpu), kMostItemsInOneSlice);
     return wave * waves_in_slice(wave, first, whole, overlapped);
   };
 

@@ -18,7 +18,7 @@ Computed::Computed(const Engine& engine, Entries& batch) noexcept {
     std::vector<const RequestState*> requests;
     requests.reserve(batch.size());
     for (const Entry& entry : batch) requests.push_back(entry.request.get());
-    requests.front()->compute(engine, requests, results_);
+    requests.front()->compute(engine, requests, outputs_);
   } catch (const std::exception& error) {
     failure_ = QueueAccess::failure(Status::engine_failure, error.what());
   } catch (...) {
@@ -29,7 +29,7 @@ Computed::Computed(const Engine& engine, Entries& batch) noexcept {
 
 Result Computed::result(std::size_t item, const Entry& entry) const noexcept {
   try {
-    return failure_ ? *failure_ : QueueAccess::result(results_, item, entry.result_room);
+    return failure_ ? *failure_ : QueueAccess::result(outputs_, item, entry.result_room);
   } catch (const std::exception& error) {
     return QueueAccess::failure(Status::engine_failure, error.what());
   }
@@ -43,7 +43,7 @@ void Computed::hand_over(Entries batch) noexcept {
       ++item;
     }
   }
-  results_ = Results();
+  outputs_ = {};
 }
 
 }  // namespace gpucrypt::detail

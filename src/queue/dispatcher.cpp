@@ -184,9 +184,10 @@ std::size_t Dispatcher::batch_for(const Crew& crew, const Entries& line) const {
     return &crew == &main_crew_ || (count >= kLineStep && core_.suits_gpu(sample.workload(count))) ? count : 0;
   }
   // Whole registers, and at most half this thread's share: what stays keeps batches full until clients come back.
-  const std::size_t lanes = crew.full_batch;
+  const Workload one = sample.workload(1);
+  const std::size_t lanes = std::min(options_.max_batch, core_.cpu_lanes(one));
   if (count < 2 * lanes) return std::min(count, lanes);
-  const auto in_time = static_cast<std::size_t>(kCpuBatchSeconds / sample.workload(1).item_seconds);
+  const auto in_time = static_cast<std::size_t>(kCpuBatchSeconds / one.item_seconds);
   const std::size_t share = std::min({count, line.size() / (2 * crew.most_threads), std::max(in_time, 2 * lanes)});
   return std::max(share - share % lanes, lanes);
 }

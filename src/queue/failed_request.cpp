@@ -12,15 +12,15 @@ class FailedRequest final : public RequestState {
   explicit FailedRequest(Status status) : status_(status) {}
 
   [[nodiscard]] Kind kind() const override {
-    return {.call = Kind::Call::failure, .size_class = 0, .method = static_cast<std::size_t>(status_)};
+    return {.call = typeid(FailedRequest), .size_class = 0, .method = static_cast<std::size_t>(status_)};
   }
   [[nodiscard]] Workload workload(std::size_t count) const override {
     return {.items = count, .item_seconds = 1e-7, .has_cuda_kernel = false};
   }
   [[nodiscard]] std::size_t result_room() const override { return 0; }
 
-  void compute(const Engine& /*engine*/, std::span<const RequestState* const> batch, Results& results) const override {
-    ResultsWriter writer(results, batch.size(), [](std::size_t /*item*/) { return std::size_t{0}; });
+  void compute(const Engine& /*engine*/, std::span<const RequestState* const> batch, Outputs& outputs) const override {
+    ResultsWriter writer(outputs.results, batch.size(), [](std::size_t /*item*/) { return std::size_t{0}; });
     for (std::size_t item = 0; item < batch.size(); ++item) writer.fail(item, status_, failed_input_message(status_));
   }
 

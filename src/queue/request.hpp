@@ -1,7 +1,6 @@
-// What the queue knows of a request, whichever scheme made it.
+// What the queue knows of a request, whichever primitive made it.
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -9,9 +8,11 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <tuple>
+#include <typeindex>
 #include <utility>
 
-#include "engine/router.hpp"
+#include "engine/workload.hpp"
 #include "gpucrypt/queue.hpp"
 #include "gpucrypt/results.hpp"
 
@@ -19,21 +20,30 @@ namespace gpucrypt::detail {
 
 /// Requests of one kind can share a register or a launch, and so a batch.
 struct Kind {
-  enum class Call : std::uint8_t { rsa_private, rsa_public, power, failure };
-
-  Call call;
+  /// A type that stands for the batch call.
+  std::type_index call;
   std::size_t size_class;
   /// The length of the exponents, rounded up to a power of two.
   std::size_t exponent_bytes = 0;
   /// Tells a power's method, or a private operation's options, from the others.
   std::size_t method = 0;
 
-  auto operator<=>(const Kind&) const = default;
+  bool operator==(const Kind&) const = default;
+  bool operator<(const Kind& other) const {
+    return std::tie(size_class, exponent_bytes, method, call) <
+           std::tie(other.size_class, other.exponent_bytes, other.method, other.call);
+  }
 };
 
 /// Its input and key are secret.
 class RequestState {
  public:
+  struct Outputs {
+    Results results{};
+    /// Result::secret() of each item. Empty unless the requests are a KEM's.
+    Results secrets{};
+  };
+
   RequestState() = default;
   RequestState(const RequestState&) = delete;
   RequestState& operator=(const RequestState&) = delete;
@@ -46,7 +56,7 @@ class RequestState {
   /// A Result's buffer is that long, and the provider's masked copy reads all of it.
   [[nodiscard]] virtual std::size_t result_room() const = 0;
   /// Makes the batch call for requests that are all of this one's kind.
-  virtual void compute(const Engine& engine, std::span<const RequestState* const> batch, Results& results) const = 0;
+  virtual void compute(const Engine& engine, std::span<const RequestState* const> batch, Outputs& outputs) const = 0;
 };
 
 /// Empty unless one of the inputs is a failed item of some Results.
@@ -67,7 +77,7 @@ struct QueueAccess {
   }
 
   /// The item's bytes and their length are secret.
-  static Result result(const Results& results, std::size_t item, std::size_t room);
+  static Result result(const RequestState::Outputs& outputs, std::size_t item, std::size_t room);
   /// The detail is left out if there is no memory for it.
   static Result failure(Status status, std::string_view detail = {}) noexcept;
 };

@@ -1,5 +1,6 @@
 #include <new>
 #include <string>
+#include <tuple>
 
 #include "queue/request.hpp"
 
@@ -17,11 +18,19 @@ SecretBytes Result::bytes() const&& {
   return {view.begin(), view.end()};
 }
 
-Result detail::QueueAccess::result(const Results& results, std::size_t item, std::size_t room) {
+SecretBytes Result::secret() const {
+  std::ignore = bytes();
+  if (secret_.empty()) throw Error(ErrorCode::invalid_argument, "only a KEM's request has a shared secret");
+  return secret_;
+}
+
+Result detail::QueueAccess::result(const RequestState::Outputs& outputs, std::size_t item, std::size_t room) {
+  const auto& [results, secrets] = outputs;
   if (!results.ok(item)) return failure(results.status(item), results.message(item));
   Result result;
   result.buffer_.assign(results[item].data(), results[item].data() + room);
   result.length_ = results[item].size();
+  if (!secrets.empty()) result.secret_.assign(secrets[item].begin(), secrets[item].end());
   return result;
 }
 

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "primitives/ntru/cpu_path.hpp"
-#include "backend/ntru_randomness.hpp"
+#include "base/random.hpp"
 #include "primitives/ntru/ring.hpp"
 #include "base/limbs.hpp"
 #include "base/results_writer.hpp"
 #include "engine/engine_core.hpp"
 #include "gpucrypt/study.hpp"
 #include "kernels/common/ntru/trits.hpp"
-#include "primitives/ntru/workload.hpp"
+#include "base/one_or_each.hpp"
 #include "study/products.hpp"
 
 namespace gpucrypt::study {
@@ -84,7 +84,7 @@ ClassicParams params_of(const ClassicPrivateKey& key) { return key.public_key.pa
 
 template <class Key>
 ClassicParams common_params(const OneOrEach<Key>& keys, std::size_t items) {
-  ntru::require_a_key_for_each(keys, items);
+  require_a_key_for_each(keys, items);
   for (std::size_t i = 1; i < keys.size(); ++i) {
     if (params_of(keys[i]) == params_of(keys[0])) continue;
     throw Error(ErrorCode::invalid_argument, "the keys of one call must have one parameter set");

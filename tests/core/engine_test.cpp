@@ -18,6 +18,7 @@
 #include "support/backends.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
+#include "primitives/modexp/operations.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -116,7 +117,7 @@ TEST(Engine, AChildInheritsNoLockFromThreadsThatReadCounters) {
 
 TEST(Engine, RetriesAFaultyItemOnTheCpuIfItMayChoose) {
   const EngineCore automatic({.threads = 1});
-  Workload work = power_workload(10000, {.modulus_bytes = 128, .count = 10000, .exponent_bits = 1024});
+  Workload work = FixedWindow::workload({.modulus_bytes = 128, .exponent_bits = 1024}, 10000);
   work.attempt = Attempt::repeat;
   EXPECT_TRUE(automatic.suits_gpu(work));
   work.attempt = Attempt::after_fault;
@@ -154,10 +155,10 @@ TEST(Grouping, SortsAsAStableSortWould) {
       items.push_back({{}, ByteView(bytes).first(random.index(5)), &moduli[random.index(kinds)], &result});
     }
     std::vector<PowerItem> sorted = items;
-    std::ranges::stable_sort(sorted, {}, [](const PowerItem& item) { return grouping::place_of(item); });
+    std::ranges::stable_sort(sorted, {}, [](const PowerItem& item) { return FixedWindow::place_of(item); });
     std::size_t seen = 0;
-    grouping::for_each_group(engine, std::span(items), [&](std::span<PowerItem> group) {
-      EXPECT_EQ(grouping::place_of(group.front()).first, grouping::place_of(group.back()).first);
+    grouping::for_each_group<FixedWindow>(engine, std::span(items), [&](std::span<PowerItem> group) {
+      EXPECT_EQ(FixedWindow::place_of(group.front()).first, FixedWindow::place_of(group.back()).first);
       seen += group.size();
     });
     EXPECT_EQ(seen, items.size());

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "primitives/ntru/cpu_path.hpp"
-#include "backend/ntru_known_answers.hpp"
 #include "primitives/ntru/plain_kem.hpp"
 #include "kernels/cpu/ntru/kem_steps.hpp"
 #include "primitives/ntru/params.hpp"

@@ -10,11 +10,11 @@
 #include <thread>
 #include <vector>
 
-#include "backend/cpu/cpu_backend.hpp"
 #include "primitives/rsa/host_crt.hpp"
-#include "backend/reference/reference_backend.hpp"
 #include "expect.hpp"
 #include "primitives/rsa/key_state.hpp"
+#include "primitives/modexp/cpu.hpp"
+#include "primitives/modexp/cpu_path.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -47,7 +47,7 @@ TEST_P(RsaBlinding, LeavesTheResultsAsTheyAre) {
 class WatchedOperation {
  public:
   void operator()(std::span<CrtItem> items) {
-    crt_on_host(reference_powers(), items);
+    crt_on_host(powers_on_one_thread(nullptr), items);
     const std::scoped_lock lock(mutex_);
     for (const CrtItem& item : items) {
       EXPECT_FALSE(item.blinded);
@@ -82,7 +82,7 @@ class RsaBlindingPairs : public testing::Test {
     return static_cast<std::size_t>(std::ranges::count(results, root_));
   }
   [[nodiscard]] std::size_t sign(std::size_t count) {
-    return sign(count, [&](std::span<CrtItem> items) { cpu_.crt_blinded_for(std::ref(watched_), items); });
+    return sign(count, [&](std::span<CrtItem> items) { crt_blinded_on_host(std::ref(watched_), fastest_, pool_, items); });
   }
 
   void expect_different_inputs(std::size_t count) const {
@@ -97,15 +97,15 @@ class RsaBlindingPairs : public testing::Test {
   Bytes input_ = seed_.raise_to_e(root_);
   WatchedOperation watched_;
   ThreadPool pool_{2};
-  CpuBackend cpu_{pool_, supported_simd_level()};
+  HostPowers fastest_ = powers_on_one_thread(cpu_path(supported_simd_level()).kernel);
 };
 
 TEST_F(RsaBlindingPairs, HideTheInputFromThePowersOnTheHost) {
   std::set<mpz_class> bases = {to_mpz(input_) % seed_.primes[0], to_mpz(input_) % seed_.primes[1]};
-  HostPowers powers = reference_powers();
+  HostPowers powers = powers_on_one_thread(nullptr);
   powers.fixed_window = [&](std::span<const PowerItem> halves) {
     for (const PowerItem& half : halves) EXPECT_TRUE(bases.insert(to_mpz(half.base)).second);
-    reference_powers().fixed_window(halves);
+    powers_on_one_thread(nullptr).fixed_window(halves);
   };
   EXPECT_EQ(sign(3, [&](std::span<CrtItem> items) { crt_on_host(powers, items); }), 3);
   EXPECT_EQ(bases.size(), 8);
@@ -154,10 +154,10 @@ TEST_F(RsaBlindingPairs, AResultSpoiledOnItsWayBackIsCaught) {
 
 // A use has four products: two that square the pair, one that blinds and one that unblinds.
 TEST_F(RsaBlindingPairs, AFaultInAnyProductIsCaughtAndDoesNotLast) {
-  HostPowers powers = reference_powers();
+  HostPowers powers = powers_on_one_thread(nullptr);
   int until_fault = -1;
   powers.product = [&](std::span<Limb> out, LimbView a, LimbView b, const OddModulus& n) {
-    reference_powers().product(out, a, b, n);
+    powers_on_one_thread(nullptr).product(out, a, b, n);
     if (until_fault-- == 0) out[2] ^= 8;
   };
   for (const PrivateOperation& crt : std::vector<PrivateOperation>{

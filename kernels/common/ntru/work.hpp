@@ -32,6 +32,7 @@ struct ConvolutionItem {
   const std::uint8_t* h = nullptr;       ///< wide
   const std::uint8_t* addend = nullptr;  ///< ternary
   std::uint8_t* result = nullptr;        ///< wide
+  const Convolution* shape = nullptr;
 };
 
 inline constexpr int kKemSecretBytes = 32;
@@ -80,6 +81,7 @@ struct KemItem {
   const std::uint8_t* input = nullptr;  ///< sample_bytes random bytes to encapsulate, or the ciphertext
   std::uint8_t* ciphertext = nullptr;   ///< written by an encapsulation
   std::uint8_t* secret = nullptr;
+  const KemSet* shape = nullptr;
 };
 
 }  // namespace gpucrypt

@@ -4,18 +4,10 @@
 #include <cstdint>
 
 #include "kernels/cuda/kernel.hpp"
+#include "kernels/cuda/records.hpp"
 #include "kernels/common/ntru/work.hpp"
 
 namespace gpucrypt::cuda::ntru {
-
-/// One string for each item, or with a stride of 0 one for all. Strings start at multiples of kRecordAlignment, and a
-/// kernel may touch the padding up to the next.
-template <class Byte>
-struct Records {
-  Byte* first = nullptr;
-  int stride = 0;
-};
-inline constexpr int kRecordAlignment = 16;
 
 /// The tuned product gives each thread this many neighbouring coefficients.
 inline constexpr int kCoefficientsPerThread = 8;

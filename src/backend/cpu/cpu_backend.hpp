@@ -1,47 +1,46 @@
 #pragma once
 
-#include <mutex>
-#include <string>
+#include <memory>
+#include <span>
 
-#include "backend/backend.hpp"
-#include "primitives/modexp/host_powers.hpp"
 #include "base/processor.hpp"
 #include "base/thread_pool.hpp"
+#include "engine/runner.hpp"
+#include "gpucrypt/engine.hpp"
 
 namespace gpucrypt {
 
-struct LaneKernel;
-
-/// The arithmetic that the CPU back end uses.
-struct CpuPath {
-  const LaneKernel* kernel = nullptr;  ///< null for the portable path
-  std::string name = "portable";
-  std::string note{};  ///< why no faster path is in use
+/// What a runner on the CPU works with.
+struct Cpu {
+  ThreadPool& pool;
+  /// The widest instructions that it may use.
+  SimdLevel level;
 };
 
-/// Threads, and one item in each SIMD lane.
-class CpuBackend final : public ArithmeticBackend {
+/// Threads, and one item in each SIMD lane. table.cpp says what it serves.
+class CpuBackend final : public HostRunners {
  public:
-  CpuBackend(ThreadPool& pool, SimdLevel level) : pool_(pool), level_(level) {}
+  CpuBackend(ThreadPool& pool, SimdLevel level);
 
-  void fixed_window(std::span<const PowerItem> items) override;
-  void run_plans(std::span<PlanItem> items) override;
-  void crt(std::span<CrtItem> items) override;
-  void convolve(const Convolution& shape, std::span<const ConvolutionItem> items) override;
-  void encapsulate(const KemSet& set, std::span<const KemItem> items) override;
-  void decapsulate(const KemSet& set, std::span<const KemItem> items) override;
-
-  /// crt_blinded_on_host(), with this back end's threads and arithmetic.
-  void crt_blinded_for(const PrivateOperation& operation, std::span<CrtItem> items);
-
-  /// The fastest path that the level allows and that passes its known-answer test, which the first call runs.
-  const CpuPath& path();
+  /// Sets cpu_path and cpu_note.
+  void describe(EngineInfo& info) const;
 
  private:
-  ThreadPool& pool_;
-  SimdLevel level_;
-  std::once_flag path_chosen_;
-  CpuPath path_;
+  template <class Op>
+  using Function = void (*)(const Cpu&, const typename Op::Shape&, std::span<typename Op::Item>);
+
+  template <class Op>
+  void serve(Function<Op> function) {
+    struct ByFunction final : Runner<Op> {
+      ByFunction(const Cpu& on, Function<Op> by) : cpu(on), call(by) {}
+      void run(const typename Op::Shape& shape, std::span<typename Op::Item> items) override { call(cpu, shape, items); }
+      Cpu cpu;
+      Function<Op> call;
+    };
+    add<Op>(std::make_shared<ByFunction>(cpu_, function));
+  }
+
+  Cpu cpu_;
 };
 
 }  // namespace gpucrypt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -42,6 +43,15 @@ class Workspace {
   bool wait_has_failed_ = false;
 };
 
+/// A kernel of any arguments, where only its name and identity count.
+struct AnyKernel {
+  template <class Arguments>
+  AnyKernel(const Kernel<Arguments>& kernel) : entry(kernel.entry), name(kernel.name) {}
+
+  const void* entry;
+  const char* name;
+};
+
 /// One GPU, as one engine uses it. Thread-safe.
 class Device {
  public:
@@ -80,15 +90,16 @@ class Device {
   /// Whether the kernel gives the right answers here. The first caller runs `test`, and the others wait for it.
   /// The verdict is kept, unless `test` throws. A test may in turn ask about another kernel. A kernel that serves
   /// several sizes can have a verdict for each `variant`.
-  template <class Arguments, class Test>
-  bool passes(const Kernel<Arguments>& kernel, const Test& test, int variant = 0) {
+  template <class Test>
+  bool passes(AnyKernel kernel, const Test& test, int variant = 0) {
     return verdict_on({kernel.entry, variant}, std::cref(test));
   }
   /// The same, but throws ErrorCode::device_failure if not.
-  template <class Arguments, class Test>
-  void require(const Kernel<Arguments>& kernel, const Test& test, int variant = 0) {
+  template <class Test>
+  void require(AnyKernel kernel, const Test& test, int variant = 0) {
     if (!passes(kernel, test, variant)) reject(kernel.name);
   }
+  [[noreturn]] void reject(const char* kernel_name) const;
 
   /// Those who wait are served in turn, and before anyone who does not, so that a long batch cannot keep a short one
   /// out. Without `wait` the result may be null. Only the Stopwatch may wait while it holds a workspace.
@@ -104,6 +115,9 @@ class Device {
   /// Adds the time between a finished workspace's two kernel events, less what an earlier piece has covered.
   void count_kernel_time(Workspace& workspace);
   [[nodiscard]] double kernel_seconds() const;
+
+  /// What buffers hold here (resident.hpp).
+  std::atomic<std::size_t> resident_bytes = 0;
 
  private:
   using Subject = std::pair<const void*, int>;
@@ -121,7 +135,6 @@ class Device {
   void give_back(const Workspace* workspace) noexcept;
   int load_entry(const void* entry) const;
   bool verdict_on(const Subject& subject, const std::function<bool()>& test);
-  [[noreturn]] void reject(const char* kernel_name) const;
   [[nodiscard]] std::size_t bytes_held() const;
   [[nodiscard]] std::size_t share_of_free_memory() const;
 

@@ -29,10 +29,10 @@ std::string name_of(const Device& device) { return "device " + std::to_string(de
 // One job's way through the devices.
 class DeviceSet::Attempts {
  public:
-  Attempts(DeviceSet& set, Job& job) : set_(set), job_(job) {
+  Attempts(DeviceSet& set, Job& job, const Device* only) : set_(set), job_(job) {
     for (Device* device : set.devices_) {
       device->context().notice_recovery();
-      if (!set.is_given_up(*device)) left_.push_back(device);
+      if (!set.is_given_up(*device) && (only == nullptr || device == only)) left_.push_back(device);
     }
     if (left_.empty()) set.refuse_work();
   }
@@ -127,8 +127,8 @@ DeviceSet::DeviceSet(const EngineOptions& options, ThreadPool& pool)
   }
 }
 
-void DeviceSet::run(Job& job) {
-  for (Attempts attempts(*this, job); !attempts.make_one();) {
+void DeviceSet::run(Job& job, const Device* only) {
+  for (Attempts attempts(*this, job, only); !attempts.make_one();) {
   }
 }
 

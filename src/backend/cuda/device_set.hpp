@@ -26,14 +26,21 @@ class DeviceSet {
   DeviceSet(const EngineOptions& options, ThreadPool& pool);
 
   /// A job that a device fails runs again: in smaller pieces if memory was short, as it was if a copy was damaged, and
-  /// otherwise without that device. It throws if no device is left to try.
-  void run(Job& job);
+  /// otherwise without that device. It throws if no device is left to try. If `only` is given, it tries no other.
+  void run(Job& job, const Device* only = nullptr);
   /// For a device whose result was wrong where the host's is right. It is given up if that keeps happening.
   void count_wrong_result(const Device& device);
 
   /// Never empty. It includes those that are given up.
   [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
   [[nodiscard]] bool is_given_up(const Device& device) const;
+  /// The sum of count(device) over those that are not given up.
+  template <class Count>
+  [[nodiscard]] std::size_t sum_over_working(const Count& count) const {
+    std::size_t sum = 0;
+    for (const Device* device : devices_) sum += is_given_up(*device) ? 0 : count(*device);
+    return sum;
+  }
   [[nodiscard]] ThreadPool& pool() const { return pool_; }
   [[nodiscard]] std::vector<DeviceCounters> counters() const;
 

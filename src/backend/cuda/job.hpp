@@ -1,4 +1,4 @@
-// What a scheme's GPU code implements to have a batch pushed through the devices.
+// What a primitive's GPU code implements to have a batch pushed through the devices.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "backend/cuda/device.hpp"
 #include "base/thread_pool.hpp"
@@ -28,6 +29,24 @@ struct Footprint {
   std::size_t output = 0;   ///< copied back
   std::size_t scratch = 0;  ///< on the device only
 };
+
+/// Lays the arrays of a piece's input, output or scratch memory end to end.
+class PieceLayout {
+ public:
+  /// Returns where the array starts. The next starts at a multiple of `alignment` after that.
+  std::size_t add(std::size_t bytes, std::size_t alignment = kAlignment) {
+    return std::exchange(size_, size_ + round_up(bytes, alignment));
+  }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  std::size_t size_ = 0;
+};
+
+template <class T = std::uint32_t>
+T* at(std::uint8_t* memory, std::size_t offset) {
+  return reinterpret_cast<T*>(memory + offset);
+}
 
 struct LaunchShape {
   int blocks = 0;

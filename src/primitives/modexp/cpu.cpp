@@ -1,4 +1,4 @@
-#include "backend/cpu/cpu_backend.hpp"
+#include "primitives/modexp/cpu.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -6,18 +6,11 @@
 #include "primitives/modexp/cpu_path.hpp"
 #include "bignum/lane_numbers.hpp"
 #include "primitives/modexp/lane_power.hpp"
-#include "primitives/rsa/host_crt.hpp"
 #include "bignum/scalar_montgomery.hpp"
 #include "primitives/modexp/scalar_power.hpp"
 
 namespace gpucrypt {
 namespace {
-
-// As many items as the kernel takes at once, or fewer registers' worth if threads would otherwise be idle.
-std::size_t piece_length(const LaneKernel* kernel, std::size_t items, unsigned threads) {
-  if (kernel == nullptr) return 1;
-  return kernel->lanes * std::min(kernel->max_groups, ceil_div(items, kernel->lanes * threads));
-}
 
 const LimbRoutines& routines_beside(const LaneKernel* kernel) {
   return kernel != nullptr ? fastest_limb_routines() : kGmpRoutines;
@@ -63,6 +56,13 @@ void spread_plans(ThreadPool& pool, const LaneKernel* kernel, std::span<PlanItem
   pool.for_each(pieces.size(), 1, [&](std::size_t i) { run_piece(kernel, routines_beside(kernel), pieces[i]); });
 }
 
+}  // namespace
+
+std::size_t piece_length(const LaneKernel* kernel, std::size_t items, unsigned threads) {
+  if (kernel == nullptr) return 1;
+  return kernel->lanes * std::min(kernel->max_groups, ceil_div(items, kernel->lanes * threads));
+}
+
 HostPowers powers_on_one_thread(const LaneKernel* kernel) {
   const LimbRoutines& routines = routines_beside(kernel);
   const LaneKernel* narrowest = kernel;
@@ -85,27 +85,12 @@ HostPowers powers_on_one_thread(const LaneKernel* kernel) {
   return {.fixed_window = fixed_window, .run_plans = run_plans, .product = product, .routines = routines};
 }
 
-}  // namespace
-
-const CpuPath& CpuBackend::path() {
-  std::call_once(path_chosen_, [this] { path_ = choose_cpu_path(cpu_candidates(), level_); });
-  return path_;
+void fixed_window_on_cpu(const Cpu& cpu, const PowerShape& /*shape*/, std::span<PowerItem> items) {
+  spread_fixed_window(cpu.pool, cpu_path(cpu.level).kernel, items);
 }
 
-void CpuBackend::fixed_window(std::span<const PowerItem> items) { spread_fixed_window(pool_, path().kernel, items); }
-
-void CpuBackend::run_plans(std::span<PlanItem> items) { spread_plans(pool_, path().kernel, items); }
-
-// A piece goes through all its steps on one thread, while it is in the cache.
-void CpuBackend::crt(std::span<CrtItem> items) {
-  const LaneKernel* kernel = path().kernel;
-  const HostPowers powers = powers_on_one_thread(kernel);
-  pool_.for_pieces(items.size(), piece_length(kernel, items.size(), pool_.threads()),
-                   [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
-}
-
-void CpuBackend::crt_blinded_for(const PrivateOperation& operation, std::span<CrtItem> items) {
-  crt_blinded_on_host(operation, powers_on_one_thread(path().kernel), pool_, items);
+void plans_on_cpu(const Cpu& cpu, const PlanShape& /*shape*/, std::span<PlanItem> items) {
+  spread_plans(cpu.pool, cpu_path(cpu.level).kernel, items);
 }
 
 }  // namespace gpucrypt

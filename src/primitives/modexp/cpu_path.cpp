@@ -4,12 +4,9 @@
 #include <cpuid.h>
 #endif
 
-#include <algorithm>
 #include <array>
-#include <deque>
 #include <functional>
-#include <random>
-#include <vector>
+#include <mutex>
 
 #include "primitives/modexp/lane_power.hpp"
 #include "primitives/modexp/scalar_power.hpp"
@@ -20,28 +17,8 @@ namespace {
 // Whether `compute` agrees with GMP's routines on `count` fixed powers of `bytes` bytes.
 bool knows_answers(std::size_t count, std::size_t bytes,
                    const std::function<void(std::span<const PowerItem>)>& compute) {
-  std::minstd_rand random(bytes);
-  std::deque<Bytes> numbers;
-  const auto odd_number = [&](std::size_t length) -> Bytes& {
-    Bytes& number = numbers.emplace_back(length);
-    std::ranges::generate(number, [&] { return static_cast<std::uint8_t>(random()); });
-    number.back() |= 1;
-    return number;
-  };
-  std::deque<OddModulus> moduli;
-  std::vector<PowerItem> items(count);
-  for (PowerItem& item : items) {
-    item = {.base = odd_number(bytes),
-            .exponent = odd_number(1),
-            .modulus = &moduli.emplace_back(odd_number(bytes)),
-            .result = odd_number(bytes).data()};
-  }
-  compute(items);
-  return std::ranges::all_of(items, [](const PowerItem& item) {
-    const Bytes computed(item.output().begin(), item.output().end());
-    scalar_fixed_window(item, kGmpRoutines);
-    return std::ranges::equal(computed, item.output());
-  });
+  return passes_self_test<FixedWindow>({.modulus_bytes = bytes, .exponent_bits = 8}, count,
+                                       [&](const PowerShape& /*shape*/, std::span<PowerItem> items) { compute(items); });
 }
 
 // Every lane and number of groups, at lengths that reach every kind of block, row and tile. A lone item's carries take
@@ -87,6 +64,18 @@ CpuPath choose_cpu_path(std::span<const CpuCandidate> candidates, SimdLevel leve
                                               : " is not on this processor";
   }
   return {.note = note};
+}
+
+// Never destroyed, since a thread may outlive main().
+const CpuPath& cpu_path(SimdLevel level) {
+  struct Choice {
+    std::once_flag made;
+    const CpuPath* path = nullptr;
+  };
+  static std::array<Choice, static_cast<std::size_t>(SimdLevel::ifma) + 1> choices;
+  Choice& choice = choices.at(static_cast<std::size_t>(level));
+  std::call_once(choice.made, [&] { choice.path = new CpuPath(choose_cpu_path(cpu_candidates(), level)); });
+  return *choice.path;
 }
 
 #ifdef __x86_64__

@@ -1,13 +1,23 @@
 #pragma once
 
 #include <span>
+#include <string>
 
-#include "backend/cpu/cpu_backend.hpp"
 #include "base/processor.hpp"
 #include "kernels/cpu/lane_kernel.hpp"
 #include "kernels/cpu/limb_routines.hpp"
 
 namespace gpucrypt {
+
+/// The modular arithmetic that the CPU back end uses.
+struct CpuPath {
+  const LaneKernel* kernel = nullptr;  ///< null for the portable path
+  std::string name = "portable";
+  std::string note{};  ///< why no faster path is in use
+};
+
+/// choose_cpu_path() among this build's kernels, once in a process for each level.
+const CpuPath& cpu_path(SimdLevel level);
 
 struct CpuCandidate {
   const LaneKernel* kernel;

@@ -8,9 +8,6 @@
 
 namespace gpucrypt {
 
-/// Gives each item its result, as a back end's crt() does. It may reorder them.
-using PrivateOperation = std::function<void(std::span<CrtItem>)>;
-
 /// The arithmetic for RSA's steps on the host, which runs on its caller's thread. Items come in any order, and may
 /// differ in size.
 struct HostPowers {

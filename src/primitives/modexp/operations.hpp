@@ -1,15 +1,19 @@
-// The units of work that schemes hand to back ends. Numbers are big-endian, and no output overlaps an input.
+// The two operations behind every power. Numbers are big-endian.
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <limits>
 #include <span>
+#include <tuple>
+#include <utility>
 
-#include "base/memo.hpp"
-#include "gpucrypt/bytes.hpp"
 #include "bignum/odd_modulus.hpp"
+#include "engine/operation.hpp"
+#include "engine/workload.hpp"
+#include "gpucrypt/bytes.hpp"
 #include "plan/plan.hpp"
 
 namespace gpucrypt {
@@ -22,6 +26,7 @@ struct PowerItem {
   std::uint8_t* result = nullptr;  ///< modulus->bytes() bytes
 
   [[nodiscard]] std::span<std::uint8_t> output() const { return {result, modulus->bytes()}; }
+  [[nodiscard]] LimbView modulus_limbs() const { return modulus->limbs(); }
 };
 
 /// The same by a plan, which is public. The base may be secret if the plan does not invert.
@@ -34,30 +39,8 @@ struct PlanItem {
   bool no_inverse = false;
 
   [[nodiscard]] std::span<std::uint8_t> output() const { return {result, modulus->bytes()}; }
-};
-
-/// A private key with two primes, of any lengths and in either order. Only n, e and the lengths are public.
-struct CrtKey {
-  std::shared_ptr<const OddModulus> n;
-  std::shared_ptr<const Plan> public_plan;  ///< Raises to e, without inverting.
-  std::shared_ptr<const OddModulus> p;
-  std::shared_ptr<const OddModulus> q;
-  SecretBytes dp;         ///< d mod (p - 1), p->bytes() long
-  SecretBytes dq;         ///< d mod (q - 1), q->bytes() long
-  SecretBytes q_inverse;  ///< 1/q mod p, p->bytes() long
-  Memo memo;              ///< For a back end's own form of the key.
-};
-
-/// result = input^d mod n, checked with the public key. Input and result are secret.
-struct CrtItem {
-  ByteView input;  ///< n->bytes() long, and below n
-  const CrtKey* key = nullptr;
-  std::uint8_t* result = nullptr;  ///< n->bytes() bytes
-  /// The back end sets this for every item. If true, the result failed its check and was set to zero.
-  bool faulty = false;
-  bool blinded = false;  ///< rsa::Options::blinding
-
-  [[nodiscard]] std::span<std::uint8_t> output() const { return {result, key->n->bytes()}; }
+  [[nodiscard]] LimbView modulus_limbs() const { return modulus->limbs(); }
+  [[nodiscard]] ByteView power() const { return no_inverse ? ByteView() : output(); }
 };
 
 /// The sizes, in bits, by which items are grouped.
@@ -73,5 +56,73 @@ constexpr std::size_t size_class(std::size_t bytes) {
   }
   return kSizeClasses.back();
 }
+
+struct PowerShape {
+  std::size_t modulus_bytes = 0;
+  std::size_t exponent_bits = 0;
+  bool shared_modulus = false;
+};
+
+/// Powers in constant time. A group's moduli are of one size_class(), and its longest exponent is at most twice the
+/// shortest, or one byte. Items with the same modulus object and exponent length are neighbours.
+struct FixedWindow {
+  using Shape = PowerShape;
+  using Item = PowerItem;
+
+  static auto columns(const Shape& /*shape*/) {
+    return std::array{column<&Item::base>("base", Role::secret_input),
+                      column<&Item::exponent>("exponent", Role::secret_input),
+                      column<&Item::modulus_limbs>("modulus", Role::secret_input),
+                      column<&Item::result, &Item::output>("power", Role::secret_output)};
+  }
+  static void reference(const Shape& shape, std::span<Item> items);
+  static Item sample(const Shape& shape, std::size_t which, SampleArena& arena);
+  static Workload workload(const Shape& shape, std::size_t items);
+
+  static constexpr std::size_t kSampleCases = std::numeric_limits<std::size_t>::max();
+  static auto place_of(const Item& item) {
+    return std::pair(std::pair(size_class(item.modulus->bytes()), std::bit_ceil(item.exponent.size())),
+                     std::tuple(item.modulus->bytes(), identity(item.modulus), item.exponent.size()));
+  }
+  static Signature signature_of(const Item& item) { return {identity(item.modulus), item.exponent.size()}; }
+  static Shape shape_of(std::span<const Item> group) {
+    const Item& last = group.back();
+    return {last.modulus->bytes(), 8 * last.exponent.size(), last.modulus == group.front().modulus};
+  }
+  static Shape timing_shape(const Shape& shape);
+};
+
+struct PlanShape {
+  std::size_t modulus_bytes = 0;
+  std::size_t steps = 0;
+};
+
+/// Powers by plans. A group's moduli are of one size_class(). Items with the same plan object are neighbours.
+struct PlannedPower {
+  using Shape = PlanShape;
+  using Item = PlanItem;
+
+  /// Nothing is secret under a plan that inverts.
+  static auto columns(const Shape& /*shape*/) {
+    return std::array{column<&Item::base>("base", Role::secret_input),
+                      column<&Item::modulus_limbs>("modulus", Role::secret_input),
+                      column<&Item::result, &Item::power>("power", Role::secret_output),
+                      column<&Item::no_inverse>("no inverse", Role::public_output)};
+  }
+  static void reference(const Shape& shape, std::span<Item> items);
+  /// Their plan is short, and inverts unless `shape` has no steps.
+  static Item sample(const Shape& shape, std::size_t which, SampleArena& arena);
+  static Workload workload(const Shape& shape, std::size_t items);
+
+  static constexpr std::size_t kSampleCases = FixedWindow::kSampleCases;
+  static auto place_of(const Item& item) {
+    return std::pair(size_class(item.modulus->bytes()), std::pair(identity(item.plan), identity(item.modulus)));
+  }
+  static Signature signature_of(const Item& item) { return {identity(item.modulus), identity(item.plan)}; }
+  static Shape shape_of(std::span<const Item> group) {
+    return {group.back().modulus->bytes(), group.back().plan->steps.size()};
+  }
+  static Shape timing_shape(const Shape& shape) { return shape; }
+};
 
 }  // namespace gpucrypt

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/powers.hpp"
+#include "engine/run.hpp"
 
 namespace gpucrypt::modexp {
 namespace {
@@ -102,7 +102,7 @@ Tasks run_in_rounds(EngineCore& engine, const Tasks& tasks, const MethodState& m
     for (const Group& group : groups) {
       if (group.planned) add_items(items, group, results);
     }
-    run_plans(engine, items, attempt);
+    run_once<PlannedPower>(engine, items, attempt);
 
     // The engine has reordered the items. Tasks are in the order of their results.
     for (const PlanItem& item : items) {

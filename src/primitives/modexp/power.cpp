@@ -9,7 +9,7 @@
 #include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
 #include "engine/engine_core.hpp"
-#include "engine/powers.hpp"
+#include "engine/run.hpp"
 #include "engine/slices.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "primitives/modexp/gmp_power.hpp"
@@ -99,7 +99,7 @@ class Slice {
       run_by_plans(engine_, tasks_, method, results);
     } else {
       const auto rest = all_are_odd ? items_.end() : std::ranges::remove(items_, nullptr, &PowerItem::modulus).begin();
-      run_fixed_window(engine_, {items_.begin(), rest});
+      gpucrypt::run<FixedWindow>(engine_, {items_.begin(), rest});
     }
     if (!all_are_odd) run_even_moduli(engine_, tasks_, results);
   }
@@ -121,11 +121,10 @@ class Slice {
 Workload workload_of(const Operands& operands, const MethodState& method) {
   constexpr std::size_t kMaxBytes = kMaxBits / 8;
   const ModulusState* modulus = operands.prepared_modulus(0);
-  Workload work = power_workload(operands.size(), {.modulus_bytes = std::min(operands.result_bytes(0), kMaxBytes),
-                                                   .count = operands.size(),
-                                                   .exponent_bits = 8 * std::min(operands.exponent(0).size(), kMaxBytes),
-                                                   .shared_modulus = operands.shares_modulus(),
-                                                   .by_plan = static_cast<bool>(method.planner)});
+  const std::size_t bytes = std::min(operands.result_bytes(0), kMaxBytes);
+  const std::size_t bits = 8 * std::min(operands.exponent(0).size(), kMaxBytes);
+  Workload work = method.planner ? PlannedPower::workload({bytes, bits * 5 / 4}, operands.size())
+                                 : FixedWindow::workload({bytes, bits, operands.shares_modulus()}, operands.size());
   if (modulus != nullptr && modulus->odd() == nullptr) work.has_cuda_kernel = false;
   return work;
 }

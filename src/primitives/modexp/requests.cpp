@@ -7,6 +7,7 @@
 
 #include "primitives/modexp/prepared.hpp"
 #include "queue/request.hpp"
+#include "primitives/modexp/operations.hpp"
 
 namespace gpucrypt::modexp {
 namespace {
@@ -27,20 +28,19 @@ class PowerRequest final : public RequestState {
       : base_(base.begin(), base.end()), exponent_(exponent), modulus_(modulus), options_(options) {}
 
   [[nodiscard]] Kind kind() const override {
-    return {.call = Kind::Call::power,
+    return {.call = typeid(PowerRequest),
             .size_class = size_class(modulus_bytes()),
             .exponent_bytes = std::bit_ceil(exponent_bytes()),
             .method = method_identity(detail::Access::state(options_.method))};
   }
 
   [[nodiscard]] Workload workload(std::size_t count) const override {
-    return power_workload(count,
-                          {.modulus_bytes = modulus_bytes(), .count = count, .exponent_bits = 8 * exponent_bytes()});
+    return FixedWindow::workload({modulus_bytes(), 8 * exponent_bytes()}, count);
   }
 
   [[nodiscard]] std::size_t result_room() const override { return detail::Access::state(modulus_).bytes_as_passed(); }
 
-  void compute(const Engine& engine, std::span<const RequestState* const> batch, Results& results) const override {
+  void compute(const Engine& engine, std::span<const RequestState* const> batch, Outputs& outputs) const override {
     std::vector<ByteView> bases;
     std::vector<std::reference_wrapper<const Exponent>> exponents;
     std::vector<std::reference_wrapper<const Modulus>> moduli;
@@ -50,7 +50,7 @@ class PowerRequest final : public RequestState {
       exponents.emplace_back(request.exponent_);
       moduli.emplace_back(request.modulus_);
     }
-    power(engine, bases, exponents, moduli, results, options_);
+    power(engine, bases, exponents, moduli, outputs.results, options_);
   }
 
  private:

@@ -4,13 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <vector>
 
 #include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
 #include "base/secret.hpp"
-#include "engine/engine_core.hpp"
-#include "primitives/ntru/workload.hpp"
+#include "engine/run.hpp"
+#include "primitives/ntru/operations.hpp"
 
 namespace gpucrypt::ntru {
 namespace {
@@ -51,7 +50,7 @@ bool is_ternary(ByteView coefficients) {
   return declassify(mask_if_zero(excess)) != 0;
 }
 
-// The item, with a null result if it failed.
+// The item, without a shape if it failed.
 ConvolutionItem check_item(const ConvolutionCall& call, const Convolution& shape, std::size_t item,
                            ResultsWriter& results) {
   const auto take = [&](const Operand& operand, std::size_t index, bool ternary) {
@@ -69,7 +68,8 @@ ConvolutionItem check_item(const ConvolutionCall& call, const Convolution& shape
   return {.r = take(call.r, item, shape.ternary),
           .h = take(call.h, shape.shared_h ? 0 : item, false),
           .addend = shape.has_addend ? take(call.addend, item, true) : nullptr,
-          .result = results.ok(item) ? results[item].data() : nullptr};
+          .result = results[item].data(),
+          .shape = results.ok(item) ? &shape : nullptr};
 }
 
 }  // namespace
@@ -81,14 +81,12 @@ void run_convolution(const Engine& engine, const ConvolutionCall& call, Results&
   for (const Operand& operand : {call.r, call.h, call.addend}) {
     if (operand.polynomials != nullptr) ResultsWriter::reject_overlap(results, *operand.polynomials);
   }
-  std::vector<ConvolutionItem> items(call.r.polynomials->size());
-  ResultsWriter writer(results, items.size(), [&](std::size_t /*item*/) { return 2 * call.ring.n; });
-  core.pool().for_each(items.size(), 2048, [&](std::size_t i) { items[i] = check_item(call, shape, i, writer); });
-  std::erase_if(items, [](const ConvolutionItem& item) { return item.result == nullptr; });
-  if (items.empty()) return;
-  if (compute) return compute(shape, items);
-  core.dispatch(workload(items.size(), shape.n, 1),
-                [&](ArithmeticBackend& backend) { backend.convolve(shape, items); });
+  const std::size_t count = call.r.polynomials->size();
+  ResultsWriter writer(results, count, [&](std::size_t /*item*/) { return 2 * call.ring.n; });
+  const auto make = [&](std::size_t item) { return check_item(call, shape, item, writer); };
+  if (!compute) return run_in_slices<Convolve>(core, shape, count, make);
+  for_each_slice_of<ConvolutionItem>(core, {.items = count, .has_cuda_kernel = false}, make,
+                                     [&](std::span<ConvolutionItem> items) { compute(shape, items); });
 }
 
 void convolve(const Engine& engine, const Ring& ring, const Batch& a, const Batch& h, Results& products) {

@@ -1,13 +1,14 @@
+#include "primitives/ntru/cpu.hpp"
+
 #include <algorithm>
 #include <cstddef>
 #include <vector>
 
-#include "backend/cpu/cpu_backend.hpp"
 #include "primitives/ntru/cpu_path.hpp"
-#include "backend/ntru_randomness.hpp"
+#include "base/random.hpp"
 #include "base/limbs.hpp"
 
-namespace gpucrypt {
+namespace gpucrypt::ntru {
 namespace {
 
 // Wiping the scratch memory costs about a fifth of what a group's product does, so a thread takes many groups at once.
@@ -15,7 +16,7 @@ constexpr std::size_t kMostGroupsInAPiece = 32;
 
 // Calls run(first item, count, scratch memory) for each group of items that share the lanes.
 template <class Item, class Run>
-void for_each_group(ThreadPool& pool, const NtruKernels& kernels, int n, std::span<const Item> items, const Run& run) {
+void for_each_group(ThreadPool& pool, const NtruKernels& kernels, int n, std::span<Item> items, const Run& run) {
   const auto lanes = static_cast<std::size_t>(kernels.lanes);
   const std::size_t groups = ceil_div(items.size(), lanes);
   const std::size_t pieces = pool.threads() * ceil_div(groups, pool.threads() * kMostGroupsInAPiece);
@@ -35,16 +36,16 @@ const NtruKernels& kem_kernels(SimdLevel level, std::size_t items) {
 
 }  // namespace
 
-void CpuBackend::convolve(const Convolution& shape, std::span<const ConvolutionItem> items) {
-  const NtruKernels& kernels = ntru_kernels(level_);
-  for_each_group(pool_, kernels, shape.n, items, [&](const ConvolutionItem* group, int count, void* scratch) {
+void convolve_on_cpu(const Cpu& cpu, const Convolution& shape, std::span<ConvolutionItem> items) {
+  const NtruKernels& kernels = ntru_kernels(cpu.level);
+  for_each_group(cpu.pool, kernels, shape.n, items, [&](const ConvolutionItem* group, int count, void* scratch) {
     kernels.convolve(shape, group, count, scratch);
   });
 }
 
-void CpuBackend::encapsulate(const KemSet& set, std::span<const KemItem> items) {
-  const NtruKernels& kernels = kem_kernels(level_, items.size());
-  for_each_group(pool_, kernels, set.n, items, [&](const KemItem* group, int count, void* scratch) {
+void encapsulate_on_cpu(const Cpu& cpu, const KemSet& set, std::span<KemItem> items) {
+  const NtruKernels& kernels = kem_kernels(cpu.level, items.size());
+  for_each_group(cpu.pool, kernels, set.n, items, [&](const KemItem* group, int count, void* scratch) {
     if (group->input != nullptr) return kernels.encapsulate(set, group, count, scratch);
     SecretBytes drawn(static_cast<std::size_t>(count) * set.sample_bytes);
     draw_secret_bytes(drawn);
@@ -54,11 +55,11 @@ void CpuBackend::encapsulate(const KemSet& set, std::span<const KemItem> items) 
   });
 }
 
-void CpuBackend::decapsulate(const KemSet& set, std::span<const KemItem> items) {
-  const NtruKernels& kernels = kem_kernels(level_, items.size());
-  for_each_group(pool_, kernels, set.n, items, [&](const KemItem* group, int count, void* scratch) {
+void decapsulate_on_cpu(const Cpu& cpu, const KemSet& set, std::span<KemItem> items) {
+  const NtruKernels& kernels = kem_kernels(cpu.level, items.size());
+  for_each_group(cpu.pool, kernels, set.n, items, [&](const KemItem* group, int count, void* scratch) {
     kernels.decapsulate(set, group, count, scratch);
   });
 }
 
-}  // namespace gpucrypt
+}  // namespace gpucrypt::ntru

@@ -6,7 +6,7 @@
 #include <new>
 #include <numeric>
 
-#include "backend/ntru_known_answers.hpp"
+#include "primitives/ntru/operations.hpp"
 #include "primitives/ntru/ring.hpp"
 #include "gpucrypt/bytes.hpp"
 #include "gpucrypt/error.hpp"
@@ -24,6 +24,16 @@ bool multiplies_rightly(const NtruKernels& kernels) {
   std::iota(a.begin(), a.end(), std::uint16_t{0xfedc});
   const ring::Polynomial b = ring::Multiply{}(a, a);
   return ring::Multiply{kernels.multiply}(a, b) == ring::Multiply{}(a, b);
+}
+
+template <class Op, class Function>
+bool matches_reference(const NtruKernels& kernels, Function kernel, const typename Op::Shape& like, std::size_t count) {
+  return std::ranges::all_of(Op::test_shapes(like), [&](const auto& tested) {
+    const NtruScratch scratch(kernels, tested.n);
+    return passes_self_test<Op>(tested, count, [&](const auto& shape, auto items) {
+      kernel(shape, items.data(), static_cast<int>(items.size()), scratch.memory());
+    });
+  });
 }
 
 template <const NtruKernels& kKernels>
@@ -49,18 +59,14 @@ NtruScratch::~NtruScratch() {
 }
 
 bool gives_known_answers(const NtruKernels& kernels) {
-  const NtruScratch scratch(kernels, kHrss701.n);
-  const auto through = [&](auto kernel) {
-    return [&scratch, kernel](const auto& shape, auto items) {
-      kernel(shape, items.data(), static_cast<int>(items.size()), scratch.memory());
-    };
-  };
   const auto lanes = static_cast<std::size_t>(kernels.lanes);
-  return multiplies_rightly(kernels) && encapsulates_rightly(lanes, through(kernels.encapsulate)) &&
-         decapsulates_rightly(lanes, through(kernels.decapsulate)) &&
-         convolves_rightly(ConvolutionMethod::constant_time, lanes, through(kernels.convolve)) &&
-         convolves_rightly(ConvolutionMethod::naive, 2, through(kernels.convolve)) &&
-         convolves_rightly(ConvolutionMethod::sparse, 2, through(kernels.convolve));
+  const auto convolves = [&](const Convolution& shape, std::size_t count) {
+    return matches_reference<ntru::Convolve>(kernels, kernels.convolve, shape, count);
+  };
+  return multiplies_rightly(kernels) && matches_reference<ntru::Encapsulate>(kernels, kernels.encapsulate, {}, lanes) &&
+         matches_reference<ntru::Decapsulate>(kernels, kernels.decapsulate, {}, lanes) &&
+         convolves({.ternary = true}, lanes) && convolves({.ternary = false}, lanes) &&
+         convolves({.method = ConvolutionMethod::naive}, 2) && convolves({.method = ConvolutionMethod::sparse}, 2);
 }
 
 const NtruKernels& ntru_kernels([[maybe_unused]] SimdLevel level) {

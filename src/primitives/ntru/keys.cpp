@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "primitives/ntru/cpu_path.hpp"
-#include "backend/ntru_randomness.hpp"
+#include "base/random.hpp"
 #include "primitives/ntru/plain_kem.hpp"
 #include "base/key_file.hpp"
 #include "base/secret.hpp"

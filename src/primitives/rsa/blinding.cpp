@@ -10,7 +10,7 @@
 #include <new>
 #include <utility>
 
-#include "backend/ntru_randomness.hpp"
+#include "base/random.hpp"
 #include "primitives/modexp/scalar_power.hpp"
 #include "base/spares.hpp"
 

@@ -9,6 +9,8 @@
 
 #include "primitives/rsa/blinding.hpp"
 #include "bignum/scalar_montgomery.hpp"
+#include "primitives/modexp/cpu.hpp"
+#include "primitives/modexp/cpu_path.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -146,6 +148,14 @@ void crt_on_host(const HostPowers& powers, std::span<CrtItem> items) {
     steps_for(items[i]).recombine(items[i].output(), halves[i].output(), halves[count + i].output());
   blinding.unblind();
   check_results(powers, items);
+}
+
+// A piece goes through all its steps on one thread, while it is in the cache.
+void crt_on_cpu(const Cpu& cpu, const CrtShape& /*shape*/, std::span<CrtItem> items) {
+  const LaneKernel* kernel = cpu_path(cpu.level).kernel;
+  const HostPowers powers = powers_on_one_thread(kernel);
+  cpu.pool.for_pieces(items.size(), piece_length(kernel, items.size(), cpu.pool.threads()),
+                      [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
 }
 
 void crt_blinded_on_host(const PrivateOperation& operation, const HostPowers& powers, ThreadPool& pool,

@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "primitives/modexp/operations.hpp"
+#include "primitives/rsa/crt.hpp"
 #include "gpucrypt/rsa_keys.hpp"
 
 namespace gpucrypt::rsa::detail {

@@ -11,6 +11,7 @@
 #include "engine/engine_core.hpp"
 #include "engine/slices.hpp"
 #include "primitives/rsa/primitives.hpp"
+#include "base/one_or_each.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -99,9 +100,6 @@ class Slice {
   ByteSpan inputs_;  // what has still to be wiped
 };
 
-Power power_by(const PublicKey& key) { return {.key = &Access::public_half(key)}; }
-Power power_by(const PrivateKey& key) { return {.key = &Access::public_half(key), .secrets = &Access::secrets(key)}; }
-
 template <class Key>
 void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, const Job& job, Results& results,
          const Options& options) {
@@ -109,10 +107,8 @@ void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, co
   if (keys.shared()) {
     const std::string objection = job.objection(Access::public_half(keys[0]));
     if (!objection.empty()) throw Error(ErrorCode::unsuitable_key, objection);
-  } else if (keys.size() != count) {
-    throw Error(ErrorCode::invalid_argument,
-                "there are " + std::to_string(keys.size()) + " keys for " + std::to_string(count) + " items");
   }
+  require_a_key_for_each(keys, count);
   const KeyOf key_of = [&](std::size_t item) { return power_by(keys[item]); };
   const auto room = [&](std::size_t item) { return Access::public_half(keys[item]).n.size(); };
   ResultsWriter writer(results, count, room, core.pool());

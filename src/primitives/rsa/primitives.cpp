@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "primitives/rsa/blinding.hpp"
-#include "engine/powers.hpp"
+#include "engine/run.hpp"
+#include "primitives/modexp/cpu.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -15,10 +16,9 @@ PlanItem public_power(const detail::PublicState& key, ByteView base, std::uint8_
   return {.base = base, .plan = key.plan.get(), .modulus = key.modulus.get(), .result = result};
 }
 
-// Returns those whose result failed its check.
-std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Power*>& powers, Attempt attempt,
-                                        bool blinded) {
-  if (powers.empty()) return {};
+// Sets each one's `faulty`.
+void attempt_without_crt(EngineCore& engine, std::span<Power*> powers, Attempt attempt, bool blinded) {
+  if (powers.empty()) return;
   std::size_t bytes = 0;
   for (const Power* power : powers) bytes += power->key->n.size();
   SecretBytes raised_again(bytes);
@@ -37,34 +37,29 @@ std::vector<Power*> attempt_without_crt(EngineCore& engine, const std::vector<Po
   std::vector<PlanItem> to_blind(blinded ? items.size() : 0);
   for (std::size_t i = 0; i < to_blind.size(); ++i)
     to_blind[i] = public_power(*powers[i]->key, items[i].base, items[i].result);
-  const HostPowers arithmetic = reference_powers();
+  const HostPowers arithmetic = powers_on_one_thread(nullptr);
   const Blinding blinding(to_blind, arithmetic);
   for (std::size_t i = 0; i < to_blind.size(); ++i) items[i].base = blinding.input(i);
-  run_fixed_window(engine, items, attempt);
+  run_once<FixedWindow>(engine, items, attempt);
   blinding.unblind();
-  run_plans(engine, checks, attempt == Attempt::first ? Attempt::repeat : attempt);
+  run_once<PlannedPower>(engine, checks, attempt == Attempt::first ? Attempt::repeat : attempt);
 
-  std::vector<Power*> faulty;
   next = raised_again.data();
   for (Power* power : powers) {
     const ByteView input = input_of(*power);
-    if (declassify(mask_if_same(input, {next, input.size()})) == 0) faulty.push_back(power);
+    power->faulty = declassify(mask_if_same(input, {next, input.size()})) == 0;
+    if (power->faulty && blinded) discard_blinding_pairs(*power->key->modulus);
     next += input.size();
   }
-  for (const Power* power : faulty) {
-    if (blinded) discard_blinding_pairs(*power->key->modulus);
-  }
-  engine.count_faults(faulty.size());
-  return faulty;
 }
 
 }  // namespace
 
 Workload workload_of(std::size_t count, const Power& sample, bool shared, const Options& options) {
   const std::size_t bytes = sample.key->n.size();
-  if (sample.secrets == nullptr) return plan_workload(count, bytes, sample.key->plan->steps.size());
-  if (options.crt && sample.secrets->crt) return crt_workload(count, *sample.secrets->crt, shared);
-  return power_workload(count, {.modulus_bytes = bytes, .count = count, .exponent_bits = 8 * bytes, .shared_modulus = shared});
+  if (sample.secrets == nullptr) return PlannedPower::workload({bytes, sample.key->plan->steps.size()}, count);
+  if (!options.crt || !sample.secrets->crt) return FixedWindow::workload({bytes, 8 * bytes, shared}, count);
+  return Crt::workload({bytes, sample.secrets->crt->longer_prime_bytes(), shared}, count);
 }
 
 void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options) {
@@ -93,14 +88,16 @@ void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& 
     }
   }
 
-  run_plans(engine, public_items);
-  if (!run_crt(engine, crt_items)) {
+  gpucrypt::run<PlannedPower>(engine, public_items);
+  if (!gpucrypt::run<Crt>(engine, crt_items)) {
     for (const CrtItem& item : crt_items) {  // which the engine has reordered
       if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
     }
   }
-  const std::vector<Power*> faulty = attempt_without_crt(engine, without_crt, Attempt::first, options.blinding);
-  for (Power* power : attempt_without_crt(engine, faulty, Attempt::after_fault, options.blinding)) power->faulty = true;
+  const auto attempt = [&](std::span<Power*> some, Attempt which) {
+    attempt_without_crt(engine, some, which, options.blinding);
+  };
+  run_with_retry(engine, std::span(without_crt), attempt, &Power::faulty);
 }
 
 }  // namespace gpucrypt::rsa

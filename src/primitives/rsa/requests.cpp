@@ -10,6 +10,7 @@
 
 #include "queue/request.hpp"
 #include "primitives/rsa/jobs.hpp"
+#include "primitives/rsa/primitives.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -53,24 +54,19 @@ template <class Key>
 class RsaRequest : public RequestState {
  public:
   [[nodiscard]] Kind kind() const override {
-    return {.call = kPrivate ? Kind::Call::rsa_private : Kind::Call::rsa_public,
+    return {.call = typeid(RsaRequest),
             .size_class = size_class(public_half().n.size()),
             .exponent_bytes = std::bit_ceil(exponent_bytes()),
             .method = (options_.crt ? 1U : 0U) | (options_.blinding ? 2U : 0U)};
   }
 
   [[nodiscard]] Workload workload(std::size_t count) const override {
-    const std::size_t bytes = public_half().n.size();
-    Workload work = power_workload(
-        count,
-        {.modulus_bytes = ceil_div(bytes, powers()), .count = count * powers(), .exponent_bits = 8 * exponent_bytes()});
-    work.has_cuda_kernel = 8 * bytes <= kLargestCudaBits;
-    return work;
+    return workload_of(count, power_by(key_), /*shared=*/false, options_);
   }
 
   [[nodiscard]] std::size_t result_room() const override { return public_half().n.size(); }
 
-  void compute(const Engine& engine, std::span<const RequestState* const> batch, Results& results) const override {
+  void compute(const Engine& engine, std::span<const RequestState* const> batch, Outputs& outputs) const override {
     std::vector<std::reference_wrapper<const Key>> keys;
     std::vector<const Job*> jobs;
     keys.reserve(batch.size());
@@ -81,9 +77,9 @@ class RsaRequest : public RequestState {
       jobs.push_back(&request.job());
     }
     if constexpr (kPrivate) {
-      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), results, options_);
+      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), outputs.results, options_);
     } else {
-      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), results);
+      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), outputs.results);
     }
   }
 

@@ -17,7 +17,7 @@ class CudaCrt : public DeviceTest {
  protected:
   void expect_right(Signatures& signatures) {
     if (!backend_) backend_.emplace(EngineOptions{}, pool_);
-    backend_->crt(signatures.items());
+    backend_->run<Crt>(signatures.items());
     EXPECT_EQ(signatures.withheld(), 0);
   }
 
@@ -194,7 +194,7 @@ TEST_F(CudaCrt, UploadsAKeyOnceAndAgainAfterAFault) {
   ASSERT_EQ(cudaDeviceSynchronize(), cudaSuccess);
   Signatures signatures;
   signatures.add_random(key, 1, random_);
-  CudaBackend({}, pool_).crt(signatures.items());
+  CudaBackend({}, pool_).run<Crt>(signatures.items());
   EXPECT_EQ(signatures.withheld(), 1);
   expect_right(signatures);
 }

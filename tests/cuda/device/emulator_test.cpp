@@ -5,7 +5,7 @@
 #include "primitives/modexp/cuda/default_kernels.hpp"
 #include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
-#include "engine/powers.hpp"
+#include "engine/run.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "plan/planners.hpp"
 
@@ -23,7 +23,7 @@ TEST(CudaFaults, SigningIsRightOrFails) {
   std::string log;
   const Engine engine({.backend = Backend::cuda, .log = [&](std::string_view line) { log.append("; ") += line; }});
   try {
-    run_crt(EngineCore::enter(engine), signatures.items());
+    gpucrypt::run<Crt>(EngineCore::enter(engine), signatures.items());
     EXPECT_EQ(signatures.withheld(), 0);
     std::cout << "outcome: right after " << engine.counters().faults << " faults and " << engine.counters().cuda_failures
               << " failures" << log << '\n';
@@ -43,7 +43,7 @@ Counters run_automatically(std::size_t count) {
   std::vector<PowerItem> items(powers.items().begin(), powers.items().end());
   const Engine engine({.threads = 1});
   static_cast<void>(engine.info());  // opens the GPUs, which this little work would not
-  run_fixed_window(EngineCore::enter(engine), items);
+  gpucrypt::run<FixedWindow>(EngineCore::enter(engine), items);
   powers.expect_right();
   return engine.counters();
 }

@@ -15,7 +15,7 @@
 #include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
-#include "engine/powers.hpp"
+#include "engine/run.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/errors.hpp"
 #include "support/own_process.hpp"
@@ -59,7 +59,7 @@ class CudaFailure : public testing::Test {
     const Powers work = powers(count);
     std::vector<PowerItem> items(work.items().begin(), work.items().end());
     const std::uint64_t before = engine.counters().cuda_items;
-    run_fixed_window(EngineCore::enter(engine), items);
+    gpucrypt::run<FixedWindow>(EngineCore::enter(engine), items);
     work.expect_right();
     return engine.counters().cuda_items == before + count;
   }
@@ -105,7 +105,7 @@ TEST_F(CudaFailure, ShrinksItsPiecesWhenMemoryRunsShortAndGrowsThemAgain) {
   const Device& device = *backend.devices().devices().front();
   const auto compute = [&](std::size_t count) {
     const Powers work = powers(count);
-    backend.fixed_window(work.items());
+    backend.run<FixedWindow>(work.items());
     work.expect_right();
   };
   compute(1);
@@ -248,7 +248,7 @@ TEST_F(CudaFailure, CatchesAFlippedBitInAKeyOnItsWay) {
     Signatures signatures;
     signatures.add_random(key, 1, random_);
     plant("PTXRUN_FLIP_UPLOAD", flip ? "1:5" : "");
-    EXPECT_TRUE(run_crt(EngineCore::enter(demanding), signatures.items()));
+    EXPECT_TRUE(gpucrypt::run<Crt>(EngineCore::enter(demanding), signatures.items()));
     EXPECT_EQ(signatures.withheld(), 0);
   }
   EXPECT_EQ(logged("failed its checksum"), 1);
@@ -275,7 +275,7 @@ TEST_F(CudaFailure, GivesUpACardForWrongSignaturesButNotForAWrongKey) {
   const auto signs = [&](const TestKey& key) {
     Signatures signatures;
     signatures.add_random(key, 1, random_);
-    run_crt(EngineCore::enter(demanding), signatures.items());
+    gpucrypt::run<Crt>(EngineCore::enter(demanding), signatures.items());
     return signatures.withheld() == 0;
   };
   const TestKey good = rsa_key(64, 64, random_);
@@ -300,7 +300,7 @@ TEST_F(CudaFailure, AHungCardHoldsUpNobodyPastTheDeadline) {
   std::optional<TestKey> key = identity_key(100, 100, random_);
   Signatures signatures;
   signatures.add_random(*key, 1, random_);
-  run_crt(EngineCore::enter(patient), signatures.items());
+  gpucrypt::run<Crt>(EngineCore::enter(patient), signatures.items());
 
   std::optional<Engine> automatic = engine(Backend::automatic, {0}, 1s);
   const Engine demanding = engine(Backend::cuda, {0}, 1s);
@@ -429,7 +429,7 @@ TEST_F(CudaFailure, LoadingAKernelHoldsUpNoOtherCaller) {
 TEST_F(CudaFailure, TuningLoadsItsKernelsBeforeItTakesTheDevice) {
   if (!starts()) return;
   CudaBackend backend({.devices = {0}}, pool_);
-  EXPECT_TRUE(throws([&] { backend.time_kernels(64); }, ErrorCode::device_failure, "clock"));
+  EXPECT_TRUE(throws([&] { backend.find<FixedWindow>()->measure({.modulus_bytes = 64}, steady_seconds); }, ErrorCode::device_failure, "clock"));
   plant("PTXRUN_FAIL", "cudaFuncGetAttributes:1+:999");
   for (const Candidate& candidate : candidates_for(backend.devices().devices(), 16)) {
     EXPECT_NO_THROW(backend.devices().devices().front()->load(candidate.kernel));

@@ -47,7 +47,7 @@ class Powers {
   /// An item with the modulus or exponent of the one before shares its object.
   void add(const mpz_class& base, const mpz_class& exponent, const mpz_class& modulus, std::size_t modulus_bytes = 0);
 
-  [[nodiscard]] std::span<const PowerItem> items() const { return items_; }
+  [[nodiscard]] std::span<PowerItem> items() const { return items_; }
   std::span<PlanItem> planned(Planner planner);
 
   void expect_right() const;
@@ -60,7 +60,7 @@ class Powers {
   std::deque<Bytes> bytes_;
   std::deque<OddModulus> moduli_;
   std::deque<Plan> plans_;
-  std::vector<PowerItem> items_;
+  mutable std::vector<PowerItem> items_;
   std::vector<PlanItem> plan_items_;
 };
 

@@ -6,7 +6,7 @@
 #include "engine/gpu_backend.hpp"
 #include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
-#include "engine/powers.hpp"
+#include "engine/run.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/own_process.hpp"
 
@@ -18,7 +18,7 @@ class CudaGuest : public DeviceTest {
   void sign(const Engine& engine, const TestKey& key) {
     Signatures signatures;
     signatures.add_random(key, 2, random_);
-    run_crt(EngineCore::enter(engine), signatures.items());
+    gpucrypt::run<Crt>(EngineCore::enter(engine), signatures.items());
     EXPECT_EQ(signatures.withheld(), 0);
     EXPECT_EQ(engine.counters().faults + engine.counters().cuda_failures, 0);
   }
@@ -93,8 +93,8 @@ TEST(CudaOpening, WaitsUntilTheTimeLostWouldHavePaidForIt) {
   const Engine engine({.threads = 1, .self_tuning = false});
   const auto goes_to_the_gpu = [](const Engine& chosen, std::size_t items) {
     const std::uint64_t before = chosen.counters().cuda_items;
-    const PowerLoad powers{.modulus_bytes = 128, .count = items, .exponent_bits = 1024};
-    EngineCore::enter(chosen).dispatch(power_workload(items, powers), [](ArithmeticBackend& /*backend*/) {});
+    EngineCore::enter(chosen).dispatch(
+        FixedWindow::workload({128, 1024}, items), [](const GpuBackend& /*gpu*/) { return true; }, [](const HostRunners& /*cpu*/) {});
     return chosen.counters().cuda_items != before;
   };
   for (int call = 0; call < 10000; ++call) ASSERT_FALSE(goes_to_the_gpu(engine, 1));

@@ -90,7 +90,7 @@ TEST_F(CudaKernels, KaratsubaProductsAreRight) {
     if (!can_run_tensor_kernel(limbs)) continue;
     const PowerKernel kernel = power_kernels_with_tiles(limbs).at(1);
     EXPECT_STREQ(kernel.name, "power_by_karatsuba");
-    EXPECT_TRUE(is_proven(kernel, limbs, device(), pool_));
+    EXPECT_TRUE(passes_self_test(kernel, limbs, device(), pool_));
     check(kernel, limbs, 18);
   }
 }
@@ -174,10 +174,10 @@ TEST_F(CudaKernels, PlansMayKeepThousandsOfSlots) {
 TEST_F(CudaKernels, AKernelWithWrongAnswersIsKeptOut) {
   PowerKernel broken = rows_power_kernel(32);
   broken.entry = rows_power_kernel(16).entry;  // takes the numbers for half their length
-  EXPECT_FALSE(is_proven(broken, 32, device(), pool_));
-  EXPECT_TRUE(is_proven(rows_power_kernel(16), 16, device(), pool_));
+  EXPECT_FALSE(passes_self_test(broken, 32, device(), pool_));
+  EXPECT_TRUE(passes_self_test(rows_power_kernel(16), 16, device(), pool_));
   try {
-    prove(broken, 32, device(), pool_);
+    require_self_test(broken, 32, device(), pool_);
     FAIL() << "it was let through";
   } catch (const Error& error) {
     EXPECT_EQ(error.code(), ErrorCode::device_failure);
@@ -186,7 +186,7 @@ TEST_F(CudaKernels, AKernelWithWrongAnswersIsKeptOut) {
 
   PlanKernel broken_plans = thread_plan_kernel(32);
   broken_plans.entry = thread_plan_kernel(16).entry;
-  EXPECT_THROW(prove(broken_plans, 32, device(), pool_), Error);
+  EXPECT_THROW(require_self_test(broken_plans, 32, device(), pool_), Error);
 }
 
 TEST_F(CudaKernels, ATestRunsOnceUnlessItThrows) {

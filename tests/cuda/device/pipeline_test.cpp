@@ -17,7 +17,7 @@
 #include "primitives/modexp/cuda/launcher.hpp"
 #include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
-#include "engine/powers.hpp"
+#include "engine/run.hpp"
 #include "engine/slices.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "plan/planners.hpp"
@@ -160,7 +160,7 @@ TEST_F(CudaPipeline, LeavesTheHeapAloneOnceWarm) {
       [&] { modexp::power(engine, digests, exponent, modulus, results); },
       [&] { modexp::power(engine, digests, ByteView(bytes).first(2), modulus, results); },
       [&] { modexp::power(engine, digests, exponent, modulus, results, by_plan); },
-      [&] { run_fixed_window(EngineCore::enter(engine), items); }};
+      [&] { gpucrypt::run<FixedWindow>(EngineCore::enter(engine), items); }};
   const auto allocations_of = [](const std::function<void()>& call) {
     const std::size_t before = heap_allocations;
     call();
@@ -209,8 +209,8 @@ TEST_F(CudaPipeline, NoPieceOfBusyKeysOverflowsAWave) {
 // Every item has its own base, so a slice that is skipped, repeated or misplaced shows.
 TEST_F(CudaPipeline, OverlapsTheSlicesOfALargeCall) {
   const Engine engine({.backend = Backend::cuda, .threads = 3, .self_tuning = false});
-  const PowerLoad load{.modulus_bytes = 8, .count = 1 << 20, .exponent_bits = 8, .shared_modulus = true};
-  const std::size_t wave = EngineCore::enter(engine).gpu_for(power_workload(load.count, load))->wave(load);
+  const PowerShape shape{.modulus_bytes = 8, .exponent_bits = 8, .shared_modulus = true};
+  const std::size_t wave = FixedWindow::workload(shape, 1 << 20).load.wave(EngineCore::enter(engine).required_gpu());
   const mpz_class modulus = random_.odd_number(64);
   const Bytes bases = random_.bytes(8 * (3 * wave + 7));
   const Batch batch = Batch::flat(bases, 8);
@@ -224,7 +224,7 @@ TEST_F(CudaPipeline, OverlapsTheSlicesOfALargeCall) {
   std::map<std::size_t, std::size_t> slices;
   std::latch two_at_once(2);
   const std::size_t items = 9 * wave + 1;
-  for_each_slice(EngineCore::enter(engine), power_workload(items, {8, items, 8, true}), [&](std::size_t first, std::size_t count) {
+  for_each_slice(EngineCore::enter(engine), FixedWindow::workload(shape, items), [&](std::size_t first, std::size_t count) {
     if (first < 2 * wave) two_at_once.arrive_and_wait();
     const std::scoped_lock lock(mutex);
     slices[first] = count;
@@ -277,7 +277,7 @@ TEST_F(CudaPipeline, AForkedChildKeepsOffItsParentsGpu) {
 
 TEST_F(CudaPipeline, CutsPiecesDownToTheLimit) {
   const Powers powers = small_powers(400);
-  CudaBackend({.device_memory_limit = kSmallLimit}, pool_).fixed_window(powers.items());
+  CudaBackend({.device_memory_limit = kSmallLimit}, pool_).run<FixedWindow>(powers.items());
   powers.expect_right();
 }
 
@@ -286,7 +286,7 @@ TEST_F(CudaPipeline, SaysWhenTheLimitIsTooSmallAndBlamesNoDevice) {
   CudaBackend backend({.device_memory_limit = 100, .log = [&](std::string_view) { ++lines; }}, pool_);
   for (int batch = 0; batch < 4; ++batch) {
     try {
-      backend.fixed_window(small_powers(1).items());
+      backend.run<FixedWindow>(small_powers(1).items());
       FAIL() << "it ran in 100 bytes";
     } catch (const Error& error) {
       EXPECT_NE(std::string(error.what()).find("device_memory_limit of at least"), std::string::npos) << error.what();
@@ -306,11 +306,11 @@ TEST_F(CudaPipeline, ServesMoreCallersThanItHasWorkspaces) {
       Random random(caller);
       Signatures signatures;
       signatures.add_random(key, 3, random);
-      backend.crt(signatures.items());
+      backend.run<Crt>(signatures.items());
       EXPECT_EQ(signatures.withheld(), 0);
-      backend.fixed_window(powers.items());
+      backend.run<FixedWindow>(powers.items());
       powers.expect_right();
-      backend.run_plans(powers.planned(plan_binary_rtl));
+      backend.run<PlannedPower>(powers.planned(plan_binary_rtl));
       powers.expect_planned_right(false);
     });
   }
@@ -333,7 +333,7 @@ TEST_F(CudaPipeline, SortsBusyModuliFromTheRest) {
     const mpz_class modulus = random_.odd_number(1000);
     for (std::size_t i = 0; i < count; ++i) powers.add(random_.below(modulus), random_.number(8), modulus);
   }
-  CudaBackend({}, pool_).fixed_window(powers.items());
+  CudaBackend({}, pool_).run<FixedWindow>(powers.items());
   powers.expect_right();
 }
 
@@ -347,7 +347,7 @@ TEST_F(CudaPipeline, MayBeInUseAtExit) {
   lasting_key = identity_key(100, 100, random_);
   Signatures signatures;
   signatures.add_random(lasting_key, 1, random_);
-  lasting_backend.emplace(EngineOptions{}, lasting_pool).crt(signatures.items());
+  lasting_backend.emplace(EngineOptions{}, lasting_pool).run<Crt>(signatures.items());
   EXPECT_EQ(signatures.withheld(), 0);
 }
 

@@ -9,6 +9,7 @@
 #include "cuda/device/fixture.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/errors.hpp"
+#include "primitives/modexp/cuda/runners.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -141,35 +142,36 @@ TEST_F(CudaTuner, OnlyTimingsChooseKaratsuba) {
   if (!has_tensor_kernel(device(), 48)) GTEST_SKIP() << "this needs sm_80 and 99 KB";
   const std::size_t tasks = 1 << 20;
   CudaBackend backend({}, pool_);
-  EXPECT_STREQ(backend.tuner().choose(48, tasks, true).name, "power_by_matrix");
+  EXPECT_STREQ(backend.shared<PowerKernels>().tuner().choose(48, tasks, true).name, "power_by_matrix");
 
   std::vector<Candidate> candidates = candidates_for(devices_->devices(), 48);
   for (Candidate& candidate : candidates) {
     candidate.seconds_per_bit = candidate.kernel.entry == karatsuba_power_kernel(48).entry ? 0.9 : 1;
   }
-  backend.tuner().adopt(48, {candidates});
-  EXPECT_STREQ(backend.tuner().choose(48, tasks, true).name, "power_by_karatsuba");
-  EXPECT_FALSE(uses_tiles(backend.tuner().choose(48, tasks, false)));
+  backend.shared<PowerKernels>().tuner().adopt(48, {candidates});
+  EXPECT_STREQ(backend.shared<PowerKernels>().tuner().choose(48, tasks, true).name, "power_by_karatsuba");
+  EXPECT_FALSE(uses_tiles(backend.shared<PowerKernels>().tuner().choose(48, tasks, false)));
 }
 
 TEST_F(CudaTuner, LaunchesWhatTheTimingsChoose) {
   if (!has_tensor_kernel(device(), 32)) GTEST_SKIP() << "this needs sm_80";
   CudaBackend backend({}, pool_);
-  backend.tuner().adopt(32, {{made_up(rows_power_kernel(32), 4, 100, 2), made_up(tensor_power_kernel(32), 4, 100, 1)}});
-  const std::vector<KernelChoice> choices = backend.kernel_choices(128);
+  backend.shared<PowerKernels>().tuner().adopt(32, {{made_up(rows_power_kernel(32), 4, 100, 2), made_up(tensor_power_kernel(32), 4, 100, 1)}});
+  const std::vector<KernelChoice> choices = backend.find<FixedWindow>()->kernel_choices({.modulus_bytes = 128});
   ASSERT_EQ(choices.size(), 2);
   EXPECT_EQ(choices[0].kernel, "power_by_rows");
   EXPECT_EQ(choices[1].kernel, "power_by_matrix");
   EXPECT_TRUE(choices[1].shared_modulus);
   EXPECT_EQ(choices[1].threads_per_block, 128);
   EXPECT_EQ(choices[1].items_per_launch, 128 * multiprocessors());
-  EXPECT_EQ(backend.expected_seconds({128, 1000, 10, true}), 100);
-  EXPECT_EQ(backend.expected_seconds({128, 1000, 10, false}), 200);
+  const auto seconds = backend.find<FixedWindow>()->measure({.modulus_bytes = 128}, [] { return 0.0; });
+  EXPECT_EQ(seconds({128, 10, true}, 1000), 100);
+  EXPECT_EQ(seconds({128, 10, false}, 1000), 200);
 
   const test::TestKey key = test::identity_key(1000, 20, random_);
   test::Signatures signatures;
   signatures.add_random(key, kBusyRun, random_);
-  backend.crt(signatures.items());
+  backend.run<Crt>(signatures.items());
   EXPECT_EQ(signatures.withheld(), 0);
   EXPECT_TRUE(DeviceKey::of(*key.crt, device(), KeyPart::matrices).is_uploaded());
 }

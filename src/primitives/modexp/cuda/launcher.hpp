@@ -123,22 +123,6 @@ void cut_into_tiles(Range tasks, u64 record, const LaunchShape& shape, const Emi
   }
 }
 
-/// Lays the parts of a buffer end to end.
-class Parts {
- public:
-  /// Returns where the part starts.
-  std::size_t add(std::size_t bytes) { return std::exchange(size_, size_ + round_up(bytes, kAlignment)); }
-  [[nodiscard]] std::size_t size() const { return size_; }
-
- private:
-  std::size_t size_ = 0;
-};
-
-template <class T = u32>
-T* at(std::uint8_t* memory, std::size_t offset) {
-  return reinterpret_cast<T*>(memory + offset);
-}
-
 /// Items that a host thread packs or unpacks at a time: about 50 microseconds' work.
 inline constexpr std::size_t kHostGrain = 512;
 

@@ -13,10 +13,14 @@ template <class Item>
 class Input {
  public:
   Input(const Selection<Item>& items, Range range, int limbs, std::size_t tiles = 0, std::size_t exponent_bytes = 0)
-      : items_(items), range_(range), limbs_(limbs), tiles_(tiles), exponent_bytes_(exponent_bytes) {}
+      : items_(items), range_(range), limbs_(limbs), tiles_(tiles), exponent_bytes_(exponent_bytes) {
+    arrays_.add(range.size() * bytes_of(limbs));
+    tasks_offset_ = arrays_.add(range.size() * sizeof(Task));
+    tiles_offset_ = arrays_.add(tiles * sizeof(Tile));
+  }
 
-  [[nodiscard]] std::size_t tasks_offset() const { return range_.size() * bytes_of(limbs_); }
-  [[nodiscard]] std::size_t tiles_offset() const { return tasks_offset() + range_.size() * sizeof(Task); }
+  [[nodiscard]] std::size_t tasks_offset() const { return tasks_offset_; }
+  [[nodiscard]] std::size_t tiles_offset() const { return tiles_offset_; }
   [[nodiscard]] std::size_t size() const {
     return place([](std::size_t /*index*/, Task /*offsets*/) {});
   }
@@ -45,14 +49,14 @@ class Input {
   // Calls visit(index, where its record and operand lie), and returns where the last one ends.
   template <class Visit>
   std::size_t place(const Visit& visit) const {  // NOLINT(modernize-use-nodiscard)
-    std::size_t end = tiles_offset() + tiles_ * sizeof(Tile);
+    PieceLayout layout = arrays_;
     Task offsets{};
     for (std::size_t i = range_.begin; i < range_.end; ++i) {
-      if (has_new_record(i)) offsets.record = std::exchange(end, end + record_room());
-      if (has_new_operand(i)) offsets.operand = std::exchange(end, end + operand_room(items_[i]));
+      if (has_new_record(i)) offsets.record = layout.add(record_room(), alignof(Task));
+      if (has_new_operand(i)) offsets.operand = layout.add(operand_room(items_[i]), alignof(Task));
       visit(i - range_.begin, offsets);
     }
-    return end;
+    return layout.size();
   }
 
   [[nodiscard]] bool has_new_record(std::size_t i) const {
@@ -80,6 +84,9 @@ class Input {
   int limbs_;
   std::size_t tiles_;
   std::size_t exponent_bytes_;
+  PieceLayout arrays_;
+  std::size_t tasks_offset_;
+  std::size_t tiles_offset_;
 };
 
 // A piece's output starts with its results.

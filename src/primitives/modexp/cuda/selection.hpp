@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 
@@ -10,13 +11,13 @@ namespace gpucrypt::cuda {
 
 /// What neighbouring items may share.
 inline const OddModulus* owner_of(const PowerItem& item) { return item.modulus; }
-inline const CrtKey* owner_of(const CrtItem& item) { return item.key; }
 
 /// All of a call's items, or those at some positions.
 template <class Item>
 class Selection {
  public:
-  Selection(std::span<Item> items) : items_(items), size_(items.size()) {}
+  template <std::convertible_to<std::span<Item>> Items>
+  Selection(const Items& items) : items_(items), size_(items_.size()) {}
   Selection(std::span<Item> items, std::span<const std::size_t> positions)
       : items_(items), positions_(positions.data()), size_(positions.size()) {}
 

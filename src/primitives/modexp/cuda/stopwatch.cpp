@@ -15,7 +15,7 @@ struct WaveLayout {
     const Launcher launcher(device, kernel, limbs);
     count = launcher.wave();
     shape = launcher.shape(count);
-    Parts parts;
+    PieceLayout parts;
     parts.add(count * sizeof(Task));
     tiles = parts.add(static_cast<std::size_t>(shape.blocks) * sizeof(Tile));
     record = parts.add(bytes_of(uses_tiles(kernel) ? Record{limbs}.size_with_matrix() : Record{limbs}.size()));

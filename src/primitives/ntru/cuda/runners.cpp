@@ -1,136 +1,143 @@
+#include "primitives/ntru/cuda/runners.hpp"
+
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
+#include <vector>
 
-#include "backend/cuda/cuda_backend.hpp"
-#include "backend/cuda/ntru_column.hpp"
-#include "backend/ntru_known_answers.hpp"
-#include "backend/ntru_randomness.hpp"
+#include "backend/cuda/column_runner.hpp"
 #include "base/limbs.hpp"
+#include "kernels/cuda/ntru/kernels.hpp"
 
-namespace gpucrypt::cuda {
-namespace ntru {
+namespace gpucrypt::cuda::ntru {
 namespace {
 
-// Eight times the blocks that a multiprocessor holds, and two blocks of the hashing kernel.
-constexpr std::size_t kKemItemsPerMultiprocessor = 128;
+using gpucrypt::ntru::Convolve;
+using gpucrypt::ntru::Decapsulate;
+using gpucrypt::ntru::Encapsulate;
 
-enum class Direction : std::uint8_t { encapsulate, decapsulate };
+// As in the paper, the host finds the positions. Its branches show r.
+void list_non_zeros(std::uint16_t* list, const std::uint8_t* r, int n) {
+  std::uint16_t count = 0;
+  for (const int sign : {0, 1}) {
+    for (int i = 0; i < n; ++i) {
+      if (r[i] == (sign == 0 ? 1 : 0xff)) list[2 + count++] = static_cast<std::uint16_t>(i);
+    }
+    list[sign] = count;
+  }
+}
 
-class KemJob final : public Job {
+Kernel<ConvolutionArguments> convolution_kernel(const Convolution& shape) {
+  if (shape.method == ConvolutionMethod::naive) return naive_kernel();
+  if (shape.method == ConvolutionMethod::sparse) return sparse_kernel();
+  return shape.ternary ? ternary_kernel() : wide_kernel();
+}
+
+LaunchShape convolution_launch(const Convolution& shape, const Piece& piece, bool shared_h) {
+  const std::size_t items = piece.items.size();
+  if (shape.method != ConvolutionMethod::constant_time)
+    return {static_cast<int>(items), shape.n, 4 * static_cast<std::size_t>(shape.n)};
+  // A small batch is spread over the multiprocessors before blocks are filled.
+  const ProductShape product = product_shape(shape.n);
+  const std::size_t slots =
+      std::min<std::size_t>(kTunedBlockThreads / product.threads, ceil_div(items, piece.device->info().multiprocessors));
+  return {.blocks = static_cast<int>(ceil_div(items, slots)),
+          .threads = static_cast<int>(slots) * product.threads,
+          .dynamic_shared_bytes = slots * product.r_bytes + (shared_h ? 1 : slots) * product.h_bytes};
+}
+
+class ConvolutionRunner final : public ColumnRunner<Convolve> {
  public:
-  KemJob(Direction direction, const KemSet& set, std::span<const KemItem> items, bool is_test = false)
-      : direction_(direction),
-        set_(set),
-        items_(items),
-        is_test_(is_test),
-        shared_key_(std::ranges::all_of(items, [&](const KemItem& item) { return item.key == items[0].key; })) {}
+  using ColumnRunner::ColumnRunner;
 
-  [[nodiscard]] std::size_t size() const override { return items_.size(); }
-
-  // The test of either direction covers the hashing kernel as that direction uses it.
-  void prepare(Device& device, ThreadPool& pool) override {
-    if (is_test_) return;
-    const RunKem run = [&](const KemSet& set, std::span<const KemItem> items) {
-      KemJob test(direction_, set, items, true);
-      run_job(test, device, pool);
-    };
-    device.require(kernel(), [&] { return (encapsulates() ? encapsulates_rightly : decapsulates_rightly)(2, run); });
-  }
-
-  [[nodiscard]] std::size_t piece_size(const Device& device, std::size_t /*begin*/) const override {
-    return kKemItemsPerMultiprocessor * device.info().multiprocessors;
-  }
-
-  [[nodiscard]] Footprint footprint(const Device& /*device*/, Range items) const override {
-    const Layout layout = layout_of(items);
-    return {.input = layout.input.end(),
-            .output = layout.ciphertext.end(),
-            .scratch = layout.trits.end() + items.size() * sizeof(std::uint32_t)};
-  }
-
-  void pack(const Piece& piece) override {
-    const Layout layout = layout_of(piece.items);
-    const std::span<const KemItem> items = items_.subspan(piece.items.begin);
-    const bool draws = items.front().input == nullptr;
-    piece.pool->for_pieces(piece.items.size(), kCopyGrain, [&](std::size_t begin, std::size_t end) {
-      if (draws) draw_secret_bytes({layout.input.at(piece.input, begin), layout.input.at(piece.input, end)});
-      for (std::size_t i = begin; i < end; ++i) {
-        if (layout.key.is_filled_by(i)) std::copy_n(items[i].key, key_bytes(), layout.key.at(piece.input, i));
-        if (!draws) std::copy_n(items[i].input, input_bytes(), layout.input.at(piece.input, i));
-      }
-    });
-  }
-
-  void launch(const Piece& piece) override {
-    const Layout layout = layout_of(piece.items);
-    const std::uint8_t* input = piece.device_input;
-    auto* faults = reinterpret_cast<std::uint32_t*>(piece.device_scratch + layout.trits.end());
-    const KemArguments arguments{.set = set_,
-                                 .shape = product_shape(set_.n),
-                                 .items = static_cast<int>(piece.items.size()),
-                                 .key = layout.key.on_device(input),
-                                 .input = layout.input.on_device(input),
-                                 .ciphertext = layout.ciphertext.on_device(piece.device_output),
-                                 .secret = layout.secret.on_device(piece.device_output),
-                                 .trits = layout.trits.on_device(piece.device_scratch),
-                                 .faults = encapsulates() ? nullptr : faults};
-    piece.launch(kernel(), {arguments.items, static_cast<int>(round_up(arguments.shape.threads, kWarpSize))},
-                 arguments);
-    piece.launch(secret_kernel(),
-                 {static_cast<int>(ceil_div(piece.items.size(), kSecretBlockThreads)), kSecretBlockThreads}, arguments);
-  }
-
-  void unpack(const Piece& piece) override {
-    const Layout layout = layout_of(piece.items);
-    piece.pool->for_each(piece.items.size(), kCopyGrain, [&](std::size_t i) {
-      const KemItem& item = items_[piece.items.begin + i];
-      std::copy_n(layout.secret.at(piece.output, i), kKemSecretBytes, item.secret);
-      if (encapsulates()) std::copy_n(layout.ciphertext.at(piece.output, i), set_.packed_bytes, item.ciphertext);
-    });
+  bool run_in_buffers(const Shape& shape, std::size_t items, std::span<const BufferColumn> places) override {
+    return shape.method != ConvolutionMethod::sparse && ColumnRunner::run_in_buffers(shape, items, places);
   }
 
  private:
-  struct Layout {
-    Column key;
-    Column input;
-    Column secret;
-    Column ciphertext;
-    Column trits;
-  };
+  [[nodiscard]] AnyKernel kernel(const Shape& shape) const override { return convolution_kernel(shape); }
+  // About 30 MB on an H100, at n = 401: little enough for copies to overlap kernels.
+  [[nodiscard]] std::size_t items_per_multiprocessor(const Shape& /*shape*/) const override { return 160; }
 
-  [[nodiscard]] bool encapsulates() const { return direction_ == Direction::encapsulate; }
-  [[nodiscard]] Kernel<KemArguments> kernel() const { return encapsulates() ? encrypt_kernel() : decrypt_kernel(); }
-  [[nodiscard]] int key_bytes() const { return encapsulates() ? set_.packed_bytes : set_.private_key_bytes; }
-  [[nodiscard]] int input_bytes() const { return encapsulates() ? set_.sample_bytes : set_.packed_bytes; }
-
-  [[nodiscard]] Layout layout_of(Range items) const {
-    const Column key(0, key_bytes(), items.size(), shared_key_);
-    const Column secret(0, kKemSecretBytes, items.size());
-    return {.key = key,
-            .input = Column(key.end(), input_bytes(), items.size()),
-            .secret = secret,
-            .ciphertext = Column(secret.end(), encapsulates() ? set_.packed_bytes : 0, items.size()),
-            .trits = Column(0, 2 * set_.trit_bytes, items.size())};
+  void run_items(const Shape& shape, std::span<Item> items, Device* under_test) const override {
+    if (shape.method != ConvolutionMethod::sparse) return ColumnRunner::run_items(shape, items, under_test);
+    const auto length = static_cast<std::size_t>(shape.n) + 2;
+    SecretVector<std::uint16_t> lists(items.size() * length);
+    std::vector<Item> listed(items.begin(), items.end());
+    pool().for_each(items.size(), 256, [&](std::size_t i) {
+      list_non_zeros(&lists[i * length], items[i].r, shape.n);
+      listed[i].r = reinterpret_cast<const std::uint8_t*>(&lists[i * length]);
+    });
+    Columns columns = Convolve::columns(shape);
+    columns.front().width = length * sizeof(std::uint16_t);
+    run_columns(shape, columns, listed, under_test);
   }
 
-  Direction direction_;
-  KemSet set_;
-  std::span<const KemItem> items_;
-  bool is_test_;
-  bool shared_key_;
+  void launch(const Shape& shape, const Piece& piece, const DeviceColumns& columns) const override {
+    const auto& [r, h, addend, result] = columns;
+    piece.launch(convolution_kernel(shape), convolution_launch(shape, piece, h.stride == 0),
+                 {.shape = product_shape(shape.n),
+                  .log_q = shape.log_q,
+                  .items = static_cast<int>(piece.items.size()),
+                  .r = read_only(r),
+                  .h = read_only(h),
+                  .addend = shape.has_addend ? read_only(addend) : Records<const std::uint8_t>{},
+                  .result = result});
+  }
+};
+
+// The self-test of either direction covers the hashing kernel as that direction uses it.
+template <class Op>
+class KemRunner final : public ColumnRunner<Op> {
+ public:
+  using ColumnRunner<Op>::ColumnRunner;
+
+ private:
+  static constexpr bool kEncapsulates = std::same_as<Op, Encapsulate>;
+
+  static Kernel<KemArguments> first_kernel() { return kEncapsulates ? encrypt_kernel() : decrypt_kernel(); }
+  // The scratch memory holds the trits of all items, and then a word for each.
+  static std::size_t trits_stride(const KemSet& set) { return round_up(2 * set.trit_bytes, kRecordAlignment); }
+
+  [[nodiscard]] AnyKernel kernel(const KemSet& /*set*/) const override { return first_kernel(); }
+  // Eight times the blocks that a multiprocessor holds, and two blocks of the hashing kernel.
+  [[nodiscard]] std::size_t items_per_multiprocessor(const KemSet& /*set*/) const override { return 128; }
+  [[nodiscard]] std::size_t scratch_bytes(const KemSet& set, std::size_t items) const override {
+    return items * (trits_stride(set) + sizeof(std::uint32_t));
+  }
+
+  void launch(const KemSet& set, const Piece& piece, const typename KemRunner::DeviceColumns& columns) const override {
+    const std::size_t items = piece.items.size();
+    KemArguments arguments{.set = set,
+                           .shape = product_shape(set.n),
+                           .items = static_cast<int>(items),
+                           .key = read_only(columns[0]),
+                           .input = read_only(columns[1]),
+                           .ciphertext = {},
+                           .secret = columns[2],
+                           .trits = {piece.device_scratch, static_cast<int>(trits_stride(set))}};
+    if constexpr (kEncapsulates) {
+      arguments.ciphertext = columns[3];
+    } else {
+      arguments.faults = at(piece.device_scratch, items * trits_stride(set));
+    }
+    piece.launch(first_kernel(), {arguments.items, static_cast<int>(round_up(arguments.shape.threads, kWarpSize))}, arguments);
+    piece.launch(secret_kernel(), {static_cast<int>(ceil_div(items, kSecretBlockThreads)), kSecretBlockThreads}, arguments);
+  }
 };
 
 }  // namespace
-}  // namespace ntru
 
-void CudaBackend::encapsulate(const KemSet& set, std::span<const KemItem> items) {
-  ntru::KemJob job(ntru::Direction::encapsulate, set, items);
-  devices_.run(job);
+std::shared_ptr<GpuRunner<Convolve>> convolution_runner(CudaBackend& backend) {
+  return std::make_shared<ConvolutionRunner>(backend);
 }
 
-void CudaBackend::decapsulate(const KemSet& set, std::span<const KemItem> items) {
-  ntru::KemJob job(ntru::Direction::decapsulate, set, items);
-  devices_.run(job);
+std::shared_ptr<GpuRunner<Encapsulate>> encapsulation_runner(CudaBackend& backend) {
+  return std::make_shared<KemRunner<Encapsulate>>(backend);
 }
 
-}  // namespace gpucrypt::cuda
+std::shared_ptr<GpuRunner<Decapsulate>> decapsulation_runner(CudaBackend& backend) {
+  return std::make_shared<KemRunner<Decapsulate>>(backend);
+}
+
+}  // namespace gpucrypt::cuda::ntru

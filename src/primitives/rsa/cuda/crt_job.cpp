@@ -67,13 +67,13 @@ CrtJob::Layout CrtJob::lay_out(const Device& device, Range items) const {
                 .check_shape = check.shape(count)};
   const std::size_t tiles = tiled ? static_cast<std::size_t>(layout.power_shape.blocks) : 0;
 
-  Parts input;
+  PieceLayout input;
   input.add(count * bytes_of(key_.limbs));
   layout.tasks = input.add(3 * count * sizeof(Task));
   layout.tiles = input.add(tiles * sizeof(Tile));
   layout.checksums = input.add(count * sizeof(u64));
   layout.device_sums = count * bytes_of(key_.limbs);
-  Parts scratch;
+  PieceLayout scratch;
   layout.halves = scratch.add(2 * count * bytes_of(key_.prime_limbs));
   layout.lifts = scratch.add(count * bytes_of(key_.prime_limbs));
   layout.recovered = scratch.add(count * bytes_of(key_.limbs));

@@ -94,7 +94,7 @@ class UploadJob final : public Job {
 }  // namespace
 
 KeyLayout::KeyLayout(const CrtKey& key)
-    : prime_limbs(kernel_limbs(std::max(key.p->bytes(), key.q->bytes()))), limbs(kernel_limbs(key.n->bytes())) {
+    : prime_limbs(kernel_limbs(key.longer_prime_bytes())), limbs(kernel_limbs(key.n->bytes())) {
   q = bytes_of(negated_q_inverse_factor() + prime_limbs);
   n = q + bytes_of(Record{prime_limbs}.size());
   dp = n + bytes_of(q_factor() + limbs);

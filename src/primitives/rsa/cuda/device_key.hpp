@@ -10,7 +10,7 @@
 #include "backend/cuda/job.hpp"
 #include "backend/cuda/persistent_memory.hpp"
 #include "primitives/modexp/cuda/records.hpp"
-#include "primitives/modexp/operations.hpp"
+#include "primitives/rsa/crt.hpp"
 
 namespace gpucrypt::cuda {
 

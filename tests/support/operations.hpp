@@ -1,0 +1,21 @@
+// Every operation, with small shapes of it. One that is listed here is tested on every back end, and under valgrind.
+#pragma once
+
+#include "primitives/modexp/operations.hpp"
+#include "primitives/ntru/operations.hpp"
+#include "primitives/rsa/crt.hpp"
+
+namespace gpucrypt::test {
+
+/// Calls visit(Op{}, shape, name) for each.
+template <class Visit>
+void for_each_operation(const Visit& visit) {
+  visit(FixedWindow{}, PowerShape{.modulus_bytes = 64, .exponent_bits = 24}, "fixed window");
+  visit(PlannedPower{}, PlanShape{.modulus_bytes = 64}, "plan");
+  visit(Crt{}, CrtShape{.modulus_bytes = 128, .prime_bytes = 64}, "CRT");
+  visit(ntru::Convolve{}, Convolution{.n = 67, .log_q = 11, .has_addend = true}, "convolution");
+  visit(ntru::Encapsulate{}, kHps2048509, "NTRU encapsulation");
+  visit(ntru::Decapsulate{}, kHrss701, "NTRU decapsulation");
+}
+
+}  // namespace gpucrypt::test
