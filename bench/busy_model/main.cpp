@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "primitives/modexp/cuda/default_kernels.hpp"
 #include "engine/engine_core.hpp"
 #include "gpucrypt/gpucrypt.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
 #include "stand_in.hpp"
 
 namespace {
@@ -72,7 +72,7 @@ Seconds time_calls(const Case& work, unsigned threads, bool card_takes_time, int
       throw std::runtime_error("the library refused the model's results");
     }
   }
-  const auto median = [&](double Seconds::*clock) {
+  const auto median = [&](double Seconds::* clock) {
     std::ranges::sort(calls, {}, clock);
     return calls[calls.size() / 2].*clock;
   };
@@ -84,7 +84,8 @@ void report(const Case& work, std::size_t items, int rounds) {
   const double rate = count / time_calls(work, kHostThreads, true, rounds).modelled;
   const Seconds alone = time_calls(work, 1, false, rounds);
   std::printf("| %s | %.2f | %.0f%% | %.2f | %.3f |\n", work.name, rate / 1e6,
-              100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * alone.host / count, 1e6 * alone.serial / count);
+              100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * alone.host / count,
+              1e6 * alone.serial / count);
   std::fflush(stdout);
 }
 
@@ -103,14 +104,18 @@ void report_all(std::size_t items, int rounds) {
   const Bytes number(128, 0xb5);
   const modexp::Modulus modulus(number);
   const auto signing = [&](const rsa::PrivateKeys& with, const rsa::SignatureScheme& scheme) {
-    return [&, scheme](const Engine& engine, Results& results) { rsa::sign_digests(engine, with, scheme, digests, results); };
+    return [&, scheme](const Engine& engine, Results& results) {
+      rsa::sign_digests(engine, with, scheme, digests, results);
+    };
   };
   const auto powers = [&](const Engine& engine, Results& results) {
     modexp::power(engine, Batch::flat(bytes, 128), number, modulus, results);
   };
 
   std::printf("MODELLED: no GPU ran. Calls of %zu items, one card, %u host threads.\n\n", items, kHostThreads);
-  std::puts("| Call | Millions a second | Card busy | Host, µs an item | Of that, serial |\n| --- | ---: | ---: | ---: | ---: |");
+  std::puts(
+      "| Call | Millions a second | Card busy | Host, µs an item | Of that, serial |\n| --- | ---: | ---: | ---: | "
+      "---: |");
   for (const Case& work : {Case{"RSA-2048, PKCS#1 v1.5", 2, signing(one_key, rsa::Pkcs1Signature{})},
                            Case{"RSA-2048, PSS", 2, signing(one_key, rsa::Pss{})},
                            Case{"RSA-2048, five keys in turn", 2, signing(keys_in_turn, rsa::Pkcs1Signature{})},
@@ -130,11 +135,12 @@ void __wrap__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(void* po
                                                                         const LoopBody& body) {
   if (stand_in::takes_time()) {
     stand_in::keep_pace();
-    __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(pool, count, grain, [&](size_t begin, size_t end) {
-      stand_in::keep_pace();
-      body(begin, end);
-      stand_in::keep_pace();
-    });
+    __real__ZN8gpucrypt10ThreadPool10for_piecesEmmRKSt8functionIFvmmEE(pool, count, grain,
+                                                                       [&](size_t begin, size_t end) {
+                                                                         stand_in::keep_pace();
+                                                                         body(begin, end);
+                                                                         stand_in::keep_pace();
+                                                                       });
     return stand_in::keep_pace();
   }
   const double start = stand_in::host_seconds();

@@ -82,8 +82,10 @@ void answer(ModelStream& stream, std::uint8_t* output) {
   const double start = thread_seconds();
   const auto count = static_cast<std::size_t>(std::exchange(stream.verified.count, 0));
   if (count != 0) {  // CrtJob ends its input with the checksums that it expects
-    const auto* expected = reinterpret_cast<const u64*>(std::to_address(stream.uploaded.end()) - round_up(count * sizeof(u64), kAlignment));
-    auto* sums = reinterpret_cast<CrtChecksums*>(output + count * sizeof(u32) * static_cast<std::size_t>(stream.verified.limbs));
+    const auto* expected = reinterpret_cast<const u64*>(std::to_address(stream.uploaded.end()) -
+                                                        round_up(count * sizeof(u64), kAlignment));
+    auto* sums =
+        reinterpret_cast<CrtChecksums*>(output + count * sizeof(u32) * static_cast<std::size_t>(stream.verified.limbs));
     const u64 of_zero = checksum({});
     for (std::size_t i = 0; i < count; ++i) sums[i] = {.input = expected[i], .result = of_zero};
   }
@@ -104,7 +106,8 @@ CUresult get_context(CUcontext* context) { return *context = reinterpret_cast<CU
 CUresult push_or_pop_context(void* /*context*/) { return CUDA_SUCCESS; }
 
 cudaError_t find_in_driver(std::string_view name, void** function) {
-  return give(function, name == "cuCtxGetCurrent" ? reinterpret_cast<void*>(get_context) : reinterpret_cast<void*>(push_or_pop_context));
+  return give(function, name == "cuCtxGetCurrent" ? reinterpret_cast<void*>(get_context)
+                                                  : reinterpret_cast<void*>(push_or_pop_context));
 }
 
 cudaError_t describe_card(cudaDeviceProp* properties) {

@@ -87,7 +87,8 @@ Request power_request(const char* digits, const E& exponent, const M& modulus, c
 }  // namespace modexp
 
 namespace ntru {
-/// Result::bytes() is the ciphertext, to send, and Result::secret() the secret, to keep. Each submission makes new ones.
+/// Result::bytes() is the ciphertext, to send, and Result::secret() the secret, to keep. Each submission makes new
+/// ones.
 [[nodiscard]] GPUCRYPT_API Request encapsulate_request(const PublicKey& key);
 /// Result::bytes() and Result::secret() are both the secret.
 [[nodiscard]] GPUCRYPT_API Request decapsulate_request(const PrivateKey& key, ByteArgument ciphertext);

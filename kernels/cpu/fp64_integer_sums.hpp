@@ -63,14 +63,10 @@ class IntegerMontgomery {
             .encode = encode,
             .decode = decode,
             .prepare = prepare,
-            .multiply =
-                [](const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
-                  Reduction(context).run(Product{a, b}, out);
-                },
-            .square =
-                [](const LaneContext& context, LaneWord* out, const LaneWord* a) {
-                  Reduction(context).run(Square{a, a}, out);
-                },
+            .multiply = [](const LaneContext& context, LaneWord* out, const LaneWord* a,
+                           const LaneWord* b) { Reduction(context).run(Product{a, b}, out); },
+            .square = [](const LaneContext& context, LaneWord* out,
+                         const LaneWord* a) { Reduction(context).run(Square{a, a}, out); },
             .select = select_entry<Lanes, kNarrow>};
   }
 

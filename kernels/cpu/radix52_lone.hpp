@@ -197,8 +197,7 @@ class Lone {
       return std::array{Routines{Across<Lanes, kFewestRegisters + More>::prepare,
                                  Across<Lanes, kFewestRegisters + More>::multiply,
                                  Across<Lanes, kFewestRegisters + More>::select}...};
-    }
-    (std::make_index_sequence<kMostRegisters - kFewestRegisters + 1>());
+    }(std::make_index_sequence<kMostRegisters - kFewestRegisters + 1>());
     return kBySize[registers(shape) - kFewestRegisters];
   }
 

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <utility>
 
-#include "base/secret.hpp"
 #include "base/libcrypto.hpp"
+#include "base/secret.hpp"
 
 namespace gpucrypt {
 

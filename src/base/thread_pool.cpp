@@ -24,7 +24,7 @@ struct Loop {
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr error{};
-  unsigned helpers = 0;  // workers now inside; guarded by the crew's mutex
+  unsigned helpers = 0;  // workers now inside; guarded by the workers' mutex
 
   void drain() noexcept {
     try {
@@ -39,26 +39,26 @@ struct Loop {
 
 }  // namespace
 
-// The workers of one process.
-class ThreadPool::Crew {
+// Of one process.
+class ThreadPool::Workers {
  public:
-  explicit Crew(unsigned workers) {
+  explicit Workers(unsigned count) {
     const SignalsBlocked blocked;
-    workers_.reserve(workers);
+    threads_.reserve(count);
     try {
-      while (workers_.size() < workers) workers_.emplace_back([this] { work(); });
+      while (threads_.size() < count) threads_.emplace_back([this] { work(); });
     } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads still finish every loop
     }
   }
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew() {
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers() {
     {
       const std::scoped_lock lock(mutex_);
       stopping_ = true;
     }
     work_arrived_.notify_all();
-    for (std::thread& worker : workers_) worker.join();
+    for (std::thread& thread : threads_) thread.join();
   }
 
   [[nodiscard]] bool belongs_to_this_process() const { return process_ == getpid(); }
@@ -96,20 +96,20 @@ class ThreadPool::Crew {
   std::condition_variable helper_left_;
   std::vector<Loop*> open_loops_;
   bool stopping_ = false;
-  std::vector<std::thread> workers_;
+  std::vector<std::thread> threads_;
 };
 
-// A crew inherited through fork() has no threads to join and may have its mutex locked, so it is abandoned.
+// Workers inherited through fork() have no threads to join and may have their mutex locked, so they are abandoned.
 ThreadPool::~ThreadPool() {
-  const Crew* crew = crew_.load();
-  if (crew != nullptr && crew->belongs_to_this_process()) delete crew;
+  const Workers* workers = workers_.load();
+  if (workers != nullptr && workers->belongs_to_this_process()) delete workers;
 }
 
-ThreadPool::Crew& ThreadPool::crew() {
-  Crew* current = crew_.load();
+ThreadPool::Workers& ThreadPool::workers() {
+  Workers* current = workers_.load();
   if (current != nullptr && current->belongs_to_this_process()) return *current;
-  auto fresh = std::make_unique<Crew>(threads_ - 1);
-  return crew_.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
+  auto fresh = std::make_unique<Workers>(threads_ - 1);
+  return workers_.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
 }
 
 void ThreadPool::for_pieces(std::size_t count, std::size_t grain,
@@ -118,7 +118,7 @@ void ThreadPool::for_pieces(std::size_t count, std::size_t grain,
   if (threads_ <= 1 || count <= loop.grain) {
     loop.drain();
   } else {
-    crew().run(loop);
+    workers().run(loop);
   }
   if (loop.error) std::rethrow_exception(loop.error);
 }

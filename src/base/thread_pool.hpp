@@ -31,11 +31,11 @@ class ThreadPool {
   }
 
  private:
-  class Crew;
-  Crew& crew();
+  class Workers;
+  Workers& workers();
 
   unsigned threads_;
-  std::atomic<Crew*> crew_ = nullptr;
+  std::atomic<Workers*> workers_ = nullptr;
 };
 
 }  // namespace gpucrypt

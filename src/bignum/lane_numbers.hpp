@@ -7,8 +7,8 @@
 #include <span>
 
 #include "base/limbs.hpp"
-#include "kernels/cpu/lane_kernel.hpp"
 #include "bignum/odd_modulus.hpp"
+#include "kernels/cpu/lane_kernel.hpp"
 
 namespace gpucrypt {
 

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "base/limbs.hpp"
-#include "kernels/cpu/limb_routines.hpp"
 #include "bignum/odd_modulus.hpp"
+#include "kernels/cpu/limb_routines.hpp"
 
 namespace gpucrypt {
 

@@ -38,7 +38,8 @@ class Buffer {
   /// Null if it lies on no GPU.
   [[nodiscard]] std::shared_ptr<const DeviceCopy> device_copy() const;
 
-  /// The bytes, which it fetches and keeps if they lie on a GPU alone. Throws ErrorCode::device_failure if that is lost.
+  /// The bytes, which it fetches and keeps if they lie on a GPU alone. Throws ErrorCode::device_failure if that is
+  /// lost.
   [[nodiscard]] ByteView read() const;
 
   // The rest is for back ends.
@@ -63,7 +64,9 @@ class Buffer {
 struct BufferColumn {
   /// Offsets and strides are multiples of this, and a kernel may touch an item's padding up to the next.
   static constexpr std::size_t kAlignment = 16;
-  static constexpr std::size_t stride_for(std::size_t width) { return (width + kAlignment - 1) / kAlignment * kAlignment; }
+  static constexpr std::size_t stride_for(std::size_t width) {
+    return (width + kAlignment - 1) / kAlignment * kAlignment;
+  }
 
   Buffer* buffer = nullptr;
   std::size_t offset = 0;

@@ -62,7 +62,8 @@ struct EngineCore::GpuState {
   std::string problem;
 };
 
-EngineCore::EngineCore(const EngineOptions& options) : EngineCore(options, simd_level(), std::make_shared<Tally>(), 0) {}
+EngineCore::EngineCore(const EngineOptions& options)
+    : EngineCore(options, simd_level(), std::make_shared<Tally>(), 0) {}
 
 EngineCore::EngineCore(const EngineOptions& options, SimdLevel level, std::shared_ptr<Tally> tally, unsigned peers)
     : options_(checked(options)),

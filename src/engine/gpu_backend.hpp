@@ -48,14 +48,14 @@ class GpuRunner : public Runner<Op> {
 
   /// As run(), with each of Op's columns in a buffer. It leaves on a device what fits there. Returns false, and does
   /// nothing, if it takes its items from the host alone.
-  virtual bool run_in_buffers(const Shape& /*shape*/, std::size_t /*items*/, std::span<const BufferColumn> /*columns*/) {
+  virtual bool run_in_buffers(const Shape& /*shape*/, std::size_t /*items*/,
+                              std::span<const BufferColumn> /*columns*/) {
     return false;
   }
 
  protected:
   double time_call(const Shape& shape, std::size_t items, const Clock& clock) {
-    return time_samples<Op>(
-        shape, items, [this](const Shape& same, auto samples) { this->run(same, samples); }, clock);
+    return time_samples<Op>(shape, items, [this](const Shape& same, auto samples) { this->run(same, samples); }, clock);
   }
 };
 

@@ -48,7 +48,8 @@ class Sorter {
     for (std::uint32_t i = 0; i < items.size(); ++i) {
       const Signature signature = Op::signature_of(items[i]);
       std::size_t slot = ((signature.first * kSpread + signature.second) * kSpread >> 32) & (table_.size() - 1);
-      while (table_[slot] != kNone && tallies_[table_[slot]].signature != signature) slot = (slot + 1) & (table_.size() - 1);
+      while (table_[slot] != kNone && tallies_[table_[slot]].signature != signature)
+        slot = (slot + 1) & (table_.size() - 1);
       if (table_[slot] == kNone) {
         table_[slot] = static_cast<std::uint32_t>(tallies_.size());
         tallies_.push_back({signature, i});
@@ -67,7 +68,9 @@ class Sorter {
 /// Reorders the items, and calls run(group) for each group.
 template <class Op, class Run, class Item = typename Op::Item>
 void for_each_group(EngineCore& engine, std::span<typename Op::Item> items, const Run& run) {
-  const auto before = [](const Item& a, const Item& b) { return Op::signature_of(a) != Op::signature_of(b) && Op::place_of(a) < Op::place_of(b); };
+  const auto before = [](const Item& a, const Item& b) {
+    return Op::signature_of(a) != Op::signature_of(b) && Op::place_of(a) < Op::place_of(b);
+  };
   if (!std::ranges::is_sorted(items, before)) engine.borrow<Sorter<Op>>()->sort(items);
   while (!items.empty()) {
     const auto group = Op::place_of(items.front()).first;

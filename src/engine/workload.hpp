@@ -54,7 +54,8 @@ class Load {
   /// How many such items fill all working devices once, or 0 if they have no runner.
   [[nodiscard]] std::size_t wave(const GpuBackend& gpu) const { return calls_->wave(*this, gpu); }
   /// Times samples on both sides, in bounded time. Throws an Error that says why if it cannot.
-  [[nodiscard]] Timing measure(const HostRunners& cpu, unsigned threads, const GpuBackend& gpu, const Clock& clock) const {
+  [[nodiscard]] Timing measure(const HostRunners& cpu, unsigned threads, const GpuBackend& gpu,
+                               const Clock& clock) const {
     return calls_->measure(*this, cpu, threads, gpu, clock);
   }
 

@@ -4,15 +4,15 @@
 #include <string>
 #include <vector>
 
-#include "primitives/ntru/cpu_path.hpp"
-#include "base/random.hpp"
-#include "primitives/ntru/ring.hpp"
 #include "base/limbs.hpp"
+#include "base/one_or_each.hpp"
+#include "base/random.hpp"
 #include "base/results_writer.hpp"
 #include "engine/engine_core.hpp"
 #include "gpucrypt/study.hpp"
 #include "kernels/common/ntru/trits.hpp"
-#include "base/one_or_each.hpp"
+#include "primitives/ntru/cpu_path.hpp"
+#include "primitives/ntru/ring.hpp"
 #include "study/products.hpp"
 
 namespace gpucrypt::study {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "primitives/ntru/ring.hpp"
 #include "engine/engine_core.hpp"
+#include "primitives/ntru/ring.hpp"
 
 namespace gpucrypt::study {
 namespace {

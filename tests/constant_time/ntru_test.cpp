@@ -5,8 +5,8 @@
 
 #include "gpucrypt/study.hpp"
 #include "heap_watch.hpp"
-#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
+#include "primitives/ntru/params.hpp"
 #include "valgrind.hpp"
 
 namespace gpucrypt::test {

@@ -1,6 +1,6 @@
 // What each operation declares to be secret steers no branch and no address.
-#include "engine/run.hpp"
 #include "support/operations.hpp"
+#include "engine/run.hpp"
 #include "valgrind.hpp"
 
 namespace gpucrypt::test {

@@ -15,10 +15,10 @@
 #include "engine/engine_core.hpp"
 #include "engine/grouping.hpp"
 #include "gpucrypt/gpucrypt.hpp"
+#include "primitives/modexp/operations.hpp"
 #include "support/backends.hpp"
 #include "support/errors.hpp"
 #include "support/numbers.hpp"
-#include "primitives/modexp/operations.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -129,10 +129,12 @@ TEST(Engine, RefusesOptionsThatMakeNoSense) {
   EXPECT_TRUE(throws([] { return Engine({.devices = {-1}}); }, ErrorCode::invalid_argument, "negative"));
   EXPECT_TRUE(throws([] { return Engine({.devices = {0, 0}}); }, ErrorCode::invalid_argument, "twice"));
   EXPECT_TRUE(throws([] { return Engine({.threads = 1000000}); }, ErrorCode::invalid_argument, "threads"));
-  EXPECT_TRUE(throws([] { return Engine({.device_timeout = std::chrono::seconds(-1)}); }, ErrorCode::invalid_argument, "device_timeout"));
+  EXPECT_TRUE(throws([] { return Engine({.device_timeout = std::chrono::seconds(-1)}); }, ErrorCode::invalid_argument,
+                     "device_timeout"));
   for (const char* seconds : {"0", "-1", "30s", "nan"}) {
     const ScopedVariable timeout("GPUCRYPT_DEVICE_TIMEOUT", seconds);
-    EXPECT_TRUE(throws([] { return Engine(); }, ErrorCode::invalid_argument, "GPUCRYPT_DEVICE_TIMEOUT is '")) << seconds;
+    EXPECT_TRUE(throws([] { return Engine(); }, ErrorCode::invalid_argument, "GPUCRYPT_DEVICE_TIMEOUT is '"))
+        << seconds;
   }
   const ScopedVariable cap("GPUCRYPT_CPU", "sse");
   EXPECT_TRUE(throws([] { return Engine(); }, ErrorCode::invalid_argument, "GPUCRYPT_CPU is 'sse'"));

@@ -52,7 +52,8 @@ struct NegationItem {
 };
 struct Negate : ShapedOperation<Spoilers, NegationItem> {
   static auto columns(const Shape&) {
-    return std::array{column<&Item::x>("x", Role::secret_input, 1), column<&Item::negated>("-x", Role::secret_output, 1)};
+    return std::array{column<&Item::x>("x", Role::secret_input, 1),
+                      column<&Item::negated>("-x", Role::secret_output, 1)};
   }
   static void reference(const Shape& shape, std::span<Item> items) {
     for (Item& item : items) item = {item.x, &(*item.negated = static_cast<std::uint8_t>(-*item.x)), item.shape};
@@ -92,7 +93,8 @@ TEST_P(AnyOperation, IsSlicedCountedAndRetriedThoughItHasNoRunner) {
   const Bytes numbers = Random(4).bytes(kLargestSlice + 5);
   Bytes negated(numbers.size());
   EngineCore& core = EngineCore::enter(engine());
-  run_in_slices<Negate>(core, shape, numbers.size(), [&](std::size_t i) { return NegationItem{&numbers[i], &negated[i], &shape}; });
+  run_in_slices<Negate>(core, shape, numbers.size(),
+                        [&](std::size_t i) { return NegationItem{&numbers[i], &negated[i], &shape}; });
   EXPECT_TRUE(std::ranges::equal(numbers, negated, [](int x, int y) { return (x + y) % 256 == 0; }));
   EXPECT_LE(spoilers, -2) << "two slices or more, and a second try";
   const Counters counters = engine().counters();

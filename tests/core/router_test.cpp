@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "gpucrypt/gpucrypt.hpp"
-#include "support/backends.hpp"
-#include "support/errors.hpp"
 #include "primitives/ntru/operations.hpp"
 #include "primitives/rsa/crt.hpp"
+#include "support/backends.hpp"
+#include "support/errors.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -83,7 +83,9 @@ class Routing : public testing::Test {
   static Workload powers(std::size_t count, std::size_t bits = 1024, std::size_t exponent_bits = 1024) {
     return FixedWindow::workload({.modulus_bytes = bits / 8, .exponent_bits = exponent_bits}, count);
   }
-  Tuning tune() { return router_->tune([](std::size_t items) { return powers(items); }, devices_); }
+  Tuning tune() {
+    return router_->tune([](std::size_t items) { return powers(items); }, devices_);
+  }
 
   ScopedVariable unset_{"GPUCRYPT_TUNING", ""};
   double now_ = 0;

@@ -10,11 +10,11 @@
 #include <string>
 #include <vector>
 
-#include "primitives/modexp/cpu_path.hpp"
 #include "bignum/lane_numbers.hpp"
-#include "primitives/modexp/lane_power.hpp"
 #include "cpu/plain_kernels.hpp"
 #include "plan/planners.hpp"
+#include "primitives/modexp/cpu_path.hpp"
+#include "primitives/modexp/lane_power.hpp"
 #include "support/numbers.hpp"
 
 namespace gpucrypt {

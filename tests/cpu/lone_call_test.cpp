@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "gpucrypt/rsa.hpp"
 #include "primitives/modexp/cpu_path.hpp"
 #include "primitives/modexp/lane_power.hpp"
-#include "gpucrypt/rsa.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"
 
@@ -68,8 +68,7 @@ class CallersStack : public testing::Test {
     job.uc_stack.ss_sp = stack.data();
     job.uc_stack.ss_size = stack.size() * sizeof kUntouched;
     job.uc_link = &caller;
-    makecontext(
-        &job, [] { (*running)(); }, 0);
+    makecontext(&job, [] { (*running)(); }, 0);
     swapcontext(&caller, &job);
     return stack;
   }

@@ -8,9 +8,9 @@
 
 #include <algorithm>
 
+#include "base/libcrypto.hpp"
 #include "fuzz.hpp"
 #include "primitives/rsa/encryption_padding.hpp"
-#include "base/libcrypto.hpp"
 #include "primitives/rsa/signature_padding.hpp"
 
 using namespace gpucrypt;

@@ -1,7 +1,6 @@
 // One operation's results as the next one's operands, without a way through the host where there is a GPU.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <deque>
 
 #include "engine/run.hpp"
@@ -36,7 +35,9 @@ class Chain {
   }
 
   void expect_right() const {
-    const auto item = [](const Buffer& buffer, std::size_t i) { return copy_of(buffer.read().subspan(i * kStride, 2 * kN)); };
+    const auto item = [](const Buffer& buffer, std::size_t i) {
+      return copy_of(buffer.read().subspan(i * kStride, 2 * kN));
+    };
     for (std::size_t i = 0; i < items_; ++i) {
       Bytes expected = item(links_[1], i);
       for (std::size_t link = 2; link < links_.size(); ++link)
@@ -72,7 +73,9 @@ TEST_P(Buffers, CarryResultsToTheNextOperationWhereTheyWereComputed) {
 TEST(CudaBuffers, StayOnTheHostIfTheDeviceHasNoRoom) {
   if (!cuda_problem().empty()) GTEST_SKIP() << cuda_problem();
   constexpr std::size_t kItems = 500;
-  Chain chain(Engine({.backend = Backend::cuda, .devices = {0}, .device_memory_limit = 5 * kItems * Chain::kStride / 2}), kItems);
+  Chain chain(
+      Engine({.backend = Backend::cuda, .devices = {0}, .device_memory_limit = 5 * kItems * Chain::kStride / 2}),
+      kItems);
   EXPECT_FALSE(chain.extend().is_on_host());
   EXPECT_TRUE(chain.extend().is_on_host());
   EXPECT_TRUE(chain.extend().is_on_host());
@@ -98,11 +101,11 @@ TEST(CudaBuffers, DecideWhereTheNextOperationRuns) {
 }
 
 TEST(CudaBuffers, SayThatTheirDeviceIsLost) {
-  if (!cuda_is_emulated()) GTEST_SKIP() << "this needs the emulator, to plant a fault";
+  if (!can_plant_faults()) GTEST_SKIP() << "this needs the emulator, to plant a fault";
   if (!in_own_process()) return;
   Chain chain(Engine({.backend = Backend::cuda}), 3);
   const Buffer& product = chain.extend();
-  setenv("PTXRUN_FAIL", "cudaMemcpyAsync:1+:719", 1);
+  plant("PTXRUN_FAIL", "cudaMemcpyAsync:1+:719");
   EXPECT_TRUE(throws([&] { return product.read(); }, ErrorCode::device_failure, "lay on device 0 alone"));
   EXPECT_FALSE(product.is_on_host());
 }

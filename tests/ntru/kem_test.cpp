@@ -6,10 +6,10 @@
 #include <thread>
 #include <vector>
 
-#include "primitives/ntru/ring.hpp"
 #include "gpucrypt/ntru.hpp"
-#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
+#include "primitives/ntru/params.hpp"
+#include "primitives/ntru/ring.hpp"
 #include "support/backends.hpp"
 #include "support/vectors.hpp"
 

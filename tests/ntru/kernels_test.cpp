@@ -8,12 +8,12 @@
 #include <functional>
 #include <vector>
 
-#include "primitives/ntru/cpu_path.hpp"
-#include "primitives/ntru/plain_kem.hpp"
 #include "kernels/cpu/ntru/kem_steps.hpp"
-#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
 #include "ntru/wide_twin.hpp"
+#include "primitives/ntru/cpu_path.hpp"
+#include "primitives/ntru/params.hpp"
+#include "primitives/ntru/plain_kem.hpp"
 
 namespace gpucrypt::test {
 namespace {

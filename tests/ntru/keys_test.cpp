@@ -6,8 +6,8 @@
 #include <string>
 
 #include "gpucrypt/ntru.hpp"
-#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
+#include "primitives/ntru/params.hpp"
 #include "support/vectors.hpp"
 
 namespace gpucrypt::test {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "gpucrypt/study.hpp"
-#include "primitives/ntru/params.hpp"
 #include "ntru/polynomials.hpp"
+#include "primitives/ntru/params.hpp"
 #include "support/backends.hpp"
 
 namespace gpucrypt::test {

@@ -9,8 +9,8 @@
 
 #include "gpucrypt/rsa.hpp"
 #include "plan/planners.hpp"
-#include "queue/fixture.hpp"
 #include "primitives/rsa/key_state.hpp"
+#include "queue/fixture.hpp"
 #include "support/backends.hpp"
 #include "support/numbers.hpp"
 #include "support/own_process.hpp"

@@ -15,17 +15,20 @@ class KemRequests : public BackendTest {};
 GPUCRYPT_ON_EVERY_BACKEND(KemRequests);
 
 TEST_P(KemRequests, AgreeWithTheBatchCallsOfThePlainVersion) {
-  const std::vector keys = {ntru::PrivateKey::generate(ntru::Params::hps2048509), ntru::PrivateKey::generate(ntru::Params::hrss701),
+  const std::vector keys = {ntru::PrivateKey::generate(ntru::Params::hps2048509),
+                            ntru::PrivateKey::generate(ntru::Params::hrss701),
                             ntru::PrivateKey::generate(ntru::Params::hps2048509)};
   Queue queue(engine());
   std::vector<Future> sent;
   while (sent.size() < 12) sent.push_back(queue.submit(ntru::encapsulate_request(keys[sent.size() % 3].public_key())));
   std::vector<Future> received;
-  for (const Future& one : sent) received.push_back(queue.submit(ntru::decapsulate_request(keys[received.size() % 3], one.get().bytes())));
+  for (const Future& one : sent)
+    received.push_back(queue.submit(ntru::decapsulate_request(keys[received.size() % 3], one.get().bytes())));
 
   std::set<SecretBytes> secrets;
   for (std::size_t i = 0; i < sent.size(); ++i) {
-    const Results plain = ntru::decapsulate(Engine({.backend = Backend::reference}), keys[i % 3], {sent[i].get().bytes()});
+    const Results plain =
+        ntru::decapsulate(Engine({.backend = Backend::reference}), keys[i % 3], {sent[i].get().bytes()});
     const SecretBytes secret(plain.at(0).begin(), plain.at(0).end());
     EXPECT_EQ(sent[i].get().secret(), secret);
     EXPECT_EQ(received[i].get().secret(), secret);

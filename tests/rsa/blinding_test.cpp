@@ -10,11 +10,11 @@
 #include <thread>
 #include <vector>
 
-#include "primitives/rsa/host_crt.hpp"
 #include "expect.hpp"
-#include "primitives/rsa/key_state.hpp"
 #include "primitives/modexp/cpu.hpp"
 #include "primitives/modexp/cpu_path.hpp"
+#include "primitives/rsa/host_crt.hpp"
+#include "primitives/rsa/key_state.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -82,7 +82,8 @@ class RsaBlindingPairs : public testing::Test {
     return static_cast<std::size_t>(std::ranges::count(results, root_));
   }
   [[nodiscard]] std::size_t sign(std::size_t count) {
-    return sign(count, [&](std::span<CrtItem> items) { crt_blinded_on_host(std::ref(watched_), fastest_, pool_, items); });
+    return sign(count,
+                [&](std::span<CrtItem> items) { crt_blinded_on_host(std::ref(watched_), fastest_, pool_, items); });
   }
 
   void expect_different_inputs(std::size_t count) const {

@@ -8,8 +8,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "expect.hpp"
 #include "base/libcrypto.hpp"
+#include "expect.hpp"
 #include "speed/rsa_peers.hpp"
 
 namespace gpucrypt::test {

@@ -1,11 +1,11 @@
 // NtruKernels::convolve.
 #pragma once
 
+#include "kernels/common/ntru/trits.hpp"
 #include "kernels/cpu/ntru/lane_product.hpp"
 #include "kernels/cpu/ntru/lanes.hpp"
 #include "kernels/cpu/ntru/lone_product.hpp"
 #include "kernels/cpu/ntru/plain_products.hpp"
-#include "kernels/common/ntru/trits.hpp"
 
 namespace gpucrypt::ntru_lanes {
 namespace {

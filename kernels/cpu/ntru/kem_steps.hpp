@@ -1,10 +1,11 @@
-// The KEM's encodings, samplers and hash, with one item in each lane. src/backend/reference/ntru_* has them plainly.
+// The KEM's encodings, samplers and hash, with one item in each lane. src/primitives/ntru/plain_kem.cpp has them
+// plainly.
 #pragma once
 
-#include "kernels/cpu/ntru/lanes.hpp"
-#include "kernels/cpu/ntru/sorting_network.hpp"
 #include "kernels/common/ntru/keccak.hpp"
 #include "kernels/common/ntru/trits.hpp"
+#include "kernels/cpu/ntru/lanes.hpp"
+#include "kernels/cpu/ntru/sorting_network.hpp"
 
 namespace gpucrypt::ntru_lanes {
 namespace {

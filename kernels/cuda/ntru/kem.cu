@@ -1,9 +1,9 @@
 #include <cstdint>
 
-#include "kernels/cuda/ntru/kem_block.cuh"
-#include "kernels/cuda/ntru/kernels.hpp"
 #include "kernels/common/ntru/keccak.hpp"
 #include "kernels/common/ntru/trits.hpp"
+#include "kernels/cuda/ntru/kem_block.cuh"
+#include "kernels/cuda/ntru/kernels.hpp"
 
 namespace gpucrypt::cuda::ntru {
 

@@ -1,13 +1,13 @@
 // The steps of the KEM for a block that holds one item. Each thread has its Coefficients of a polynomial, with zeros
 // from coefficient n on. All threads make each call together, and no branch or address depends on a coefficient or a
-// byte. src/backend/reference/ntru_* has the same steps plainly.
+// byte. src/primitives/ntru/plain_kem.cpp has the same steps plainly.
 #pragma once
 
 #include <cstdint>
 
+#include "kernels/common/ntru/trits.hpp"
 #include "kernels/cuda/ntru/kernels.hpp"
 #include "kernels/cuda/ntru/product.cuh"
-#include "kernels/common/ntru/trits.hpp"
 
 namespace gpucrypt::cuda::ntru {
 

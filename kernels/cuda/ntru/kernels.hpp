@@ -3,9 +3,9 @@
 
 #include <cstdint>
 
+#include "kernels/common/ntru/work.hpp"
 #include "kernels/cuda/kernel.hpp"
 #include "kernels/cuda/records.hpp"
-#include "kernels/common/ntru/work.hpp"
 
 namespace gpucrypt::cuda::ntru {
 

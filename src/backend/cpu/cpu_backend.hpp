@@ -33,7 +33,9 @@ class CpuBackend final : public HostRunners {
   void serve(Function<Op> function) {
     struct ByFunction final : Runner<Op> {
       ByFunction(const Cpu& on, Function<Op> by) : cpu(on), call(by) {}
-      void run(const typename Op::Shape& shape, std::span<typename Op::Item> items) override { call(cpu, shape, items); }
+      void run(const typename Op::Shape& shape, std::span<typename Op::Item> items) override {
+        call(cpu, shape, items);
+      }
       Cpu cpu;
       Function<Op> call;
     };

@@ -65,7 +65,7 @@ class ColumnRunner : public GpuRunner<Op> {
   }
 
  protected:
-  /// The kernel under which a device keeps the verdict of the self-test.
+  /// The kernel under which a device keeps the result of the self-test.
   [[nodiscard]] virtual AnyKernel kernel(const Shape& shape) const = 0;
   /// How many items for each multiprocessor make a piece: enough to hide a launch.
   [[nodiscard]] virtual std::size_t items_per_multiprocessor(const Shape& shape) const = 0;
@@ -85,8 +85,9 @@ class ColumnRunner : public GpuRunner<Op> {
     for (std::size_t c = 0; c < kColumns; ++c) {
       const std::uint8_t* first = columns[c].of(items.front()).data();
       sources[c].is_drawn = columns[c].role == Role::randomness && first == nullptr;
-      sources[c].is_shared = !columns[c].is_output() && !sources[c].is_drawn &&
-                             std::ranges::all_of(items, [&](const Item& item) { return columns[c].of(item).data() == first; });
+      sources[c].is_shared =
+          !columns[c].is_output() && !sources[c].is_drawn &&
+          std::ranges::all_of(items, [&](const Item& item) { return columns[c].of(item).data() == first; });
     }
     ColumnJob job(*this, shape, columns, sources, items, items.size(), under_test != nullptr);
     under_test != nullptr ? run_job(job, *under_test, devices_.pool()) : devices_.run(job);
@@ -112,8 +113,8 @@ class ColumnRunner : public GpuRunner<Op> {
 
   void require_self_test(const Shape& shape, Device& device) const {
     const auto passes = [&](const Shape& tested) {
-      return gpucrypt::passes_self_test<Op>(tested, Op::kSampleCases,
-                                  [&](const Shape& same, std::span<Item> items) { run_items(same, items, &device); });
+      return gpucrypt::passes_self_test<Op>(
+          tested, Op::kSampleCases, [&](const Shape& same, std::span<Item> items) { run_items(same, items, &device); });
     };
     device.require(kernel(shape), [&] { return std::ranges::all_of(Op::test_shapes(shape), passes); });
   }
@@ -126,7 +127,13 @@ class ColumnRunner<Op>::ColumnJob final : public Job {
  public:
   ColumnJob(const ColumnRunner& runner, const Shape& shape, const Columns& columns, const Sources& sources,
             std::span<const Item> items, std::size_t count, bool is_test)
-      : runner_(runner), shape_(shape), columns_(columns), sources_(sources), items_(items), count_(count), is_test_(is_test) {}
+      : runner_(runner),
+        shape_(shape),
+        columns_(columns),
+        sources_(sources),
+        items_(items),
+        count_(count),
+        is_test_(is_test) {}
 
   [[nodiscard]] std::size_t size() const override { return count_; }
 
@@ -145,11 +152,13 @@ class ColumnRunner<Op>::ColumnJob final : public Job {
   }
 
   void pack(const Piece& piece) override {
-    for_each_copied(piece, /*outputs=*/false, [&](std::size_t c, std::uint8_t* records, std::size_t begin, std::size_t end) {
-      if (sources_[c].is_drawn) return draw_secret_bytes({records + begin * stride(c), records + end * stride(c)});
-      for (std::size_t i = begin; i < (sources_[c].is_shared ? 1 : end); ++i)
-        std::memcpy(records + i * stride(c), on_host(c, piece.items.begin + i), columns_[c].width);
-    });
+    for_each_copied(piece, /*outputs=*/false,
+                    [&](std::size_t c, std::uint8_t* records, std::size_t begin, std::size_t end) {
+                      if (sources_[c].is_drawn)
+                        return draw_secret_bytes({records + begin * stride(c), records + end * stride(c)});
+                      for (std::size_t i = begin; i < (sources_[c].is_shared ? 1 : end); ++i)
+                        std::memcpy(records + i * stride(c), on_host(c, piece.items.begin + i), columns_[c].width);
+                    });
   }
 
   void launch(const Piece& piece) override {
@@ -158,17 +167,19 @@ class ColumnRunner<Op>::ColumnJob final : public Job {
     for (std::size_t c = 0; c < kColumns; ++c) {
       const Source& source = sources_[c];
       std::uint8_t* part = columns_[c].is_output() ? piece.device_output : piece.device_input;
-      records[c] = source.is_resident ? Records<std::uint8_t>{source.first + piece.items.begin * source.stride, static_cast<int>(source.stride)}
+      records[c] = source.is_resident ? Records<std::uint8_t>{source.first + piece.items.begin * source.stride,
+                                                              static_cast<int>(source.stride)}
                                       : Records<std::uint8_t>{part + layout.offsets[c], static_cast<int>(stride(c))};
     }
     runner_.launch(shape_, piece, records);
   }
 
   void unpack(const Piece& piece) override {
-    for_each_copied(piece, /*outputs=*/true, [&](std::size_t c, std::uint8_t* records, std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        std::memcpy(on_host(c, piece.items.begin + i), records + i * stride(c), columns_[c].width);
-    });
+    for_each_copied(piece, /*outputs=*/true,
+                    [&](std::size_t c, std::uint8_t* records, std::size_t begin, std::size_t end) {
+                      for (std::size_t i = begin; i < end; ++i)
+                        std::memcpy(on_host(c, piece.items.begin + i), records + i * stride(c), columns_[c].width);
+                    });
   }
 
  private:
@@ -192,7 +203,8 @@ class ColumnRunner<Op>::ColumnJob final : public Job {
     PieceLayout output;
     for (std::size_t c = 0; c < kColumns; ++c) {
       if (is_copied(c))
-        layout.offsets[c] = (columns_[c].is_output() ? output : input).add(std::max(items * stride(c), columns_[c].width));
+        layout.offsets[c] =
+            (columns_[c].is_output() ? output : input).add(std::max(items * stride(c), columns_[c].width));
     }
     layout.footprint = {input.size(), output.size(), runner_.scratch_bytes(shape_, items)};
     return layout;

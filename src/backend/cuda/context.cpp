@@ -15,9 +15,9 @@
 #include <thread>
 #include <vector>
 
-#include "engine/gpu_backend.hpp"
 #include "base/clock.hpp"
 #include "base/signals_blocked.hpp"
+#include "engine/gpu_backend.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -33,7 +33,8 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-// The runtime cannot restore a context of the caller's, and cudaSetDevice would make one on the device that it restores.
+// The runtime cannot restore a context of the caller's, and cudaSetDevice would make one on the device that it
+// restores.
 struct Driver {
   decltype(&cuCtxGetCurrent) get_current = find<decltype(get_current)>("cuCtxGetCurrent");
   decltype(&cuCtxPushCurrent) push = find<decltype(push)>("cuCtxPushCurrent");

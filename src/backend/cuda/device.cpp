@@ -4,8 +4,8 @@
 #include <string>
 #include <utility>
 
-#include "engine/gpu_backend.hpp"
 #include "base/clock.hpp"
+#include "engine/gpu_backend.hpp"
 #include "gpucrypt/error.hpp"
 
 namespace gpucrypt::cuda {
@@ -96,14 +96,14 @@ int Device::load_entry(const void* entry) const {
   return architectures_[entry] = architecture;
 }
 
-bool Device::verdict_on(const Subject& subject, const std::function<bool()>& test) {
+bool Device::passes_once(const Subject& subject, const std::function<bool()>& test) {
   std::unique_lock lock(mutex_);
-  Verdict& verdict = verdicts_[subject];
+  SelfTest& result = self_tests_[subject];
   lock.unlock();
-  const std::scoped_lock testing(verdict.mutex);
-  if (!verdict.known) verdict.passed = test();
-  verdict.known = true;
-  return verdict.passed;
+  const std::scoped_lock testing(result.mutex);
+  if (!result.known) result.passed = test();
+  result.known = true;
+  return result.passed;
 }
 
 void Device::reject(const char* kernel_name) const {

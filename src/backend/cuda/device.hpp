@@ -88,11 +88,11 @@ class Device {
   }
 
   /// Whether the kernel gives the right answers here. The first caller runs `test`, and the others wait for it.
-  /// The verdict is kept, unless `test` throws. A test may in turn ask about another kernel. A kernel that serves
-  /// several sizes can have a verdict for each `variant`.
+  /// The result is kept, unless `test` throws. A test may in turn ask about another kernel. A kernel that serves
+  /// several sizes can have a result for each `variant`.
   template <class Test>
   bool passes(AnyKernel kernel, const Test& test, int variant = 0) {
-    return verdict_on({kernel.entry, variant}, std::cref(test));
+    return passes_once({kernel.entry, variant}, std::cref(test));
   }
   /// The same, but throws ErrorCode::device_failure if not.
   template <class Test>
@@ -121,7 +121,7 @@ class Device {
 
  private:
   using Subject = std::pair<const void*, int>;
-  struct Verdict {
+  struct SelfTest {
     std::mutex mutex;
     bool known = false;
     bool passed = false;
@@ -134,7 +134,7 @@ class Device {
 
   void give_back(const Workspace* workspace) noexcept;
   int load_entry(const void* entry) const;
-  bool verdict_on(const Subject& subject, const std::function<bool()>& test);
+  bool passes_once(const Subject& subject, const std::function<bool()>& test);
   [[nodiscard]] std::size_t bytes_held() const;
   [[nodiscard]] std::size_t share_of_free_memory() const;
 
@@ -148,7 +148,7 @@ class Device {
   std::size_t tickets_drawn_ = 0;
   std::size_t tickets_served_ = 0;
   mutable std::map<const void*, int> architectures_;
-  std::map<Subject, Verdict> verdicts_;
+  std::map<Subject, SelfTest> self_tests_;
   std::array<Event, 2> turns_;
   std::size_t turns_taken_ = 0;
   Event latest_kernel_end_;

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "backend/cuda/discovery.hpp"
-#include "engine/gpu_backend.hpp"
 #include "base/clock.hpp"
+#include "engine/gpu_backend.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -154,7 +154,8 @@ void DeviceSet::count_failure(const Device& device, const Error& error, bool oth
   }
   std::unique_lock lock(mutex_);
   const bool repeated = ++health_.at(&device).failures_in_a_row >= kMaxFailuresInARow;
-  const auto in_use = std::ranges::count_if(health_, [](const auto& entry) { return entry.second.why_given_up.empty(); });
+  const auto in_use =
+      std::ranges::count_if(health_, [](const auto& entry) { return entry.second.why_given_up.empty(); });
   lock.unlock();
   if (!cpu_takes_over_ && in_use <= 1) return;
   if (device.context().is_hung()) {

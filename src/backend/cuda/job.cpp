@@ -50,13 +50,13 @@ Cut next_piece(const Job& job, const Device& device, std::size_t begin) {
 }
 
 // A piece from the taking of its workspace to the giving back.
-class Flight {
+class PieceInFlight {
  public:
-  Flight(Device& device, Device::Lease lease) : device_(device), lease_(std::move(lease)), workspace_(*lease_) {}
-  Flight(const Flight&) = delete;
-  Flight& operator=(const Flight&) = delete;
+  PieceInFlight(Device& device, Device::Lease lease) : device_(device), lease_(std::move(lease)), workspace_(*lease_) {}
+  PieceInFlight(const PieceInFlight&) = delete;
+  PieceInFlight& operator=(const PieceInFlight&) = delete;
 
-  ~Flight() {
+  ~PieceInFlight() {
     if (!wiped_) workspace_.abandon();
     device_.context().extend_deadlines(-longest_seconds_);
   }
@@ -164,18 +164,18 @@ void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool,
   }
 
   // A ring. A caller waits for a workspace only while it holds none, so callers cannot block each other for good.
-  std::pmr::vector<std::optional<Flight>> flights(chosen.size() * Device::kWorkspaces, &memory);
+  std::pmr::vector<std::optional<PieceInFlight>> in_flight(chosen.size() * Device::kWorkspaces, &memory);
   std::size_t started = 0;
   std::size_t finished = 0;
   for (std::size_t begin = 0; begin < job.size() || finished < started;) {
     Device& device = *chosen[started % chosen.size()];
     turning_to(device);
-    const bool may_start = begin < job.size() && started - finished < flights.size();
+    const bool may_start = begin < job.size() && started - finished < in_flight.size();
     if (Device::Lease lease = may_start ? device.take_workspace(/*wait=*/finished == started) : nullptr) {
-      begin = flights[started++ % flights.size()].emplace(device, std::move(lease)).start(job, begin, pool);
+      begin = in_flight[started++ % in_flight.size()].emplace(device, std::move(lease)).start(job, begin, pool);
     } else {
       turning_to(*chosen[finished % chosen.size()]);
-      std::optional<Flight>& oldest = flights[finished++ % flights.size()];
+      std::optional<PieceInFlight>& oldest = in_flight[finished++ % in_flight.size()];
       if (oldest) oldest->finish(job);
       oldest.reset();
     }

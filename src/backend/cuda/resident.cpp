@@ -56,7 +56,11 @@ std::shared_ptr<const ResidentCopy> copy_of(const Buffer& buffer) {
 }  // namespace
 
 ResidentCopy::ResidentCopy(DeviceSet& devices, Device& device, std::size_t bytes)
-    : devices_(devices), device_(device), bytes_(block_for(bytes)), memory_(device.context(), bytes_), process_(getpid()) {
+    : devices_(devices),
+      device_(device),
+      bytes_(block_for(bytes)),
+      memory_(device.context(), bytes_),
+      process_(getpid()) {
   device_.resident_bytes += bytes_;
 }
 
@@ -102,8 +106,9 @@ Device& device_for(DeviceSet& devices, std::span<const BufferColumn> columns) {
   for (const BufferColumn& column : columns) {
     if (const auto copy = copy_of(*column.buffer); copy && is_usable(&copy->device())) return copy->device();
   }
-  return *std::ranges::min(devices.devices(), {},
-                           [&](Device* device) { return std::pair(!is_usable(device), device->resident_bytes.load()); });
+  return *std::ranges::min(devices.devices(), {}, [&](Device* device) {
+    return std::pair(!is_usable(device), device->resident_bytes.load());
+  });
 }
 
 }  // namespace gpucrypt::cuda

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "primitives/modexp/cpu_path.hpp"
 #include "bignum/lane_numbers.hpp"
-#include "primitives/modexp/lane_power.hpp"
 #include "bignum/scalar_montgomery.hpp"
+#include "primitives/modexp/cpu_path.hpp"
+#include "primitives/modexp/lane_power.hpp"
 #include "primitives/modexp/scalar_power.hpp"
 
 namespace gpucrypt {

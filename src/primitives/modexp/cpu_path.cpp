@@ -17,8 +17,9 @@ namespace {
 // Whether `compute` agrees with GMP's routines on `count` fixed powers of `bytes` bytes.
 bool knows_answers(std::size_t count, std::size_t bytes,
                    const std::function<void(std::span<const PowerItem>)>& compute) {
-  return passes_self_test<FixedWindow>({.modulus_bytes = bytes, .exponent_bits = 8}, count,
-                                       [&](const PowerShape& /*shape*/, std::span<PowerItem> items) { compute(items); });
+  return passes_self_test<FixedWindow>(
+      {.modulus_bytes = bytes, .exponent_bits = 8}, count,
+      [&](const PowerShape& /*shape*/, std::span<PowerItem> items) { compute(items); });
 }
 
 // Every lane and number of groups, at lengths that reach every kind of block, row and tile. A lone item's carries take

@@ -3,8 +3,8 @@
 #include <functional>
 #include <span>
 
-#include "primitives/modexp/operations.hpp"
 #include "kernels/cpu/limb_routines.hpp"
+#include "primitives/modexp/operations.hpp"
 
 namespace gpucrypt {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "bignum/lane_numbers.hpp"
-#include "primitives/modexp/scalar_power.hpp"
 #include "plan/window.hpp"
+#include "primitives/modexp/scalar_power.hpp"
 
 namespace gpucrypt {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "primitives/modexp/operations.hpp"
 #include "kernels/cpu/lane_kernel.hpp"
+#include "primitives/modexp/operations.hpp"
 
 namespace gpucrypt {
 

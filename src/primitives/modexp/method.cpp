@@ -5,9 +5,9 @@
 
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/modexp.hpp"
+#include "plan/check.hpp"
 #include "primitives/modexp/built_in_methods.hpp"
 #include "primitives/modexp/prepared.hpp"
-#include "plan/check.hpp"
 
 namespace gpucrypt::modexp {
 namespace {

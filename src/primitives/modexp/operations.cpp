@@ -49,7 +49,8 @@ void FixedWindow::reference(const Shape& /*shape*/, std::span<Item> items) {
 PowerItem FixedWindow::sample(const Shape& shape, std::size_t which, SampleArena& arena) {
   const OddModulus& modulus = sample_modulus(shape.modulus_bytes, shape.shared_modulus || which == 0, arena);
   Bytes& exponent = arena.arbitrary_bytes(shape.exponent_bits / 8);
-  if (which == 0) std::copy_n(kSampleExponent.begin(), std::min(exponent.size(), kSampleExponent.size()), exponent.begin());
+  if (which == 0)
+    std::copy_n(kSampleExponent.begin(), std::min(exponent.size(), kSampleExponent.size()), exponent.begin());
   return {.base = sample_base(modulus, which, arena), .exponent = exponent, .modulus = &modulus};
 }
 

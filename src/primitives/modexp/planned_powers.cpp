@@ -56,7 +56,8 @@ void group_by_exponent(const Tasks& tasks, Memory& memory) {
   if (!std::ranges::is_sorted(sorted, before)) std::ranges::sort(sorted, before);
   memory.groups.clear();
   for (auto begin = sorted.cbegin(), end = begin; begin != sorted.cend(); begin = end) {
-    end = std::find_if(begin, sorted.cend(), [&](const Task* task) { return std::is_neq(compare_exponents(*begin, task)); });
+    end = std::find_if(begin, sorted.cend(),
+                       [&](const Task* task) { return std::is_neq(compare_exponents(*begin, task)); });
     memory.groups.push_back({{begin, end}});
   }
 }

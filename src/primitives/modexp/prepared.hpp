@@ -9,8 +9,8 @@
 #include <string>
 #include <utility>
 
-#include "gpucrypt/modexp.hpp"
 #include "bignum/odd_modulus.hpp"
+#include "gpucrypt/modexp.hpp"
 #include "plan/plan.hpp"
 
 namespace gpucrypt::modexp::detail {

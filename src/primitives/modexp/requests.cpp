@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "primitives/modexp/operations.hpp"
 #include "primitives/modexp/prepared.hpp"
 #include "queue/request.hpp"
-#include "primitives/modexp/operations.hpp"
 
 namespace gpucrypt::modexp {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "primitives/ntru/cpu_path.hpp"
-#include "base/random.hpp"
 #include "base/limbs.hpp"
+#include "base/random.hpp"
+#include "primitives/ntru/cpu_path.hpp"
 
 namespace gpucrypt::ntru {
 namespace {

@@ -6,10 +6,10 @@
 #include <new>
 #include <numeric>
 
-#include "primitives/ntru/operations.hpp"
-#include "primitives/ntru/ring.hpp"
 #include "gpucrypt/bytes.hpp"
 #include "gpucrypt/error.hpp"
+#include "primitives/ntru/operations.hpp"
+#include "primitives/ntru/ring.hpp"
 
 namespace gpucrypt {
 namespace {

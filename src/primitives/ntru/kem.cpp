@@ -2,12 +2,12 @@
 #include <string>
 
 #include "base/failed_input.hpp"
+#include "base/one_or_each.hpp"
 #include "base/results_writer.hpp"
 #include "engine/run.hpp"
 #include "gpucrypt/ntru.hpp"
-#include "primitives/ntru/params.hpp"
 #include "primitives/ntru/operations.hpp"
-#include "base/one_or_each.hpp"
+#include "primitives/ntru/params.hpp"
 
 namespace gpucrypt::ntru {
 namespace {
@@ -75,7 +75,10 @@ void decapsulate(const Engine& engine, const OneOrEach<PrivateKey>& keys, const 
       writer.fail(item, Status::wrong_length, wrong_length(key.params(), Encoding::ciphertext, ciphertext.size()));
       return {};
     }
-    return {.key = key.encoded().data(), .input = ciphertext.data(), .secret = writer[item].data(), .shape = &kem_set(key.params())};
+    return {.key = key.encoded().data(),
+            .input = ciphertext.data(),
+            .secret = writer[item].data(),
+            .shape = &kem_set(key.params())};
   });
 }
 

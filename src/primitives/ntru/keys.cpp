@@ -2,14 +2,14 @@
 #include <string>
 #include <utility>
 
-#include "primitives/ntru/cpu_path.hpp"
-#include "base/random.hpp"
-#include "primitives/ntru/plain_kem.hpp"
 #include "base/key_file.hpp"
+#include "base/random.hpp"
 #include "base/secret.hpp"
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/ntru.hpp"
+#include "primitives/ntru/cpu_path.hpp"
 #include "primitives/ntru/params.hpp"
+#include "primitives/ntru/plain_kem.hpp"
 
 namespace gpucrypt::ntru {
 

@@ -73,8 +73,9 @@ Workload Convolve::workload(const Shape& shape, std::size_t items) {
 }
 
 std::array<Convolution, 2> Convolve::test_shapes(const Shape& shape) {
-  return {{{.n = 401, .log_q = 11, .ternary = shape.ternary, .shared_h = true, .has_addend = true, .method = shape.method},
-           {.n = 101, .log_q = 16, .ternary = shape.ternary, .method = shape.method}}};
+  return {
+      {{.n = 401, .log_q = 11, .ternary = shape.ternary, .shared_h = true, .has_addend = true, .method = shape.method},
+       {.n = 101, .log_q = 16, .ternary = shape.ternary, .method = shape.method}}};
 }
 
 void Encapsulate::reference(const Shape& set, std::span<Item> items) {
@@ -89,7 +90,9 @@ void Encapsulate::reference(const Shape& set, std::span<Item> items) {
 }
 
 KemItem Encapsulate::sample(const Shape& set, std::size_t /*which*/, SampleArena& arena) {
-  return {.key = sample_keys(set).public_key.data(), .input = arena.arbitrary_bytes(set.sample_bytes).data(), .shape = &set};
+  return {.key = sample_keys(set).public_key.data(),
+          .input = arena.arbitrary_bytes(set.sample_bytes).data(),
+          .shape = &set};
 }
 
 Workload Encapsulate::workload(const Shape& set, std::size_t items) {

@@ -3,9 +3,9 @@
 // No branch or address depends on anything but the set.
 #pragma once
 
-#include "primitives/ntru/ring.hpp"
 #include "gpucrypt/bytes.hpp"
 #include "kernels/common/ntru/work.hpp"
+#include "primitives/ntru/ring.hpp"
 
 namespace gpucrypt::plain_kem {
 

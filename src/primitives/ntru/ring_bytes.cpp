@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "primitives/ntru/ring.hpp"
-#include "kernels/cpu/ntru/sorting_network.hpp"
 #include "kernels/common/ntru/trits.hpp"
 #include "kernels/common/ntru/work.hpp"
+#include "kernels/cpu/ntru/sorting_network.hpp"
+#include "primitives/ntru/ring.hpp"
 
 namespace gpucrypt::ring {
 namespace {

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "base/random.hpp"
-#include "primitives/modexp/scalar_power.hpp"
 #include "base/spares.hpp"
+#include "primitives/modexp/scalar_power.hpp"
 
 namespace gpucrypt {
 namespace {

@@ -5,21 +5,21 @@
 
 #include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
+#include "primitives/rsa/encodings.hpp"
 #include "primitives/rsa/encryption_padding.hpp"
-#include "primitives/rsa/jobs.hpp"
 #include "primitives/rsa/pipeline.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
 
-class EncryptionJob : public Job {
+class SchemeEncoding : public Encoding {
  public:
-  EncryptionJob(const EncryptionScheme& scheme, const Batch& inputs)
+  SchemeEncoding(const EncryptionScheme& scheme, const Batch& inputs)
       : inputs_(inputs), raw_(std::holds_alternative<Raw>(scheme)) {
     if (const Oaep* oaep = std::get_if<Oaep>(&scheme)) oaep_.emplace(*oaep);
   }
 
-  [[nodiscard]] std::string objection(const PublicState& key) const override {
+  [[nodiscard]] std::string key_problem(const PublicState& key) const override {
     if (oaep_ && key.n.size() < oaep_->overhead()) return too_short_for(key, "OAEP", oaep_->hash());
     return unless_unrestricted(key);
   }
@@ -31,11 +31,11 @@ class EncryptionJob : public Job {
   std::optional<OaepPadding> oaep_;
 };
 
-class Encrypting final : public EncryptionJob {
+class Encrypting final : public SchemeEncoding {
  public:
-  using EncryptionJob::EncryptionJob;
+  using SchemeEncoding::SchemeEncoding;
 
-  [[nodiscard]] Verdict encode(const Block& block, Encoders& encoders) const override {
+  [[nodiscard]] Outcome encode(const Block& block, Encoders& encoders) const override {
     if (const Status status = inputs_.status(block.item); status != Status::ok) {
       return {status, failed_input_message(status)};
     }
@@ -55,12 +55,12 @@ class Encrypting final : public EncryptionJob {
   }
 };
 
-class Decrypting final : public EncryptionJob {
+class Decrypting final : public SchemeEncoding {
  public:
   Decrypting(const EncryptionScheme& scheme, const Batch& ciphertexts, const PrivateKeys& keys)
-      : EncryptionJob(scheme, ciphertexts), keys_(keys) {}
+      : SchemeEncoding(scheme, ciphertexts), keys_(keys) {}
 
-  [[nodiscard]] Verdict encode(const Block& block, Encoders& /*encoders*/) const override {
+  [[nodiscard]] Outcome encode(const Block& block, Encoders& /*encoders*/) const override {
     if (const Status status = inputs_.status(block.item); status != Status::ok) {
       return {status, failed_input_message(status)};
     }
@@ -86,24 +86,25 @@ class Decrypting final : public EncryptionJob {
 
 }  // namespace
 
-std::unique_ptr<Job> encrypting_job(const EncryptionScheme& scheme, const Batch& messages) {
+std::unique_ptr<Encoding> encryption_encoding(const EncryptionScheme& scheme, const Batch& messages) {
   return std::make_unique<Encrypting>(scheme, messages);
 }
 
-std::unique_ptr<Job> decrypting_job(const EncryptionScheme& scheme, const Batch& ciphertexts, const PrivateKeys& keys) {
+std::unique_ptr<Encoding> decryption_encoding(const EncryptionScheme& scheme, const Batch& ciphertexts,
+                                              const PrivateKeys& keys) {
   return std::make_unique<Decrypting>(scheme, ciphertexts, keys);
 }
 
 void encrypt(const Engine& engine, const PublicKeys& keys, const EncryptionScheme& scheme, const Batch& messages,
              Results& ciphertexts) {
   ResultsWriter::reject_overlap(ciphertexts, messages);
-  run_job(engine, keys, messages.size(), Encrypting(scheme, messages), ciphertexts);
+  encode_and_raise(engine, keys, messages.size(), Encrypting(scheme, messages), ciphertexts);
 }
 
 void decrypt(const Engine& engine, const PrivateKeys& keys, const EncryptionScheme& scheme, const Batch& ciphertexts,
              Results& messages, const Options& options) {
   ResultsWriter::reject_overlap(messages, ciphertexts);
-  run_job(engine, keys, ciphertexts.size(), Decrypting(scheme, ciphertexts, keys), messages, options);
+  encode_and_raise(engine, keys, ciphertexts.size(), Decrypting(scheme, ciphertexts, keys), messages, options);
 }
 
 }  // namespace gpucrypt::rsa

@@ -5,9 +5,9 @@
 
 #include <cstddef>
 
+#include "base/random.hpp"
 #include "base/secret.hpp"
 #include "primitives/rsa/hash.hpp"
-#include "base/random.hpp"
 
 namespace gpucrypt::rsa {
 

@@ -13,9 +13,9 @@
 #include <functional>
 #include <string>
 
+#include "base/libcrypto.hpp"
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/rsa_keys.hpp"
-#include "base/libcrypto.hpp"
 
 namespace gpucrypt::rsa {
 namespace {

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "primitives/rsa/blinding.hpp"
 #include "bignum/scalar_montgomery.hpp"
 #include "primitives/modexp/cpu.hpp"
 #include "primitives/modexp/cpu_path.hpp"
+#include "primitives/rsa/blinding.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -154,8 +154,9 @@ void crt_on_host(const HostPowers& powers, std::span<CrtItem> items) {
 void crt_on_cpu(const Cpu& cpu, const CrtShape& /*shape*/, std::span<CrtItem> items) {
   const LaneKernel* kernel = cpu_path(cpu.level).kernel;
   const HostPowers powers = powers_on_one_thread(kernel);
-  cpu.pool.for_pieces(items.size(), piece_length(kernel, items.size(), cpu.pool.threads()),
-                      [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
+  cpu.pool.for_pieces(
+      items.size(), piece_length(kernel, items.size(), cpu.pool.threads()),
+      [&](std::size_t begin, std::size_t end) { crt_on_host(powers, items.subspan(begin, end - begin)); });
 }
 
 void crt_blinded_on_host(const PrivateOperation& operation, const HostPowers& powers, ThreadPool& pool,

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "backend/cpu/cpu_backend.hpp"
-#include "primitives/rsa/crt.hpp"
 #include "primitives/modexp/host_powers.hpp"
+#include "primitives/rsa/crt.hpp"
 
 namespace gpucrypt {
 

@@ -14,8 +14,8 @@
 #include <utility>
 #include <vector>
 
-#include "primitives/rsa/hash.hpp"
 #include "base/libcrypto.hpp"
+#include "primitives/rsa/hash.hpp"
 
 namespace gpucrypt::rsa {
 namespace {

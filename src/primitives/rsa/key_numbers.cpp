@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "primitives/modexp/scalar_power.hpp"
 #include "gpucrypt/error.hpp"
 #include "plan/planners.hpp"
+#include "primitives/modexp/scalar_power.hpp"
 #include "primitives/rsa/hash.hpp"
 #include "primitives/rsa/key_state.hpp"
 

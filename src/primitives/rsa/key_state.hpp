@@ -7,8 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "primitives/rsa/crt.hpp"
 #include "gpucrypt/rsa_keys.hpp"
+#include "primitives/rsa/crt.hpp"
 
 namespace gpucrypt::rsa::detail {
 

@@ -8,10 +8,10 @@
 
 #include <string>
 
+#include "base/libcrypto.hpp"
 #include "primitives/rsa/hash.hpp"
 #include "primitives/rsa/key_base64url.hpp"
 #include "primitives/rsa/key_state.hpp"
-#include "base/libcrypto.hpp"
 
 namespace gpucrypt::rsa {
 namespace {

@@ -7,11 +7,11 @@
 #include <functional>
 #include <vector>
 
+#include "base/one_or_each.hpp"
 #include "base/results_writer.hpp"
 #include "engine/engine_core.hpp"
 #include "engine/slices.hpp"
 #include "primitives/rsa/primitives.hpp"
-#include "base/one_or_each.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -25,8 +25,8 @@ using KeyOf = std::function<Power(std::size_t item)>;
 
 class Slice {
  public:
-  Slice(EngineCore& engine, const Job& job, const KeyOf& key_of, ResultsWriter& results)
-      : engine_(engine), job_(job), key_of_(key_of), results_(results) {}
+  Slice(EngineCore& engine, const Encoding& encoding, const KeyOf& key_of, ResultsWriter& results)
+      : engine_(engine), encoding_(encoding), key_of_(key_of), results_(results) {}
 
   Slice(const Slice&) = delete;
   Slice& operator=(const Slice&) = delete;
@@ -74,17 +74,18 @@ class Slice {
   }
 
   void encode(std::size_t item, Power& power, Encoders& encoders) {
-    Verdict verdict{.status = Status::unsuitable_key, .detail = job_.objection(*power.key)};
-    if (verdict.detail.empty()) verdict = job_.encode({item, *power.key, {power.input, power.key->n.size()}}, encoders);
-    if (verdict.status == Status::ok) return;
+    Outcome outcome{.status = Status::unsuitable_key, .detail = encoding_.key_problem(*power.key)};
+    if (outcome.detail.empty())
+      outcome = encoding_.encode({item, *power.key, {power.input, power.key->n.size()}}, encoders);
+    if (outcome.status == Status::ok) return;
     power.input = nullptr;
-    results_.fail(item, verdict.status, std::move(verdict.detail));
+    results_.fail(item, outcome.status, std::move(outcome.detail));
   }
 
   void decode(std::size_t item, const Power& power) {
     if (power.input == nullptr) return;
     std::size_t length = power.key->n.size();
-    const Status status = power.faulty ? Status::fault : job_.decode({item, *power.key, results_[item]}, length);
+    const Status status = power.faulty ? Status::fault : encoding_.decode({item, *power.key, results_[item]}, length);
     if (status == Status::ok) {
       results_.shorten(item, length);
     } else {
@@ -93,7 +94,7 @@ class Slice {
   }
 
   EngineCore& engine_;
-  const Job& job_;
+  const Encoding& encoding_;
   const KeyOf& key_of_;
   ResultsWriter& results_;
   Spares<Memory>::Loan memory_ = engine_.borrow<Memory>();
@@ -101,12 +102,12 @@ class Slice {
 };
 
 template <class Key>
-void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, const Job& job, Results& results,
-         const Options& options) {
+void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, const Encoding& encoding,
+         Results& results, const Options& options) {
   EngineCore& core = EngineCore::enter(engine);
   if (keys.shared()) {
-    const std::string objection = job.objection(Access::public_half(keys[0]));
-    if (!objection.empty()) throw Error(ErrorCode::unsuitable_key, objection);
+    const std::string problem = encoding.key_problem(Access::public_half(keys[0]));
+    if (!problem.empty()) throw Error(ErrorCode::unsuitable_key, problem);
   }
   require_a_key_for_each(keys, count);
   const KeyOf key_of = [&](std::size_t item) { return power_by(keys[item]); };
@@ -114,7 +115,7 @@ void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, co
   ResultsWriter writer(results, count, room, core.pool());
   if (count == 0) return;
   const auto run_slice = [&](std::size_t first, std::size_t length) {
-    Slice(core, job, key_of, writer).run(first, length, options);
+    Slice(core, encoding, key_of, writer).run(first, length, options);
   };
   for_each_slice(core, workload_of(count, key_of(0), keys.shared(), options), std::cref(run_slice));
 }
@@ -135,23 +136,24 @@ Mask mask_if_below(ByteView a, ByteView b) {
 
 }  // namespace
 
-void run_job(const Engine& engine, const PublicKeys& keys, std::size_t count, const Job& job, Results& results) {
-  run(engine, keys, count, job, results, {});
+void encode_and_raise(const Engine& engine, const PublicKeys& keys, std::size_t count, const Encoding& encoding,
+                      Results& results) {
+  run(engine, keys, count, encoding, results, {});
 }
 
-void run_job(const Engine& engine, const PrivateKeys& keys, std::size_t count, const Job& job, Results& results,
-             const Options& options) {
-  run(engine, keys, count, job, results, options);
+void encode_and_raise(const Engine& engine, const PrivateKeys& keys, std::size_t count, const Encoding& encoding,
+                      Results& results, const Options& options) {
+  run(engine, keys, count, encoding, results, options);
 }
 
-Verdict copy_number(const Block& block, ByteView number, std::string_view name) {
+Outcome copy_number(const Block& block, ByteView number, std::string_view name) {
   if (number.size() != block.bytes.size()) return wrong_length(name, number.size(), block.bytes.size());
   std::ranges::copy(number, block.bytes.begin());
   if (declassify(mask_if_below(block.bytes, block.key.n)) != 0) return {};
   return {Status::out_of_range, "the " + std::string(name) + " is not below the modulus"};
 }
 
-Verdict wrong_length(std::string_view name, std::size_t length, std::size_t expected) {
+Outcome wrong_length(std::string_view name, std::size_t length, std::size_t expected) {
   return {Status::wrong_length, "the " + std::string(name) + " has " + std::to_string(length) +
                                     (length == 1 ? " byte, not " : " bytes, not ") + std::to_string(expected)};
 }

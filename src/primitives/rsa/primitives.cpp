@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <vector>
 
-#include "primitives/rsa/blinding.hpp"
 #include "engine/run.hpp"
 #include "primitives/modexp/cpu.hpp"
+#include "primitives/rsa/blinding.hpp"
 
 namespace gpucrypt::rsa {
 namespace {

@@ -21,7 +21,9 @@ struct Power {
 };
 
 inline Power power_by(const PublicKey& key) { return {.key = &detail::Access::public_half(key)}; }
-inline Power power_by(const PrivateKey& key) { return {.key = &detail::Access::public_half(key), .secrets = &detail::Access::secrets(key)}; }
+inline Power power_by(const PrivateKey& key) {
+  return {.key = &detail::Access::public_half(key), .secrets = &detail::Access::secrets(key)};
+}
 
 /// For at least one power like `sample`. With `shared`, all have its key.
 Workload workload_of(std::size_t count, const Power& sample, bool shared, const Options& options);

@@ -8,9 +8,9 @@
 #include <variant>
 #include <vector>
 
-#include "queue/request.hpp"
-#include "primitives/rsa/jobs.hpp"
+#include "primitives/rsa/encodings.hpp"
 #include "primitives/rsa/primitives.hpp"
+#include "queue/request.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -28,26 +28,26 @@ struct OwnedItem {
   Batch batch;
 };
 
-// A batch whose every item has a job of its own, to which it is item 0.
-class MixedJob final : public Job {
+// A batch whose every item has an encoding of its own, to which it is item 0.
+class MixedEncoding final : public Encoding {
  public:
-  explicit MixedJob(std::vector<const Job*> jobs) : jobs_(std::move(jobs)) {}
+  explicit MixedEncoding(std::vector<const Encoding*> encodings) : encodings_(std::move(encodings)) {}
 
-  [[nodiscard]] std::string objection(const PublicState& /*key*/) const override { return {}; }
+  [[nodiscard]] std::string key_problem(const PublicState& /*key*/) const override { return {}; }
 
-  [[nodiscard]] Verdict encode(const Block& block, Encoders& encoders) const override {
-    const Job& job = *jobs_[block.item];
-    std::string objection = job.objection(block.key);
-    if (!objection.empty()) return {Status::unsuitable_key, std::move(objection)};
-    return job.encode({0, block.key, block.bytes}, encoders);
+  [[nodiscard]] Outcome encode(const Block& block, Encoders& encoders) const override {
+    const Encoding& encoding = *encodings_[block.item];
+    std::string problem = encoding.key_problem(block.key);
+    if (!problem.empty()) return {Status::unsuitable_key, std::move(problem)};
+    return encoding.encode({0, block.key, block.bytes}, encoders);
   }
 
   [[nodiscard]] Status decode(const Block& block, std::size_t& length) const override {
-    return jobs_[block.item]->decode({0, block.key, block.bytes}, length);
+    return encodings_[block.item]->decode({0, block.key, block.bytes}, length);
   }
 
  private:
-  std::vector<const Job*> jobs_;
+  std::vector<const Encoding*> encodings_;
 };
 
 template <class Key>
@@ -68,18 +68,18 @@ class RsaRequest : public RequestState {
 
   void compute(const Engine& engine, std::span<const RequestState* const> batch, Outputs& outputs) const override {
     std::vector<std::reference_wrapper<const Key>> keys;
-    std::vector<const Job*> jobs;
+    std::vector<const Encoding*> encodings;
     keys.reserve(batch.size());
-    jobs.reserve(batch.size());
+    encodings.reserve(batch.size());
     for (const RequestState* state : batch) {
       const auto& request = static_cast<const RsaRequest&>(*state);
       keys.emplace_back(request.key_);
-      jobs.push_back(&request.job());
+      encodings.push_back(&request.encoding());
     }
     if constexpr (kPrivate) {
-      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), outputs.results, options_);
+      encode_and_raise(engine, keys, batch.size(), MixedEncoding(std::move(encodings)), outputs.results, options_);
     } else {
-      run_job(engine, keys, batch.size(), MixedJob(std::move(jobs)), outputs.results);
+      encode_and_raise(engine, keys, batch.size(), MixedEncoding(std::move(encodings)), outputs.results);
     }
   }
 
@@ -94,7 +94,7 @@ class RsaRequest : public RequestState {
  private:
   static constexpr bool kPrivate = std::same_as<Key, PrivateKey>;
 
-  [[nodiscard]] virtual const Job& job() const = 0;
+  [[nodiscard]] virtual const Encoding& encoding() const = 0;
   [[nodiscard]] const PublicState& public_half() const { return detail::Access::public_half(key_); }
 
   [[nodiscard]] std::size_t powers() const {
@@ -122,15 +122,15 @@ class SignRequest final : public RsaRequest<PrivateKey> {
   SignRequest(const PrivateKey& key, const SignatureScheme& scheme, ByteView digest, const Options& options)
       : RsaRequest(key, digest, options),
         scheme_(with_known_hashes(scheme)),
-        job_(digest_signing_job(scheme_, input_.batch)) {}
+        encoding_(digest_signature_encoding(scheme_, input_.batch)) {}
   SignRequest(const PrivateKey& key, ByteView block, const Options& options)
-      : RsaRequest(key, block, options), job_(raw_signing_job(input_.batch)) {}
+      : RsaRequest(key, block, options), encoding_(raw_signature_encoding(input_.batch)) {}
 
  private:
-  [[nodiscard]] const Job& job() const override { return *job_; }
+  [[nodiscard]] const Encoding& encoding() const override { return *encoding_; }
 
   SignatureScheme scheme_;
-  std::unique_ptr<Job> job_;
+  std::unique_ptr<Encoding> encoding_;
 };
 
 class VerifyRequest final : public RsaRequest<PublicKey> {
@@ -139,26 +139,28 @@ class VerifyRequest final : public RsaRequest<PublicKey> {
       : RsaRequest(key, digest),
         scheme_(with_known_hashes(scheme)),
         signature_(signature),
-        job_(digest_verifying_job(scheme_, input_.batch, signature_.batch)) {}
+        encoding_(digest_verification_encoding(scheme_, input_.batch, signature_.batch)) {}
 
  private:
-  [[nodiscard]] const Job& job() const override { return *job_; }
+  [[nodiscard]] const Encoding& encoding() const override { return *encoding_; }
 
   SignatureScheme scheme_;
   OwnedItem signature_;
-  std::unique_ptr<Job> job_;
+  std::unique_ptr<Encoding> encoding_;
 };
 
 class EncryptRequest final : public RsaRequest<PublicKey> {
  public:
   EncryptRequest(const PublicKey& key, const EncryptionScheme& scheme, ByteView message)
-      : RsaRequest(key, message), scheme_(with_known_hashes(scheme)), job_(encrypting_job(scheme_, input_.batch)) {}
+      : RsaRequest(key, message),
+        scheme_(with_known_hashes(scheme)),
+        encoding_(encryption_encoding(scheme_, input_.batch)) {}
 
  private:
-  [[nodiscard]] const Job& job() const override { return *job_; }
+  [[nodiscard]] const Encoding& encoding() const override { return *encoding_; }
 
   EncryptionScheme scheme_;
-  std::unique_ptr<Job> job_;
+  std::unique_ptr<Encoding> encoding_;
 };
 
 class DecryptRequest final : public RsaRequest<PrivateKey> {
@@ -167,14 +169,14 @@ class DecryptRequest final : public RsaRequest<PrivateKey> {
       : RsaRequest(key, ciphertext, options),
         scheme_(with_known_hashes(scheme)),
         keys_(key_),
-        job_(decrypting_job(scheme_, input_.batch, keys_)) {}
+        encoding_(decryption_encoding(scheme_, input_.batch, keys_)) {}
 
  private:
-  [[nodiscard]] const Job& job() const override { return *job_; }
+  [[nodiscard]] const Encoding& encoding() const override { return *encoding_; }
 
   EncryptionScheme scheme_;
   PrivateKeys keys_;
-  std::unique_ptr<Job> job_;
+  std::unique_ptr<Encoding> encoding_;
 };
 
 Digest digest_under(const SignatureScheme& scheme, ByteView message) {

@@ -5,7 +5,7 @@
 
 #include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
-#include "primitives/rsa/jobs.hpp"
+#include "primitives/rsa/encodings.hpp"
 #include "primitives/rsa/pipeline.hpp"
 #include "primitives/rsa/signature_padding.hpp"
 
@@ -69,20 +69,20 @@ bool is_padded(const Pss& scheme, const Block& block, ByteView digest) {
 
 enum class Given : std::uint8_t { messages, digests };
 
-class SignatureJob : public Job {
+class SignatureEncoding : public Encoding {
  public:
-  SignatureJob(const SignatureScheme& scheme, const Batch& texts, Given given)
+  SignatureEncoding(const SignatureScheme& scheme, const Batch& texts, Given given)
       : scheme_(scheme),
         hash_(std::visit([](const auto& s) { return s.hash; }, scheme)),
         texts_(texts),
         given_(given) {}
 
-  [[nodiscard]] std::string objection(const PublicState& key) const override {
+  [[nodiscard]] std::string key_problem(const PublicState& key) const override {
     return std::visit([&](const auto& scheme) { return objection_to(scheme, key); }, scheme_);
   }
 
  protected:
-  [[nodiscard]] Verdict check_text(std::size_t item) const {
+  [[nodiscard]] Outcome check_text(std::size_t item) const {
     if (const Status status = texts_.status(item); status != Status::ok) return {status, failed_input_message(status)};
     if (given_ == Given::messages || texts_[item].size() == info(hash_).bytes) return {};
     return wrong_length("digest", texts_[item].size(), info(hash_).bytes);
@@ -104,34 +104,34 @@ class SignatureJob : public Job {
   Given given_;
 };
 
-class Signing final : public SignatureJob {
+class Signing final : public SignatureEncoding {
  public:
-  using SignatureJob::SignatureJob;
+  using SignatureEncoding::SignatureEncoding;
 
-  [[nodiscard]] Verdict encode(const Block& block, Encoders& encoders) const override {
-    Verdict verdict = check_text(block.item);
-    if (verdict.status == Status::ok) {
+  [[nodiscard]] Outcome encode(const Block& block, Encoders& encoders) const override {
+    Outcome outcome = check_text(block.item);
+    if (outcome.status == Status::ok) {
       with_digest(block.item, [&](const auto& scheme, ByteView digest) { pad(scheme, block, digest, encoders); });
     }
-    return verdict;
+    return outcome;
   }
 };
 
-class Verifying final : public SignatureJob {
+class Verifying final : public SignatureEncoding {
  public:
   Verifying(const SignatureScheme& scheme, const Batch& texts, Given given, const Batch& signatures)
-      : SignatureJob(scheme, texts, given), signatures_(signatures) {}
+      : SignatureEncoding(scheme, texts, given), signatures_(signatures) {}
 
-  [[nodiscard]] Verdict encode(const Block& block, Encoders& /*encoders*/) const override {
-    Verdict verdict = check_text(block.item);
-    if (verdict.status != Status::ok) return verdict;
+  [[nodiscard]] Outcome encode(const Block& block, Encoders& /*encoders*/) const override {
+    Outcome outcome = check_text(block.item);
+    if (outcome.status != Status::ok) return outcome;
     if (const Status status = signatures_.status(block.item); status != Status::ok) {
       return {status, failed_input_message(status)};
     }
-    verdict = copy_number(block, signatures_[block.item], "signature");
+    outcome = copy_number(block, signatures_[block.item], "signature");
     // One status for all invalid signatures: under a wrong key, it is chance whether one is below the modulus.
-    if (verdict.status != Status::ok) verdict.status = Status::bad_signature;
-    return verdict;
+    if (outcome.status != Status::ok) outcome.status = Status::bad_signature;
+    return outcome;
   }
 
   [[nodiscard]] Status decode(const Block& block, std::size_t& length) const override {
@@ -147,12 +147,12 @@ class Verifying final : public SignatureJob {
 };
 
 // An RSA-PSS key may serve: RFC 9474 asks for one, and the block is then a blinded PSS encoding.
-class RawSigning final : public Job {
+class RawSigning final : public Encoding {
  public:
   explicit RawSigning(const Batch& blocks) : blocks_(blocks) {}
 
-  [[nodiscard]] std::string objection(const PublicState& /*key*/) const override { return {}; }
-  [[nodiscard]] Verdict encode(const Block& block, Encoders& /*encoders*/) const override {
+  [[nodiscard]] std::string key_problem(const PublicState& /*key*/) const override { return {}; }
+  [[nodiscard]] Outcome encode(const Block& block, Encoders& /*encoders*/) const override {
     if (const Status status = blocks_.status(block.item); status != Status::ok)
       return {status, failed_input_message(status)};
     return copy_number(block, blocks_[block.item], "block");
@@ -170,38 +170,38 @@ void verify_given(Given given, const Engine& engine, const PublicKeys& keys, con
   }
   ResultsWriter::reject_overlap(verdicts, texts);
   ResultsWriter::reject_overlap(verdicts, signatures);
-  run_job(engine, keys, texts.size(), Verifying(scheme, texts, given, signatures), verdicts);
+  encode_and_raise(engine, keys, texts.size(), Verifying(scheme, texts, given, signatures), verdicts);
 }
 
 }  // namespace
 
-std::unique_ptr<Job> digest_signing_job(const SignatureScheme& scheme, const Batch& digests) {
+std::unique_ptr<Encoding> digest_signature_encoding(const SignatureScheme& scheme, const Batch& digests) {
   return std::make_unique<Signing>(scheme, digests, Given::digests);
 }
 
-std::unique_ptr<Job> raw_signing_job(const Batch& blocks) { return std::make_unique<RawSigning>(blocks); }
+std::unique_ptr<Encoding> raw_signature_encoding(const Batch& blocks) { return std::make_unique<RawSigning>(blocks); }
 
-std::unique_ptr<Job> digest_verifying_job(const SignatureScheme& scheme, const Batch& digests,
-                                          const Batch& signatures) {
+std::unique_ptr<Encoding> digest_verification_encoding(const SignatureScheme& scheme, const Batch& digests,
+                                                       const Batch& signatures) {
   return std::make_unique<Verifying>(scheme, digests, Given::digests, signatures);
 }
 
 void sign(const Engine& engine, const PrivateKeys& keys, const SignatureScheme& scheme, const Batch& messages,
           Results& signatures, const Options& options) {
   ResultsWriter::reject_overlap(signatures, messages);
-  run_job(engine, keys, messages.size(), Signing(scheme, messages, Given::messages), signatures, options);
+  encode_and_raise(engine, keys, messages.size(), Signing(scheme, messages, Given::messages), signatures, options);
 }
 
 void sign_digests(const Engine& engine, const PrivateKeys& keys, const SignatureScheme& scheme, const Batch& digests,
                   Results& signatures, const Options& options) {
   ResultsWriter::reject_overlap(signatures, digests);
-  run_job(engine, keys, digests.size(), Signing(scheme, digests, Given::digests), signatures, options);
+  encode_and_raise(engine, keys, digests.size(), Signing(scheme, digests, Given::digests), signatures, options);
 }
 
 void sign_raw(const Engine& engine, const PrivateKeys& keys, const Batch& blocks, Results& signatures,
               const Options& options) {
   ResultsWriter::reject_overlap(signatures, blocks);
-  run_job(engine, keys, blocks.size(), RawSigning(blocks), signatures, options);
+  encode_and_raise(engine, keys, blocks.size(), RawSigning(blocks), signatures, options);
 }
 
 void verify(const Engine& engine, const PublicKeys& keys, const SignatureScheme& scheme, const Batch& messages,

@@ -5,8 +5,8 @@
 
 #include "backend/cuda/checksum.hpp"
 #include "backend/cuda/cuda_backend.hpp"
-#include "primitives/modexp/cuda/default_kernels.hpp"
 #include "cuda/device/fixture.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
 
 namespace gpucrypt::test {
 namespace {

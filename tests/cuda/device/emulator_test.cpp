@@ -2,12 +2,12 @@
 // passes as it stands.
 #include <iostream>
 
-#include "primitives/modexp/cuda/default_kernels.hpp"
-#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/run.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "plan/planners.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/modexp_job.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -25,8 +25,8 @@ TEST(CudaFaults, SigningIsRightOrFails) {
   try {
     gpucrypt::run<Crt>(EngineCore::enter(engine), signatures.items());
     EXPECT_EQ(signatures.withheld(), 0);
-    std::cout << "outcome: right after " << engine.counters().faults << " faults and " << engine.counters().cuda_failures
-              << " failures" << log << '\n';
+    std::cout << "outcome: right after " << engine.counters().faults << " faults and "
+              << engine.counters().cuda_failures << " failures" << log << '\n';
   } catch (const Error& error) {
     const bool unavailable = error.code() == ErrorCode::backend_unavailable;
     EXPECT_TRUE(unavailable || error.code() == ErrorCode::device_failure);

@@ -11,12 +11,12 @@
 #include <thread>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "primitives/modexp/cuda/default_kernels.hpp"
-#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/run.hpp"
 #include "gpucrypt/gpucrypt.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "support/errors.hpp"
 #include "support/own_process.hpp"
 
@@ -175,7 +175,8 @@ TEST_F(CudaFailure, SaysAtOnceThatAStickyErrorHasEndedCuda) {
 
   EXPECT_TRUE(fails(demanding, ended));
   EXPECT_NE(demanding.info().cuda_problem.find(ended), std::string::npos);
-  EXPECT_TRUE(throws([&] { computes_on_gpu(Engine({.backend = Backend::cuda})); }, ErrorCode::backend_unavailable, ended));
+  EXPECT_TRUE(
+      throws([&] { computes_on_gpu(Engine({.backend = Backend::cuda})); }, ErrorCode::backend_unavailable, ended));
 }
 
 TEST_F(CudaFailure, GivesUpACardAfterThreeFailuresInARow) {
@@ -194,12 +195,14 @@ TEST_F(CudaFailure, GivesUpACardAfterThreeFailuresInARow) {
 std::vector<std::function<Bytes(const Engine&)>> every_operation() {
   const auto joined = [](const Results& results) {
     Bytes bytes;
-    for (std::size_t i = 0; i < results.size(); ++i) bytes.insert(bytes.end(), results.at(i).begin(), results.at(i).end());
+    for (std::size_t i = 0; i < results.size(); ++i)
+      bytes.insert(bytes.end(), results.at(i).begin(), results.at(i).end());
     return bytes;
   };
   const auto power = [=](const char* method) {
     return [=](const Engine& engine) {
-      return joined(modexp::power(engine, {Bytes{4}, Bytes{5}}, Bytes{13}, Bytes{0x01, 0xf1}, {modexp::Method(method)}));
+      return joined(
+          modexp::power(engine, {Bytes{4}, Bytes{5}}, Bytes{13}, Bytes{0x01, 0xf1}, {modexp::Method(method)}));
     };
   };
   const auto key = std::make_shared<ntru::PrivateKey>(ntru::PrivateKey::generate(ntru::Params::hps2048509));
@@ -372,7 +375,8 @@ TEST_F(CudaFailure, KeepsAHungWorkspaceUntilTheCardIsDoneWithIt) {
   const Piece& hung = job.pieces.back();
   const auto is_allocated = [&] {
     cudaPointerAttributes attributes{};
-    return tolerate(cudaPointerGetAttributes(&attributes, hung.device_input)) && attributes.type == cudaMemoryTypeDevice;
+    return tolerate(cudaPointerGetAttributes(&attributes, hung.device_input)) &&
+           attributes.type == cudaMemoryTypeDevice;
   };
   EXPECT_TRUE(is_allocated());
   EXPECT_EQ(to_mpz(hung.input), 0) << "its secrets had reached the card, and need not stay on the host";
@@ -429,7 +433,8 @@ TEST_F(CudaFailure, LoadingAKernelHoldsUpNoOtherCaller) {
 TEST_F(CudaFailure, TuningLoadsItsKernelsBeforeItTakesTheDevice) {
   if (!starts()) return;
   CudaBackend backend({.devices = {0}}, pool_);
-  EXPECT_TRUE(throws([&] { backend.find<FixedWindow>()->measure({.modulus_bytes = 64}, steady_seconds); }, ErrorCode::device_failure, "clock"));
+  EXPECT_TRUE(throws([&] { backend.find<FixedWindow>()->measure({.modulus_bytes = 64}, steady_seconds); },
+                     ErrorCode::device_failure, "clock"));
   plant("PTXRUN_FAIL", "cudaFuncGetAttributes:1+:999");
   for (const Candidate& candidate : candidates_for(backend.devices().devices(), 16)) {
     EXPECT_NO_THROW(backend.devices().devices().front()->load(candidate.kernel));

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "primitives/modexp/cuda/default_kernels.hpp"
 #include "plan/planners.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
 
 namespace gpucrypt::test {
 namespace {

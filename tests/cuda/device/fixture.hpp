@@ -10,8 +10,8 @@
 #include <optional>
 #include <vector>
 
-#include "primitives/rsa/cuda/crt_job.hpp"
 #include "backend/cuda/device_set.hpp"
+#include "primitives/rsa/cuda/crt_job.hpp"
 #include "support/backends.hpp"
 #include "support/numbers.hpp"
 

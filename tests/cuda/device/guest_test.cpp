@@ -3,9 +3,9 @@
 
 #include <thread>
 
-#include "engine/gpu_backend.hpp"
 #include "cuda/device/driver.hpp"
 #include "cuda/device/fixture.hpp"
+#include "engine/gpu_backend.hpp"
 #include "engine/run.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "support/own_process.hpp"
@@ -94,7 +94,8 @@ TEST(CudaOpening, WaitsUntilTheTimeLostWouldHavePaidForIt) {
   const auto goes_to_the_gpu = [](const Engine& chosen, std::size_t items) {
     const std::uint64_t before = chosen.counters().cuda_items;
     EngineCore::enter(chosen).dispatch(
-        FixedWindow::workload({128, 1024}, items), [](const GpuBackend& /*gpu*/) { return true; }, [](const HostRunners& /*cpu*/) {});
+        FixedWindow::workload({128, 1024}, items), [](const GpuBackend& /*gpu*/) { return true; },
+        [](const HostRunners& /*cpu*/) {});
     return chosen.counters().cuda_items != before;
   };
   for (int call = 0; call < 10000; ++call) ASSERT_FALSE(goes_to_the_gpu(engine, 1));

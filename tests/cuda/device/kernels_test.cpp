@@ -2,13 +2,13 @@
 #include <bit>
 #include <string>
 
-#include "primitives/modexp/cuda/default_kernels.hpp"
-#include "primitives/modexp/cuda/self_tests.hpp"
-#include "primitives/modexp/cuda/launcher.hpp"
-#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
 #include "gpucrypt/error.hpp"
 #include "plan/planners.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/launcher.hpp"
+#include "primitives/modexp/cuda/modexp_job.hpp"
+#include "primitives/modexp/cuda/self_tests.hpp"
 
 namespace gpucrypt::test {
 namespace {

@@ -13,14 +13,14 @@
 #include <thread>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "primitives/modexp/cuda/default_kernels.hpp"
-#include "primitives/modexp/cuda/launcher.hpp"
-#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/run.hpp"
 #include "engine/slices.hpp"
 #include "gpucrypt/gpucrypt.hpp"
 #include "plan/planners.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/launcher.hpp"
+#include "primitives/modexp/cuda/modexp_job.hpp"
 #include "support/errors.hpp"
 #include "support/own_process.hpp"
 #include "support/seeded_rsa.hpp"
@@ -224,11 +224,12 @@ TEST_F(CudaPipeline, OverlapsTheSlicesOfALargeCall) {
   std::map<std::size_t, std::size_t> slices;
   std::latch two_at_once(2);
   const std::size_t items = 9 * wave + 1;
-  for_each_slice(EngineCore::enter(engine), FixedWindow::workload(shape, items), [&](std::size_t first, std::size_t count) {
-    if (first < 2 * wave) two_at_once.arrive_and_wait();
-    const std::scoped_lock lock(mutex);
-    slices[first] = count;
-  });
+  for_each_slice(EngineCore::enter(engine), FixedWindow::workload(shape, items),
+                 [&](std::size_t first, std::size_t count) {
+                   if (first < 2 * wave) two_at_once.arrive_and_wait();
+                   const std::scoped_lock lock(mutex);
+                   slices[first] = count;
+                 });
   std::size_t next = 0;
   for (const auto& [first, count] : slices) {
     EXPECT_EQ(first, std::exchange(next, first + count));
@@ -264,8 +265,8 @@ TEST_F(CudaPipeline, AForkedChildKeepsOffItsParentsGpu) {
     const auto refuses = [&](const Engine& engine) -> bool {
       return throws([&] { return compute(engine, 1); }, ErrorCode::backend_unavailable, "forked");
     };
-    const bool right = refuses(demanding) && refuses(Engine({.backend = Backend::cuda})) &&
-                       compute(automatic, 1000) && automatic.counters().cpu_items == 1000;
+    const bool right = refuses(demanding) && refuses(Engine({.backend = Backend::cuda})) && compute(automatic, 1000) &&
+                       automatic.counters().cpu_items == 1000;
     demanding = automatic = Engine();
     _exit(right ? 0 : 1);
   }

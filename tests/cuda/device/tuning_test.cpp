@@ -3,13 +3,13 @@
 #include <string>
 
 #include "backend/cuda/cuda_backend.hpp"
-#include "primitives/modexp/cuda/default_kernels.hpp"
-#include "primitives/modexp/cuda/launcher.hpp"
-#include "primitives/modexp/cuda/stopwatch.hpp"
 #include "cuda/device/fixture.hpp"
 #include "gpucrypt/gpucrypt.hpp"
-#include "support/errors.hpp"
+#include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/modexp/cuda/launcher.hpp"
 #include "primitives/modexp/cuda/runners.hpp"
+#include "primitives/modexp/cuda/stopwatch.hpp"
+#include "support/errors.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -156,7 +156,8 @@ TEST_F(CudaTuner, OnlyTimingsChooseKaratsuba) {
 TEST_F(CudaTuner, LaunchesWhatTheTimingsChoose) {
   if (!has_tensor_kernel(device(), 32)) GTEST_SKIP() << "this needs sm_80";
   CudaBackend backend({}, pool_);
-  backend.shared<PowerKernels>().tuner().adopt(32, {{made_up(rows_power_kernel(32), 4, 100, 2), made_up(tensor_power_kernel(32), 4, 100, 1)}});
+  backend.shared<PowerKernels>().tuner().adopt(
+      32, {{made_up(rows_power_kernel(32), 4, 100, 2), made_up(tensor_power_kernel(32), 4, 100, 1)}});
   const std::vector<KernelChoice> choices = backend.find<FixedWindow>()->kernel_choices({.modulus_bytes = 128});
   ASSERT_EQ(choices.size(), 2);
   EXPECT_EQ(choices[0].kernel, "power_by_rows");

@@ -7,10 +7,10 @@
 #include <utility>
 
 #include "backend/cuda/job.hpp"
-#include "primitives/modexp/cuda/selection.hpp"
 #include "base/limbs.hpp"
 #include "gpucrypt/error.hpp"
 #include "kernels/cuda/modular.hpp"
+#include "primitives/modexp/cuda/selection.hpp"
 
 namespace gpucrypt::cuda {
 
@@ -49,7 +49,8 @@ class Launcher {
   /// For a tensor kernel, whose blocks each take one tile of one owner's items, and `copies` tiles of every item: where
   /// the piece ends that starts at `begin` and gives each multiprocessor one block.
   template <class Item>
-  [[nodiscard]] std::size_t end_of_tiled_wave(const Selection<Item>& items, std::size_t begin, std::size_t copies) const {
+  [[nodiscard]] std::size_t end_of_tiled_wave(const Selection<Item>& items, std::size_t begin,
+                                              std::size_t copies) const {
     const std::size_t tile = max_warps_ * kWarpSize;
     std::size_t tiles = std::max<std::size_t>(multiprocessors_ / copies, 1);
     while (tiles > 0 && begin < items.size()) {
@@ -70,8 +71,8 @@ class Launcher {
     }
   }
 
-  /// The most time that a sound card needs for so many multiplications of each task. One of 32 limbs by one thread takes
-  /// 15 microseconds on a full H100, and this allows four times that.
+  /// The most time that a sound card needs for so many multiplications of each task. One of 32 limbs by one thread
+  /// takes 15 microseconds on a full H100, and this allows four times that.
   [[nodiscard]] double longest_seconds(std::size_t tasks, std::size_t multiplications) const {
     constexpr double kSecondsPerLimbProduct = 60e-6 / (32 * 32);
     const std::size_t waves = ceil_div(tasks, std::max<std::size_t>(wave(), 1));

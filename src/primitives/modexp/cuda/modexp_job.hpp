@@ -5,9 +5,9 @@
 #include <cstddef>
 
 #include "backend/cuda/job.hpp"
+#include "kernels/cuda/modular.hpp"
 #include "primitives/modexp/cuda/selection.hpp"
 #include "primitives/modexp/operations.hpp"
-#include "kernels/cuda/modular.hpp"
 
 namespace gpucrypt::cuda {
 

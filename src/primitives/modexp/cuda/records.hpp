@@ -6,8 +6,8 @@
 #include <span>
 
 #include "base/limbs.hpp"
-#include "kernels/cuda/modular.hpp"
 #include "bignum/odd_modulus.hpp"
+#include "kernels/cuda/modular.hpp"
 #include "plan/plan.hpp"
 
 namespace gpucrypt::cuda {

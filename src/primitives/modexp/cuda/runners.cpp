@@ -15,7 +15,8 @@ std::size_t wave_of(const DeviceSet& devices, const ModularKernel<Arguments>& ke
 }
 
 template <class KernelJob, class Items, class Arguments, class... More>
-void run_tested(DeviceSet& devices, const Items& items, const ModularKernel<Arguments>& kernel, int limbs, More... more) {
+void run_tested(DeviceSet& devices, const Items& items, const ModularKernel<Arguments>& kernel, int limbs,
+                More... more) {
   const auto test = [&](Device& device, ThreadPool& pool) { require_self_test(kernel, limbs, device, pool); };
   Tested<KernelJob, decltype(test)> job(test, items, kernel, limbs, more...);
   devices.run(job);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/clock.hpp"
 #include "primitives/modexp/cuda/launcher.hpp"
 #include "primitives/modexp/cuda/records.hpp"
-#include "base/clock.hpp"
 
 namespace gpucrypt::cuda {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "primitives/modexp/cuda/launcher.hpp"
 #include "gpucrypt/error.hpp"
+#include "primitives/modexp/cuda/launcher.hpp"
 
 namespace gpucrypt::cuda {
 

@@ -5,11 +5,11 @@
 #include <tuple>
 #include <utility>
 
+#include "engine/gpu_backend.hpp"
+#include "gpucrypt/error.hpp"
 #include "primitives/modexp/cuda/default_kernels.hpp"
 #include "primitives/modexp/cuda/launcher.hpp"
 #include "primitives/modexp/cuda/stopwatch.hpp"
-#include "engine/gpu_backend.hpp"
-#include "gpucrypt/error.hpp"
 
 namespace gpucrypt::cuda {
 

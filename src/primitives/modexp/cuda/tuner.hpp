@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "backend/cuda/device.hpp"
-#include "primitives/modexp/cuda/timings.hpp"
 #include "gpucrypt/engine.hpp"
+#include "primitives/modexp/cuda/timings.hpp"
 
 namespace gpucrypt::cuda {
 

@@ -39,8 +39,8 @@ LaunchShape convolution_launch(const Convolution& shape, const Piece& piece, boo
     return {static_cast<int>(items), shape.n, 4 * static_cast<std::size_t>(shape.n)};
   // A small batch is spread over the multiprocessors before blocks are filled.
   const ProductShape product = product_shape(shape.n);
-  const std::size_t slots =
-      std::min<std::size_t>(kTunedBlockThreads / product.threads, ceil_div(items, piece.device->info().multiprocessors));
+  const std::size_t slots = std::min<std::size_t>(kTunedBlockThreads / product.threads,
+                                                  ceil_div(items, piece.device->info().multiprocessors));
   return {.blocks = static_cast<int>(ceil_div(items, slots)),
           .threads = static_cast<int>(slots) * product.threads,
           .dynamic_shared_bytes = slots * product.r_bytes + (shared_h ? 1 : slots) * product.h_bytes};
@@ -121,8 +121,10 @@ class KemRunner final : public ColumnRunner<Op> {
     } else {
       arguments.faults = at(piece.device_scratch, items * trits_stride(set));
     }
-    piece.launch(first_kernel(), {arguments.items, static_cast<int>(round_up(arguments.shape.threads, kWarpSize))}, arguments);
-    piece.launch(secret_kernel(), {static_cast<int>(ceil_div(items, kSecretBlockThreads)), kSecretBlockThreads}, arguments);
+    piece.launch(first_kernel(), {arguments.items, static_cast<int>(round_up(arguments.shape.threads, kWarpSize))},
+                 arguments);
+    piece.launch(secret_kernel(), {static_cast<int>(ceil_div(items, kSecretBlockThreads)), kSecretBlockThreads},
+                 arguments);
   }
 };
 

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <map>
 
-#include "primitives/rsa/cuda/device_key.hpp"
 #include "backend/cuda/job.hpp"
 #include "primitives/modexp/cuda/selection.hpp"
+#include "primitives/rsa/cuda/device_key.hpp"
 
 namespace gpucrypt::cuda {
 

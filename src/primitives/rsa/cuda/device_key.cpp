@@ -106,8 +106,9 @@ const DeviceKey& DeviceKey::of(const CrtKey& key, const Device& device, KeyPart 
   const int index = device.info().index;
   return *key.memo.get<std::unique_ptr<DeviceKey>>(2 * index + static_cast<int>(part), [&] {
     const KeyLayout layout(key);
-    return std::make_unique<DeviceKey>(
-        device.context(), part == KeyPart::numbers ? layout.plan + plan_room(*key.public_plan) : 2 * layout.matrix_bytes());
+    return std::make_unique<DeviceKey>(device.context(), part == KeyPart::numbers
+                                                             ? layout.plan + plan_room(*key.public_plan)
+                                                             : 2 * layout.matrix_bytes());
   });
 }
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "primitives/modexp/cpu.hpp"
+#include "primitives/modexp/cpu_path.hpp"
 #include "primitives/modexp/cuda/runners.hpp"
 #include "primitives/rsa/cuda/crt_job.hpp"
 #include "primitives/rsa/host_crt.hpp"
-#include "primitives/modexp/cpu.hpp"
-#include "primitives/modexp/cpu_path.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -21,7 +21,8 @@ void require_crt_self_test(const CrtKernels& kernels, const KeyLayout& layout, D
   };
   const CrtShape shape{.modulus_bytes = bytes_of(layout.limbs), .prime_bytes = bytes_of(layout.prime_limbs)};
   const auto test = [&] { return gpucrypt::passes_self_test<Crt>(shape, Crt::kSampleCases, compute); };
-  const Kernel<VerifyArguments> small_kernels{verify_results_kernel().entry, "combine, checksum_results or verify_results"};
+  const Kernel<VerifyArguments> small_kernels{verify_results_kernel().entry,
+                                              "combine, checksum_results or verify_results"};
   device.require(small_kernels, test, layout.limbs << 16 | layout.prime_limbs);
 }
 
@@ -51,15 +52,18 @@ class CrtRunner final : public GpuRunner<Crt> {
  private:
   void run_unblinded(std::span<CrtItem> items) {
     const KeyLayout layout(*items.front().key);
-    kernels_.sort_to_kernels(items, layout.prime_limbs, 2, [&](const Selection<CrtItem>& selection, const PowerKernel& kernel) {
-      const CrtKernels kernels{kernel, choose_team_plan_kernel(typical(devices_), layout.limbs, selection.size())};
-      const auto test = [&](Device& device, ThreadPool& pool) { require_crt_self_test(kernels, layout, device, pool); };
-      Tested<CrtJob, decltype(test)> job(test, selection, kernels);
-      devices_.run(job);
-      for (const auto& [device, item] : job.faults()) {
-        if (is_right_on_the_host(*item)) devices_.count_wrong_result(*device);
-      }
-    });
+    kernels_.sort_to_kernels(
+        items, layout.prime_limbs, 2, [&](const Selection<CrtItem>& selection, const PowerKernel& kernel) {
+          const CrtKernels kernels{kernel, choose_team_plan_kernel(typical(devices_), layout.limbs, selection.size())};
+          const auto test = [&](Device& device, ThreadPool& pool) {
+            require_crt_self_test(kernels, layout, device, pool);
+          };
+          Tested<CrtJob, decltype(test)> job(test, selection, kernels);
+          devices_.run(job);
+          for (const auto& [device, item] : job.faults()) {
+            if (is_right_on_the_host(*item)) devices_.count_wrong_result(*device);
+          }
+        });
   }
 
   DeviceSet& devices_;
