@@ -186,7 +186,7 @@ TEST(QueueBacklog, ChoosingABatchLooksAtAFewLinesHoweverManyWait) {
   constexpr std::size_t kLines = 3000;
   for (std::size_t method = 0; method < kLines; ++method) {
     detail::Entries one = {{.request = request, .submission = nullptr}};
-    backlog.add({.call = detail::Kind::Call::power, .size_class = 32, .method = method}, one, Simulation::kStart);
+    backlog.add({.call = typeid(void), .size_class = 32, .method = method}, one, Simulation::kStart);
   }
   std::size_t looks = 0;
   for (std::size_t method = 0; method < kLines; ++method) {

@@ -46,11 +46,11 @@ class RsaForeignKeys : public testing::Test {
                      password);
     }
     PKCS12_add_safe(&safes, bags, -1, 0, nullptr);
-    const rsa::Owned<PKCS12, PKCS12_free> archive(PKCS12_add_safes(safes, 0));
+    const Owned<PKCS12, PKCS12_free> archive(PKCS12_add_safes(safes, 0));
     sk_PKCS12_SAFEBAG_pop_free(bags, PKCS12_SAFEBAG_free);
     sk_PKCS7_pop_free(safes, PKCS7_free);
     ASSERT_EQ(PKCS12_set_mac(archive.get(), password, -1, nullptr, 0, 1, nullptr), 1);
-    const rsa::Owned<BIO, BIO_free> file(BIO_new_file((folder_ / "FILE").c_str(), "wb"));
+    const Owned<BIO, BIO_free> file(BIO_new_file((folder_ / "FILE").c_str(), "wb"));
     ASSERT_EQ(i2d_PKCS12_bio(file.get(), archive.get()), 1);
   }
 

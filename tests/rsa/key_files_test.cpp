@@ -15,7 +15,6 @@
 namespace gpucrypt::test {
 namespace {
 
-using rsa::Owned;
 using rsa::PrivateKey;
 using rsa::PublicKey;
 using speed::OpensslKey;

@@ -177,7 +177,8 @@ class Experiments {
   }
 
   Call decapsulate(bool genuine) {
-    Bytes ciphertext = copy_of(ntru::encapsulate(engine_, ntru_key_.public_key(), 1).ciphertexts[0]);
+    const ntru::Encapsulations sent = ntru::encapsulate(engine_, ntru_key_.public_key(), 1);
+    Bytes ciphertext = copy_of(sent.ciphertexts[0]);
     ciphertext[1] ^= genuine ? 0 : 1;
     return [this, ciphertexts = std::vector(items_, ciphertext)] {
       ntru::decapsulate(engine_, ntru_key_, ciphertexts, results_);

@@ -17,6 +17,7 @@
 #include "gpucrypt/gpucrypt.hpp"
 #include "primitives/modexp/cuda/default_kernels.hpp"
 #include "primitives/modexp/cuda/modexp_job.hpp"
+#include "primitives/modexp/cuda/tuner.hpp"
 #include "support/errors.hpp"
 #include "support/own_process.hpp"
 

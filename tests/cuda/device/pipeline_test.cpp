@@ -187,7 +187,7 @@ TEST_F(CudaPipeline, NoPieceOfBusyKeysOverflowsAWave) {
     while (items.size() < 200000) {
       items.insert(items.end(), kBusyRun + random_.index(longest), {.input = {}, .key = &keys.emplace_back()});
     }
-    const Selection selection{std::span(items)};
+    const Selection<CrtItem> selection{std::span(items)};
     for (std::size_t begin = 0, end = 0; begin < items.size(); begin = end) {
       end = std::min(launcher.end_of_tiled_wave(selection, begin, 2), items.size());
       const LaunchShape shape = launcher.tiled_shape(selection, {begin, end}, 2);
