@@ -1,5 +1,6 @@
 #include "primitives/rsa/blinding.hpp"
 
+#include <gmp.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -10,8 +11,9 @@
 #include <new>
 #include <utility>
 
-#include "base/random.hpp"
+#include "base/secret.hpp"
 #include "base/spares.hpp"
+#include "gpucrypt/error.hpp"
 #include "primitives/modexp/scalar_power.hpp"
 
 namespace gpucrypt {
@@ -55,11 +57,27 @@ KeptPairs& kept_pairs(const OddModulus& n) {
   return *n.memo().get<std::unique_ptr<KeptPairs>>(0, [] { return std::make_unique<KeptPairs>(); });
 }
 
-// Uniform to within 2^-128.
+// Uniform to within 2^-128. It comes from the kernel, since a program may leave libcrypto's default context without a
+// generator, and must be able to sign and decrypt all the same.
 Limbs random_residue(const OddModulus& n) {
+  constexpr std::size_t kMostOfACall = 256;  // getentropy(3)
   SecretBytes bytes(n.bytes() + 16);
-  draw_secret_bytes(bytes);
+  for (std::size_t at = 0; at < bytes.size(); at += kMostOfACall) {
+    if (getentropy(&bytes[at], std::min(kMostOfACall, bytes.size() - at)) != 0)
+      throw Error(ErrorCode::crypto_failure, "the kernel gave no random bytes for blinding");
+  }
+  mark_secret(bytes);
   return n.divisor().remainder(to_limbs(bytes));
+}
+
+// mpz_invert() takes ten times n's length from the stack, which with a long n is most of an OpenSSL ASYNC job's.
+bool invert_on_small_stack(Limbs& x, const OddModulus& n) {
+  constexpr std::size_t kLongestForMpz = 4096 / kLimbBits;
+  if (x.size() <= kLongestForMpz) return invert_public(x, n);
+  Limbs copy = x;
+  Limbs scratch(static_cast<std::size_t>(mpn_sec_invert_itch(std::ssize(x))));
+  return mpn_sec_invert(x.data(), copy.data(), n.limbs().data(), std::ssize(x), 2 * kLimbBits * x.size(),
+                        scratch.data()) == 1;
 }
 
 // Inverting in constant time would cost more than a signature. So r is hidden by a second random number u: their
@@ -78,7 +96,7 @@ void draw_pair(BlindingPair& pair, const OddModulus& n, const Plan& public_plan,
     u = random_residue(n);
     powers.product(pair.inverse, r, u, n);
     declassify_bytes({pair.inverse.data(), pair.inverse.size() * sizeof(Limb)});
-    if (invert_public(pair.inverse, n)) break;
+    if (invert_on_small_stack(pair.inverse, n)) break;
   }
   const LimbView r_squared = n.r_squared(kLimbBits * n.limbs().size());
   powers.product(pair.inverse, pair.inverse, u, n);
