@@ -44,11 +44,11 @@ Dispatcher::Dispatcher(const Engine& engine, const QueueOptions& options, bool c
     : core_(EngineCore::of(engine)),
       options_(options),
       backlog_(options),
-      cpu_crew_{.engine = EngineCore::one_core_of(engine),
-                .most_threads = engine.options().backend == Backend::cuda ? 0 : core_.pool().threads(),
-                .full_batch = std::min(options.max_batch, core_.cpu_lanes())},
-      gpu_crew_{.engine = engine, .most_threads = 1, .full_batch = std::min(options.max_batch, options.capacity)},
-      main_crew_(cpu_crew_.most_threads != 0 ? cpu_crew_ : gpu_crew_),
+      cpu_workers_{.engine = EngineCore::one_core_of(engine),
+                   .most_threads = engine.options().backend == Backend::cuda ? 0 : core_.pool().threads(),
+                   .full_batch = std::min(options.max_batch, core_.cpu_lanes())},
+      gpu_workers_{.engine = engine, .most_threads = 1, .full_batch = std::min(options.max_batch, options.capacity)},
+      main_workers_(cpu_workers_.most_threads != 0 ? cpu_workers_ : gpu_workers_),
       closed_(closed) {}
 
 bool Dispatcher::accept(const Request& request, const std::shared_ptr<Submission>& submission, WhenFull when_full) {
@@ -70,20 +70,20 @@ bool Dispatcher::accept(const Request& request, const std::shared_ptr<Submission
   if (!in_callback()) room_made_.wait(lock, may_enter);
   --waiting_for_room_;
   require_open();
-  if (main_crew_.threads.empty()) start_thread(main_crew_);
+  if (main_workers_.threads.empty()) start_thread(main_workers_);
 
   const std::size_t waiting = backlog_.add(kind, one, std::chrono::steady_clock::now());
   submission->place = entry;
   set_held(held_ + 1);
   ++counters_.accepted;
   // The first of a line needs a thread to watch its time, and each full batch one to take it.
-  if (waiting == 1 || waiting % kLineStep == 0 || waiting % main_crew_.full_batch == 0 || held_ == options_.capacity)
-    call_crews();
+  if (waiting == 1 || waiting % kLineStep == 0 || waiting % main_workers_.full_batch == 0 || held_ == options_.capacity)
+    call_workers();
   return true;
 }
 
 bool Dispatcher::expects_company(const Request& request) const {
-  if (&main_crew_ == &gpu_crew_) return true;
+  if (&main_workers_ == &gpu_workers_) return true;
   const Kind kind = QueueAccess::state(request)->kind();
   const std::scoped_lock lock(mutex_);
   const Instant now = std::chrono::steady_clock::now();
@@ -106,7 +106,7 @@ Result Dispatcher::compute_now(const Request& request) {
   ++counters_.computed_now;
   count_batch(one, now);
   lock.unlock();
-  Result result = Computed(cpu_crew_.engine, one).result(0, one.front());
+  Result result = Computed(cpu_workers_.engine, one).result(0, one.front());
   count_completed(result.status());
   lock.lock();
   backlog_.end_alone(kind, std::chrono::steady_clock::now());
@@ -129,8 +129,8 @@ void Dispatcher::compute_if_idle(Submission& submission) {
   const Instant now = std::chrono::steady_clock::now();
   if (!in_callback() && (held_ != 1 || backlog_.lingers(**submission.place, now))) return;
   ++live_threads_;
-  run_batch(lock, main_crew_, backlog_.remove(*submission.place), now);
-  call_crews();
+  run_batch(lock, main_workers_, backlog_.remove(*submission.place), now);
+  call_workers();
   if (--live_threads_ == 0) all_done_.notify_all();
 }
 
@@ -139,12 +139,12 @@ void Dispatcher::close() noexcept {
   Lock lock(mutex_);
   closed_ = true;
   room_made_.notify_all();
-  for (Crew* crew : {&cpu_crew_, &gpu_crew_}) crew->called.notify_all();
+  for (Workers* workers : {&cpu_workers_, &gpu_workers_}) workers->called.notify_all();
   if (!in_callback()) all_done_.wait(lock, [&] { return live_threads_ == 0; });
-  std::array crews = {std::exchange(cpu_crew_.threads, {}), std::exchange(gpu_crew_.threads, {})};
+  std::array all_threads = {std::exchange(cpu_workers_.threads, {}), std::exchange(gpu_workers_.threads, {})};
   std::thread retired = std::move(last_retired_);
   lock.unlock();
-  for (std::vector<std::thread>& threads : crews) std::ranges::for_each(threads, end_thread);
+  for (std::vector<std::thread>& threads : all_threads) std::ranges::for_each(threads, end_thread);
   end_thread(retired);
 }
 
@@ -177,98 +177,99 @@ Activity Dispatcher::activity() const {
   return held_ >= options_.capacity ? Activity::flushing : Activity::idle;
 }
 
-std::size_t Dispatcher::batch_for(const Crew& crew, const Entries& line) const {
+std::size_t Dispatcher::batch_for(const Workers& workers, const Entries& line) const {
   const std::size_t count = std::min(line.size(), options_.max_batch);
   const RequestState& sample = *line.front().request;
-  if (&crew == &gpu_crew_) {
-    return &crew == &main_crew_ || (count >= kLineStep && core_.suits_gpu(sample.workload(count))) ? count : 0;
+  if (&workers == &gpu_workers_) {
+    return &workers == &main_workers_ || (count >= kLineStep && core_.suits_gpu(sample.workload(count))) ? count : 0;
   }
   // Whole registers, and at most half this thread's share: what stays keeps batches full until clients come back.
   const Workload one = sample.workload(1);
   const std::size_t lanes = std::min(options_.max_batch, core_.cpu_lanes(one));
   if (count < 2 * lanes) return std::min(count, lanes);
   const auto in_time = static_cast<std::size_t>(kCpuBatchSeconds / one.item_seconds);
-  const std::size_t share = std::min({count, line.size() / (2 * crew.most_threads), std::max(in_time, 2 * lanes)});
+  const std::size_t share = std::min({count, line.size() / (2 * workers.most_threads), std::max(in_time, 2 * lanes)});
   return std::max(share - share % lanes, lanes);
 }
 
-std::optional<Backlog::Departure> Dispatcher::next_for(const Crew& crew, Instant now) {
-  if (crew.most_threads == 0) return std::nullopt;
-  return backlog_.next(now, activity(), crew.full_batch, [&](const Entries& line) { return batch_for(crew, line); });
+std::optional<Backlog::Departure> Dispatcher::next_for(const Workers& workers, Instant now) {
+  if (workers.most_threads == 0) return std::nullopt;
+  return backlog_.next(now, activity(), workers.full_batch,
+                       [&](const Entries& line) { return batch_for(workers, line); });
 }
 
-void Dispatcher::start_thread(Crew& crew) {
+void Dispatcher::start_thread(Workers& workers) {
   Process::watch_libcrypto();
   const SignalsBlocked blocked;
   try {
-    crew.threads.emplace_back([self = shared_from_this(), &crew] { self->work(crew); });
+    workers.threads.emplace_back([self = shared_from_this(), &workers] { self->work(workers); });
   } catch (const std::system_error& error) {
-    if (main_crew_.threads.empty()) threads_refused_until_ = std::chrono::steady_clock::now() + kThreadRetryAfter;
+    if (main_workers_.threads.empty()) threads_refused_until_ = std::chrono::steady_clock::now() + kThreadRetryAfter;
     throw Error(ErrorCode::backend_unavailable, std::string("the queue cannot start a thread: ") + error.what());
   }
   ++live_threads_;
 }
 
-// One thread of each crew is enough: whoever takes a batch calls the next.
-void Dispatcher::call_crews() noexcept {
+// One thread of each sort is enough: whoever takes a batch calls the next.
+void Dispatcher::call_workers() noexcept {
   if (backlog_.empty()) return;
   const Instant now = std::chrono::steady_clock::now();
-  for (Crew* crew : {&cpu_crew_, &gpu_crew_}) {
-    const bool may_grow = !closed_ && crew->threads.size() < crew->most_threads;
-    if (crew->asleep == 0 && !may_grow) continue;
-    const std::optional<Backlog::Departure> next = next_for(*crew, now);
-    if (!next || (next->due > now && next->due >= crew->watched)) continue;
+  for (Workers* workers : {&cpu_workers_, &gpu_workers_}) {
+    const bool may_grow = !closed_ && workers->threads.size() < workers->most_threads;
+    if (workers->asleep == 0 && !may_grow) continue;
+    const std::optional<Backlog::Departure> next = next_for(*workers, now);
+    if (!next || (next->due > now && next->due >= workers->watched)) continue;
     try {
-      crew->asleep != 0 ? crew->called.notify_one() : start_thread(*crew);
+      workers->asleep != 0 ? workers->called.notify_one() : start_thread(*workers);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads still finish every request
     }
   }
 }
 
-void Dispatcher::work(Crew& crew) noexcept {
+void Dispatcher::work(Workers& workers) noexcept {
   Lock lock(mutex_);
-  if (&crew == &gpu_crew_) count_gpus(lock);
+  if (&workers == &gpu_workers_) count_gpus(lock);
   for (bool idle_too_long = false;;) {
     const Instant now = std::chrono::steady_clock::now();
-    const std::optional<Backlog::Departure> next = next_for(crew, now);
+    const std::optional<Backlog::Departure> next = next_for(workers, now);
     if (next && next->due <= now) {
-      run_batch(lock, crew, backlog_.take(*next, now, activity()), now);
-      if (&crew == &gpu_crew_) count_gpus(lock);
+      run_batch(lock, workers, backlog_.take(*next, now, activity()), now);
+      if (&workers == &gpu_workers_) count_gpus(lock);
       idle_too_long = false;
     } else if (closed_) {
       break;
     } else if (idle_too_long && !next) {
-      return retire(lock, crew);
+      return retire(lock, workers);
     } else {
-      idle_too_long = sleep(lock, crew, next);
+      idle_too_long = sleep(lock, workers, next);
     }
   }
   if (--live_threads_ == 0) all_done_.notify_all();
 }
 
 // True if it has slept through max_idle.
-bool Dispatcher::sleep(Lock& lock, Crew& crew, const std::optional<Backlog::Departure>& next) const {
+bool Dispatcher::sleep(Lock& lock, Workers& workers, const std::optional<Backlog::Departure>& next) const {
   bool idle_too_long = false;
-  ++crew.asleep;
+  ++workers.asleep;
   if (next) {
-    crew.watched = std::min(crew.watched, next->due);
-    crew.called.wait_until(lock, next->due);
-    crew.watched = Instant::max();
+    workers.watched = std::min(workers.watched, next->due);
+    workers.called.wait_until(lock, next->due);
+    workers.watched = Instant::max();
   } else if (options_.max_idle) {
     const auto longest = std::min<std::chrono::milliseconds>(*options_.max_idle, kLongestWait);
-    idle_too_long = crew.called.wait_for(lock, longest) == std::cv_status::timeout;
+    idle_too_long = workers.called.wait_for(lock, longest) == std::cv_status::timeout;
   } else {
-    crew.called.wait(lock);
+    workers.called.wait(lock);
   }
-  --crew.asleep;
+  --workers.asleep;
   return idle_too_long;
 }
 
 // Each joins the one before it, and close() the last, so that none is still ending when exit() goes on.
-void Dispatcher::retire(Lock& lock, Crew& crew) noexcept {
-  const auto own = std::ranges::find(crew.threads, std::this_thread::get_id(), &std::thread::get_id);
+void Dispatcher::retire(Lock& lock, Workers& workers) noexcept {
+  const auto own = std::ranges::find(workers.threads, std::this_thread::get_id(), &std::thread::get_id);
   std::thread earlier = std::exchange(last_retired_, std::move(*own));
-  crew.threads.erase(own);
+  workers.threads.erase(own);
   --live_threads_;
   lock.unlock();
   end_thread(earlier);
@@ -286,18 +287,18 @@ void Dispatcher::count_gpus(Lock& lock) noexcept {
   }
   if (gpus != 0) Process::watch_cuda();
   lock.lock();
-  gpu_crew_.most_threads = std::max<std::size_t>(kThreadsPerGpu * gpus, &main_crew_ == &gpu_crew_ ? 1 : 0);
+  gpu_workers_.most_threads = std::max<std::size_t>(kThreadsPerGpu * gpus, &main_workers_ == &gpu_workers_ ? 1 : 0);
 }
 
 // Room is made before anyone has a result, so that a client which comes straight back finds the queue as it left it.
-void Dispatcher::run_batch(Lock& lock, const Crew& crew, Entries batch, Instant now) noexcept {
+void Dispatcher::run_batch(Lock& lock, const Workers& workers, Entries batch, Instant now) noexcept {
   for (const Entry& entry : batch) entry.submission->place.reset();
   ++running_batches_;
   count_batch(batch, now);
   process_.count_unfinished(1);
-  call_crews();
+  call_workers();
   lock.unlock();
-  Computed computed(crew.engine, batch);
+  Computed computed(workers.engine, batch);
   lock.lock();
   --running_batches_;
   set_held(held_ - batch.size());

@@ -45,7 +45,7 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   using Lock = std::unique_lock<std::mutex>;
 
   /// Threads that take the same sort of batch. They start one by one, as work finds none of them asleep.
-  struct Crew {
+  struct Workers {
     Engine engine;
     std::size_t most_threads;
     std::size_t full_batch;
@@ -57,30 +57,30 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
 
   void require_open() const;
   [[nodiscard]] Activity activity() const;
-  [[nodiscard]] std::size_t batch_for(const Crew& crew, const Entries& line) const;
-  [[nodiscard]] std::optional<Backlog::Departure> next_for(const Crew& crew, Instant now);
-  void start_thread(Crew& crew);
-  void call_crews() noexcept;
-  void work(Crew& crew) noexcept;
-  bool sleep(Lock& lock, Crew& crew, const std::optional<Backlog::Departure>& next) const;
-  void retire(Lock& lock, Crew& crew) noexcept;
+  [[nodiscard]] std::size_t batch_for(const Workers& workers, const Entries& line) const;
+  [[nodiscard]] std::optional<Backlog::Departure> next_for(const Workers& workers, Instant now);
+  void start_thread(Workers& workers);
+  void call_workers() noexcept;
+  void work(Workers& workers) noexcept;
+  bool sleep(Lock& lock, Workers& workers, const std::optional<Backlog::Departure>& next) const;
+  void retire(Lock& lock, Workers& workers) noexcept;
   void count_gpus(Lock& lock) noexcept;
-  void run_batch(Lock& lock, const Crew& crew, Entries batch, Instant now) noexcept;
+  void run_batch(Lock& lock, const Workers& workers, Entries batch, Instant now) noexcept;
   void count_batch(const Entries& batch, Instant now) noexcept;
   void set_held(std::size_t held) noexcept;
 
   Process& process_ = Process::current();
-  EngineCore& core_;  // which gpu_crew_ keeps alive
+  EngineCore& core_;  // which gpu_workers_ keeps alive
   const QueueOptions options_;
 
   mutable std::mutex mutex_;
   std::condition_variable room_made_;
   std::condition_variable all_done_;
   Backlog backlog_;
-  Crew cpu_crew_;         // each thread computes a small batch by itself
-  Crew gpu_crew_;         // each thread takes a line that has grown long enough for a GPU to gain, and waits for that
-  Crew& main_crew_;       // the one that takes anything
-  std::size_t held_ = 0;  // requests that wait or are being computed
+  Workers cpu_workers_;    // each thread computes a small batch by itself
+  Workers gpu_workers_;    // each thread takes a line that has grown long enough for a GPU to gain, and waits for that
+  Workers& main_workers_;  // the one that takes anything
+  std::size_t held_ = 0;   // requests that wait or are being computed
   std::size_t waiting_for_room_ = 0;
   std::size_t running_batches_ = 0;
   std::size_t live_threads_ = 0;  // with those in compute_if_idle()

@@ -50,6 +50,7 @@ Duration Linger::arrive(const Kind& kind, const RequestState& request, Instant n
   }
   History& history = histories_[place];
   const bool lingers = fills_within(max_wait_, history, now);
+  history.was_promised_company = fills_within(history.horizon, history, now);
   history.gaps[history.gaps_seen++ % kGaps] = std::clamp(now - history.last_arrival, Duration(), history.horizon);
   history.last_arrival = now;
   return lingers ? kPatienceInGaps * history.mean_gap() : Duration();
@@ -65,17 +66,17 @@ void Linger::resume(const Kind& kind, Instant now) {
 }
 
 // A wait is good if it fills the batch, or if enough came and they kept coming. A few callers who each wait for their
-// answer all come at the start.
+// answer all come at the start. That shows only if the line did wait, so during a rest only a full batch counts.
 void Linger::depart(const Kind& kind, std::size_t waiting, Instant oldest, Instant now, bool idle) {
   const std::size_t place = place_of(kind);
   if (place == histories_.size()) return;
   History& history = histories_[place];
-  const bool kept_coming = now - history.last_arrival <= history.last_arrival - oldest;
+  const bool kept_coming = oldest >= history.retry_at && now - history.last_arrival <= history.last_arrival - oldest;
   if (waiting >= std::max<std::size_t>(full_, 2) || (waiting >= std::max<std::size_t>(fewest_, 2) && kept_coming)) {
     history.credit = std::min(history.credit + 1, kMostCredit);
     history.failures = 0;
     history.retry_at = {};
-  } else if (!idle || !fills_within(history.horizon, history, history.last_arrival)) {
+  } else if (!idle || !history.was_promised_company) {
     return;  // it did not wait by this rule
   } else if (history.credit != 0) {
     --history.credit;

@@ -45,6 +45,7 @@ class Linger {
     unsigned credit = 0;    // good waits, each of which excuses a bad one
     unsigned failures = 0;  // since the last good wait
     Instant retry_at{};
+    bool was_promised_company = false;  // the last arrival
 
     [[nodiscard]] Duration mean_gap() const;
   };
