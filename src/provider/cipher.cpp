@@ -1,4 +1,4 @@
-// Encryption (provider-asym_cipher(7)). Decrypting goes to the queue where the library has the scheme; all else is
+// Encryption (provider-asym_cipher(7)). Decrypting goes to the library where that has the scheme; all else is
 // forwarded. Plaintexts are secret, and so is whether a PKCS#1 v1.5 padding was good.
 #include <openssl/rand.h>
 #include <openssl/rsa.h>
@@ -31,7 +31,7 @@ class CipherContext final : public KeyedContext {
 
   int decrypt(unsigned char* out, std::size_t* length, std::size_t room, ByteView ciphertext) const {
     if (out != nullptr) {
-      if (const std::optional<int> verdict = decrypt_in_queue({out, room}, *length, ciphertext)) return *verdict;
+      if (const std::optional<int> verdict = decrypt_in_library({out, room}, *length, ciphertext)) return *verdict;
       // OpenSSL does what the library cannot, and words the error for what is wrong in public.
       algorithm().provider().service().count_forwarded(Use::decryption);
     }
@@ -83,7 +83,7 @@ class CipherContext final : public KeyedContext {
   }
 
   // 1 or 0 as libcrypto expects it, or nothing if the call is to be forwarded.
-  std::optional<int> decrypt_in_queue(std::span<std::uint8_t> out, std::size_t& length, ByteView ciphertext) const {
+  std::optional<int> decrypt_in_library(std::span<std::uint8_t> out, std::size_t& length, ByteView ciphertext) const {
     if (!private_key || ciphertext.size() != private_key->public_key().bytes()) return std::nullopt;
     const std::optional<Decryption> how = asked();
     if (!how) return std::nullopt;

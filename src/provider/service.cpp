@@ -1,7 +1,6 @@
 #include "provider/service.hpp"
 
 #include <openssl/crypto.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -10,10 +9,10 @@
 #include <mutex>
 #include <stdexcept>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
+#include "provider/callers.hpp"
 #include "provider/counters_file.hpp"
 #include "provider/waiting.hpp"
 
@@ -31,49 +30,12 @@ LoadedServices& loaded_services() {
   return *services;
 }
 
-// A caller that cannot pause has a core to compute on, and sleeps if it waits. That pays only while there are more such
-// callers than cores. A server with one thread in each process thus never waits.
-class BlockingCallers {
- public:
-  /// One of them, for as long as it is inside the provider.
-  class Call {
-   public:
-    explicit Call(BlockingCallers& all) : all_(all) {
-      if (++all_.inside_ > all_.cores_) all_.crowded_until_ = Clock::now() + kCrowdedFor;
-    }
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
-    ~Call() { --all_.inside_; }
-
-    [[nodiscard]] bool is_crowded() const { return Clock::now() < all_.crowded_until_.load(); }
-
-   private:
-    BlockingCallers& all_;
-  };
-
- private:
-  using Clock = std::chrono::steady_clock;
-  // The count falls to 0 after each batch, and rises again only when a caller loses its core in mid-operation.
-  static constexpr std::chrono::milliseconds kCrowdedFor{100};
-
-  static unsigned allowed_cores() {
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? static_cast<unsigned>(CPU_COUNT(&allowed))
-                                                               : std::thread::hardware_concurrency();
-  }
-
-  const unsigned cores_ = allowed_cores();
-  std::atomic<unsigned> inside_ = 0;
-  std::atomic<Clock::time_point> crowded_until_{};
-};
-
 }  // namespace
 
 class Service::Instance {
  public:
   explicit Instance(const Settings& settings)
       : needs_gpu_(settings.engine.backend == Backend::cuda),
-        always_queue_(settings.always_queue || needs_gpu_),
         engine_(settings.engine),
         queue_(engine_, settings.queue),
         file_(settings.counters_file, [this] { return report(); }) {}
@@ -122,10 +84,14 @@ class Service::Instance {
     std::optional<Request> request = make_request();
     std::optional<BlockingCallers::Call> blocking;
     if (!can_pause()) blocking.emplace(blocking_callers_);
-    if (always_queue_ || ((!blocking || blocking->is_crowded()) && queue_.expects_company(*request))) {
+    const bool early_job = !blocking && first_jobs_.expect_company() && !lacks_threads_;
+    if (needs_gpu_ || early_job || ((!blocking || blocking->is_crowded()) && queue_.expects_company(*request))) {
       try {
         file_.note_change();
-        return submit_and_wait(queue_, request, deferred);
+        const std::uint64_t number = early_job ? first_jobs_.begin() : 0;
+        Result result = submit_and_wait(queue_, request, deferred);
+        if (early_job) first_jobs_.end(number);
+        return result;
       } catch (const Error& error) {
         if (error.code() != ErrorCode::backend_unavailable) throw;
         if (!lacks_threads_.exchange(true)) {
@@ -166,13 +132,13 @@ class Service::Instance {
 
   pid_t process_ = getpid();
   bool needs_gpu_;
-  bool always_queue_;
   std::atomic<bool> stopped_ = false;
   std::atomic<bool> lacks_threads_ = false;
   std::atomic<bool> has_failed_ = false;
   Tally signatures_;
   Tally decryptions_;
   BlockingCallers blocking_callers_;
+  FirstJobs first_jobs_;
   Engine engine_;
   Queue queue_;
   CountersFile file_;

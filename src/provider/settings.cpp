@@ -83,7 +83,6 @@ Settings read_settings(const std::function<const char*(const char*)>& configured
   read("threads", "GPUCRYPT_THREADS", [&](Text text) { settings.engine.threads = parse_number(text, 1024); });
   read("wait_us", "GPUCRYPT_WAIT_US",
        [&](Text text) { settings.queue.max_wait = std::chrono::microseconds(parse_number(text, 10'000'000)); });
-  read("always_queue", "GPUCRYPT_ALWAYS_QUEUE", [&](Text text) { settings.always_queue = parse_number(text, 1) == 1; });
   read("counters_file", "GPUCRYPT_COUNTERS_FILE",
        [&](Text text) { settings.counters_file = parse_counters_file(text); });
   // An engine reads variables of its own, such as GPUCRYPT_CPU. A bad one would otherwise fail every operation.

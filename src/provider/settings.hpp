@@ -15,8 +15,6 @@ struct Settings {
   EngineOptions engine{};
   /// Eight handshakes take a core about that long. Idle threads end, or a process whose own have ended would live on.
   QueueOptions queue{.max_wait = std::chrono::milliseconds(4), .linger = true, .max_idle = std::chrono::seconds(1)};
-  /// Whether even a request without company goes to a worker.
-  bool always_queue = false;
   /// An absolute path in which %p stands for the process's number, or empty.
   std::string counters_file{};
 };

@@ -1,4 +1,4 @@
-// Signatures (provider-signature(7)). Signing goes to the queue where the library has the scheme; all else is
+// Signatures (provider-signature(7)). Signing goes to the library where that has the scheme; all else is
 // forwarded.
 #include <openssl/proverr.h>
 #include <openssl/rand.h>
@@ -58,7 +58,7 @@ class SignatureContext final : public KeyedContext {
 
   int sign(unsigned char* out, std::size_t* length, std::size_t room, ByteView input) const {
     if (out != nullptr) {
-      if (const std::optional<Result> result = sign_in_queue(room, input)) {
+      if (const std::optional<Result> result = sign_in_library(room, input)) {
         std::ranges::copy(result->bytes(), out);
         *length = result->bytes().size();
         return 1;
@@ -98,7 +98,7 @@ class SignatureContext final : public KeyedContext {
  private:
   [[nodiscard]] Service& service() const { return algorithm().provider().service(); }
 
-  [[nodiscard]] std::optional<Result> sign_in_queue(std::size_t room, ByteView input) const {
+  [[nodiscard]] std::optional<Result> sign_in_library(std::size_t room, ByteView input) const {
     if (!private_key || room < private_key->public_key().bytes()) return std::nullopt;
     const rsa::PrivateKey& key = *private_key;
     int padding = 0;

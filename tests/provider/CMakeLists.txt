@@ -9,6 +9,7 @@ add_executable(provider_tests ${sources})
 gpucrypt_set_defaults(provider_tests)
 gpucrypt_compile_by_folder(provider_tests)
 target_compile_options(provider_tests PRIVATE -O0)
+target_link_options(provider_tests PRIVATE LINKER:--export-dynamic-symbol=getentropy)
 # The path is from the program's own folder, so that both may move to another machine.
 target_compile_definitions(provider_tests PRIVATE
   GPUCRYPT_MODULES="$<PATH:RELATIVE_PATH,${modules},$<TARGET_FILE_DIR:provider_tests>>")

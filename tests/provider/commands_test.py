@@ -228,7 +228,6 @@ class Settings(InFolder):
             ("devices", "0,,1"),
             ("devices", "0,0"),
             ("wait_us", "1ms"),
-            ("always_queue", "yes"),
             ("counters_file", "missing/counters"),
         ]:
             variable = f"GPUCRYPT_{name.upper()}"

@@ -43,7 +43,6 @@ class Provider : public testing::Test {
   void SetUp() override {
     setenv("GPUCRYPT_COUNTERS_FILE", counters_file_.c_str(), 1);
     setenv("GPUCRYPT_BACKEND", backend_, 1);
-    setenv("GPUCRYPT_ALWAYS_QUEUE", always_queue_, 1);
     setenv("GPUCRYPT_WAIT_US", wait_us_, 1);
     const auto modules = std::filesystem::read_symlink("/proc/self/exe").parent_path() / GPUCRYPT_MODULES;
     OSSL_PROVIDER_set_default_search_path(library_, modules.c_str());
@@ -100,7 +99,6 @@ class Provider : public testing::Test {
 
  protected:
   const char* backend_ = "cpu";
-  const char* always_queue_ = "1";
   const char* wait_us_ = "";
   std::ptrdiff_t threads_before_loading_ = entries_of("/proc/self/task");
   OSSL_LIB_CTX* library_ = OSSL_LIB_CTX_new();
@@ -109,12 +107,6 @@ class Provider : public testing::Test {
  private:
   std::vector<OSSL_PROVIDER*> providers_;
   std::string counters_file_ = testing::TempDir() + "gpucrypt-counters-" + std::to_string(getpid());
-};
-
-// With the default settings, under which a request without company does not go to the queue.
-class ProviderByDefault : public Provider {
- public:
-  ProviderByDefault() { always_queue_ = ""; }
 };
 
 // One signature in an ASYNC job.

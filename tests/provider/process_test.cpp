@@ -10,13 +10,25 @@
 namespace provider_test {
 namespace {
 
-TEST_F(ProviderByDefault, OneThreadSignsByItself) {
+TEST_F(Provider, OneThreadSignsByItself) {
   for (unsigned char seed = 0; seed < 100; ++seed) ASSERT_EQ(sign(kOurs, seed), sign(kTheirs, seed));
   EXPECT_LE(entries_of("/proc/self/task"), threads_before_loading_ + 1);  // the one that writes the counters
-  EXPECT_EQ(unload()["computed_by_caller"], 100);
+  Counts counts = unload();
+  EXPECT_EQ(counts["computed_by_caller"], 100);
+  EXPECT_EQ(counts["signatures"], 100);
 }
 
-TEST_F(ProviderByDefault, ALoneJobNeitherPausesNorGetsADescriptor) {
+// Two jobs in a row without company show that jobs need not have any.
+void run_two_lone_jobs(const Provider& test) {
+  for (int i = 0; i < 2; ++i) {
+    Job job{.test = &test};
+    ASSERT_EQ(job.resume(), ASYNC_PAUSE);
+    ASSERT_TRUE(job.finishes());
+  }
+}
+
+TEST_F(Provider, FurtherLoneJobsNeitherPauseNorGetADescriptor) {
+  run_two_lone_jobs(*this);
   for (const bool pss : {false, true}) {
     Job job{.test = this, .seed = 1, .pss = pss};
     ASSERT_EQ(job.resume(), ASYNC_FINISH);
@@ -28,12 +40,13 @@ TEST_F(ProviderByDefault, ALoneJobNeitherPausesNorGetsADescriptor) {
 }
 
 // However slow the machine, every gap is short beside this wait.
-class ProviderWithLongWait : public ProviderByDefault {
+class ProviderWithLongWait : public Provider {
  public:
   ProviderWithLongWait() { wait_us_ = "10000000"; }
 };
 
-TEST_F(ProviderWithLongWait, JobsThatComeInAStreamBeginToPause) {
+TEST_F(ProviderWithLongWait, JobsThatComeInAStreamPauseAgain) {
+  run_two_lone_jobs(*this);
   std::vector<Job> jobs(60);
   for (unsigned char seed = 0; Job& job : jobs) (job = {.test = this, .seed = seed++}).resume();
   long paused = 0;
@@ -48,11 +61,25 @@ TEST_F(ProviderWithLongWait, JobsThatComeInAStreamBeginToPause) {
   EXPECT_EQ(unload()["computed_by_caller"], 60 - paused);
 }
 
-class ProviderOnBothWays : public Provider, public testing::WithParamInterface<const char*> {
- public:
-  ProviderOnBothWays() { always_queue_ = GetParam(); }
-};
-INSTANTIATE_TEST_SUITE_P(AlwaysQueue, ProviderOnBothWays, testing::Values("0", "1"));
+// The parameter says whether it signs in a job, and so through the queue.
+class ProviderOnBothWays : public Provider, public testing::WithParamInterface<bool> {};
+INSTANTIATE_TEST_SUITE_P(InAJob, ProviderOnBothWays, testing::Bool());
+
+// Returns what `body` does. In a job, the thread sleeps inside the provider until a worker has the result.
+int run_blocking(int (*body)(), bool in_job) {
+  if (!in_job) return body();
+  const auto without_pauses = [](void* argument) {
+    ASYNC_block_pause();
+    const int returned = (*static_cast<int (**)()>(argument))();
+    ASYNC_unblock_pause();
+    return returned;
+  };
+  Job job;
+  void* argument = static_cast<void*>(&body);
+  EXPECT_EQ(ASYNC_start_job(&job.job, job.waiting.get(), &job.returned, without_pauses, argument, sizeof body),
+            ASYNC_FINISH);
+  return job.returned;
+}
 
 TEST_P(ProviderOnBothWays, ACancelledThreadFinishesItsSignatureFirst) {
   static Bytes signature;
@@ -60,7 +87,7 @@ TEST_P(ProviderOnBothWays, ACancelledThreadFinishesItsSignatureFirst) {
   signing = context(kOurs, EVP_PKEY_sign_init, RSA_PKCS1_PADDING);
   const auto body = [](void* /*unused*/) -> void* {
     pthread_cancel(pthread_self());  // it stays pending until a call that may block
-    signature = apply(EVP_PKEY_sign, signing, Bytes(32, 1));
+    run_blocking([] { return (signature = apply(EVP_PKEY_sign, signing, Bytes(32, 1))).empty() ? 0 : 1; }, GetParam());
     pthread_testcancel();
     return nullptr;
   };
@@ -71,6 +98,7 @@ TEST_P(ProviderOnBothWays, ACancelledThreadFinishesItsSignatureFirst) {
   signing.reset();
   EXPECT_EQ(ending, PTHREAD_CANCELED);
   EXPECT_EQ(std::exchange(signature, {}), sign(kTheirs, 1));
+  EXPECT_EQ(unload()["computed_by_caller"], GetParam() ? 0 : 1);
 }
 
 // The child of a thread has only that thread, which ends as main() does with pthread_exit(): without a call of exit().
@@ -83,7 +111,9 @@ TEST_P(ProviderOnBothWays, AProcessEndsWithItsOwnLastThread) {
   std::thread([&] {
     child = fork();
     if (child != 0) return;
-    if (std::atexit([] { _exit(0); }) != 0 || !signs_with_pss()) _exit(1);
+    if (std::atexit([] { _exit(0); }) != 0) _exit(1);
+    Job job{.test = this, .pss = true};
+    if (!(GetParam() ? job.resume() == ASYNC_PAUSE && job.finishes() : signs_with_pss())) _exit(1);
   }).join();
   // The provider's threads block every signal that could be a child's own alarm.
   int status = -1;
@@ -96,7 +126,7 @@ TEST_P(ProviderOnBothWays, AProcessEndsWithItsOwnLastThread) {
 // A process of its own, so that this handler is older than any static of the module's and runs after they have ended.
 TEST(ProviderAtExit, AKeyLoadsAndSigns) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  struct Session : ProviderByDefault {
+  struct Session : Provider {
     void TestBody() override {}
     void drop_key() { EVP_PKEY_free(std::exchange(key_, nullptr)); }
     bool signs_with_a_new_key() {
@@ -119,30 +149,29 @@ TEST(ProviderAtExit, AKeyLoadsAndSigns) {
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
-TEST_F(Provider, AJobThatMayNotPauseSleepsInstead) {
+// A signature then takes the worker long beside all else that a job does.
+class SlowProvider : public Provider {
+ public:
+  SlowProvider() { backend_ = "reference"; }
+};
+
+TEST_F(SlowProvider, AJobThatMayNotPauseSleepsInstead) {
   const auto thread_seconds = [] {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
   };
-  // A signature with this key takes the worker long beside all else that the job does.
   EVP_PKEY_free(std::exchange(key_, EVP_PKEY_Q_keygen(library_, kOurs, "RSA", std::size_t{3072})));
   static KeyContext signing(nullptr, EVP_PKEY_CTX_free);
   signing = context(kOurs, EVP_PKEY_sign_init, RSA_PKCS1_PADDING);
-  const auto body = [](void* /*unused*/) {
-    ASYNC_block_pause();
-    int signatures = 0;
-    for (int i = 0; i < 50; ++i) signatures += apply(EVP_PKEY_sign, signing, Bytes(32), 384).empty() ? 0 : 1;
-    ASYNC_unblock_pause();
-    return signatures;
-  };
-  Job job;
+  const auto sign_once = [] { return apply(EVP_PKEY_sign, signing, Bytes(32), 384).empty() ? 0 : 1; };
+  ASSERT_EQ(run_blocking(sign_once, true), 1);  // this one starts the threads
   const double own_before = thread_seconds();
   const std::clock_t all_before = std::clock();
-  EXPECT_EQ(ASYNC_start_job(&job.job, job.waiting.get(), &job.returned, body, nullptr, 0), ASYNC_FINISH);
+  EXPECT_EQ(run_blocking(sign_once, true), 1);
   EXPECT_LT(thread_seconds() - own_before, 0.3 * static_cast<double>(std::clock() - all_before) / CLOCKS_PER_SEC);
-  EXPECT_EQ(job.returned, 50);
   signing.reset();
+  EXPECT_EQ(unload()["computed_by_caller"], 0);
 }
 
 }  // namespace

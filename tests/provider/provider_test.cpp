@@ -1,10 +1,21 @@
 // The provider through libcrypto's API, held to the default provider: what no command reaches.
 #include <openssl/rand.h>
+#include <sys/random.h>
 
 #include <latch>
 #include <thread>
 
 #include "fixture.hpp"
+
+namespace {
+bool module_gets_no_entropy = false;
+}  // namespace
+
+// This takes the place of the C library's. libcrypto asks for seeds, which are shorter than a key.
+extern "C" __attribute__((visibility("default"))) int getentropy(void* buffer, std::size_t length) {
+  if (module_gets_no_entropy && length > provider_test::kKeyBytes) return -1;
+  return std::cmp_equal(getrandom(buffer, length, 0), length) ? 0 : -1;
+}
 
 namespace provider_test {
 namespace {
@@ -135,6 +146,22 @@ TEST_F(Provider, WhatTheEngineFailsAtIsForwarded) {
     _exit(signs && counts["forwarded_signatures"] == 1 ? 0 : 1);
   };
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "OpenSSL takes over.*random bytes");
+}
+
+// Only blinding asks the kernel for random bytes here, so without them the library must fail and OpenSSL take over.
+TEST_F(Provider, SigningAndDecryptingAreBlinded) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    module_gets_no_entropy = true;
+    const Bytes block(kKeyBytes, 1);
+    const Bytes root = apply(EVP_PKEY_sign, context(kOurs, EVP_PKEY_sign_init, RSA_NO_PADDING), block);
+    const bool right = apply(EVP_PKEY_decrypt, context(kOurs, EVP_PKEY_decrypt_init, RSA_NO_PADDING), block) == root &&
+                       !root.empty() && sign(kOurs, 1) == sign(kTheirs, 1);
+    Counts counts = unload();
+    TearDown();
+    _exit(right && counts["forwarded_signatures"] == 2 && counts["forwarded_decryptions"] == 1 ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "OpenSSL takes over.*random");
 }
 
 TEST_F(Provider, AChildOfAParentThatHasSignedSignsAndCountsForItself) {

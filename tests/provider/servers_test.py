@@ -129,9 +129,7 @@ class Servers(InFolder):
 
     def test_s_server(self):
         arguments = f"s_server {FLAGS} -async -accept 127.0.0.1:{self.port} -cert cert -key key -www -cipher {CIPHERS}"
-        self.start(
-            [program(OPENSSL), *arguments.split()], GPUCRYPT_COUNTERS_FILE=self.counters_file, GPUCRYPT_ALWAYS_QUEUE=1
-        )
+        self.start([program(OPENSSL), *arguments.split()], GPUCRYPT_COUNTERS_FILE=self.counters_file)
         self.assert_handshakes_are_ours(crowd=2)
 
     def start_haproxy(self, extra, **variables):
@@ -150,25 +148,28 @@ class Servers(InFolder):
         self.assert_handshakes_are_ours(crowd=32)
         self.assert_ends_cleanly(signal.SIGUSR1)
 
-    def test_haproxy_whose_every_handshake_pauses(self):
-        self.start_haproxy("insecure-fork-wanted", GPUCRYPT_ALWAYS_QUEUE=1)
-        self.assert_handshakes_are_ours(crowd=32)
-        self.assert_counters(computed_by_caller=0)
+    def test_haproxy_batches_a_crowd(self):
+        self.start_haproxy("insecure-fork-wanted", GPUCRYPT_WAIT_US=2_000_000)  # beside this, any machine is fast
+        self.fetch("--parallel --parallel-immediate", times=32)
         self.assert_ends_cleanly(signal.SIGUSR1)
+        self.assert_counters(signatures=32, forwarded_signatures=0)
+        self.assertLess(self.counters()["batches"], 32)
 
-    def test_haproxy_that_forbids_threads_signs_on_its_own(self):
+    def test_haproxy_signs_sparse_handshakes_on_its_own(self):
+        self.start_haproxy("insecure-fork-wanted")
+        for _ in range(6):
+            self.fetch("--tlsv1.3")
+        self.assert_ends_cleanly(signal.SIGUSR1)
+        self.assert_counters(signatures=6, computed_by_caller=4)
+
+    def test_haproxy_that_forbids_threads_signs_on_its_own_and_is_told_once(self):
         self.start_haproxy("")
         self.fetch("--parallel --parallel-immediate", times=32)
         self.assert_ends_cleanly(signal.SIGUSR1)
         self.assert_counters(signatures=32, forwarded_signatures=0)
-
-    def test_haproxy_that_forbids_threads_is_told_when_it_would_use_them(self):
-        self.start_haproxy("", GPUCRYPT_ALWAYS_QUEUE=1)
-        self.fetch("--tlsv1.3", times=2)
-        self.assert_ends_cleanly(signal.SIGUSR1)
-        if self.counters()["computed_by_caller"] == 0 and "gpucrypt" not in Path("log").read_text():
+        if self.counters()["computed_by_caller"] < 32 and "gpucrypt" not in Path("log").read_text():
             self.skipTest("this kernel does not enforce RLIMIT_NPROC")
-        self.assert_counters(signatures=2, computed_by_caller=2)
+        self.assert_counters(computed_by_caller=32)
         self.assertEqual(Path("log").read_text().count("gpucrypt: cannot start threads"), 1)
 
     def test_nginx(self):
