@@ -14,7 +14,7 @@ endif()
 if(GPUCRYPT_HTTPLIB_FOUND)
   find_package(CLI11 2 REQUIRED)
   find_package(nlohmann_json 3 REQUIRED)
-  add_executable(example_jwt_server jwt_server/main.cpp jwt_server/openssl_signer.cpp)
+  add_executable(example_jwt_server jwt_server/main.cpp jwt_server/metrics.cpp jwt_server/openssl_signer.cpp)
   gpucrypt_set_defaults(example_jwt_server)
   gpucrypt_compile_by_folder(example_jwt_server)
   # Its time goes into signatures and the HTTP library, and optimising CLI11 would take half a minute.

@@ -5,11 +5,13 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <chrono>
 #include <gpucrypt/gpucrypt.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "metrics.hpp"
 #include "signer.hpp"
 
 namespace jwt {
@@ -48,12 +50,14 @@ bool is_json_object(const std::string& text) {
          nlohmann::json::accept(text);
 }
 
-void make_token(const Signer& sign, const httplib::Request& request, httplib::Response& response) {
+void make_token(const Signer& sign, const std::string& key_id, const httplib::Request& request,
+                httplib::Response& response) {
   const std::string name = request.matches[1];
   if (name != "RS256" && name != "PS256") return answer(response, 404, "the algorithms are RS256 and PS256\n");
   if (!is_json_object(request.body)) return answer(response, 400, "the body must be a JSON object of claims\n");
 
-  const std::string text = base64url(R"({"alg":")" + name + R"(","typ":"JWT"})") + '.' + base64url(request.body);
+  const std::string header = R"({"alg":")" + name + R"(","kid":")" + key_id + R"(","typ":"JWT"})";
+  const std::string text = base64url(header) + '.' + base64url(request.body);
   try {
     const auto signature = sign(name == "PS256" ? Algorithm::ps256 : Algorithm::rs256, text);
     if (!signature) return answer(response, 503, "too busy\n");
@@ -74,7 +78,8 @@ struct Settings {
 void serve(const Settings& settings) {
   const auto key = rsa::PrivateKey::load(settings.key_file);
   if (key.public_key().bits() < 2048) throw std::runtime_error("a JWT needs a key of 2048 bits or more (RFC 7518)");
-  gpucrypt::Queue queue{gpucrypt::Engine()};
+  const gpucrypt::Engine engine({.log = [](std::string_view line) { std::cerr << line << '\n'; }});
+  gpucrypt::Queue queue(engine, {.max_wait = std::chrono::milliseconds(2), .linger = true});
   const Signer sign = settings.openssl ? openssl_signer(settings.key_file) : queue_signer(queue, key);
 
   httplib::Server server;
@@ -85,9 +90,18 @@ void serve(const Settings& settings) {
     const int on = 1;
     setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   });
-  server.Post("/token/(.*)", [&](const auto& request, auto& response) { make_token(sign, request, response); });
+  server.Post("/token/(.*)", [&, key_id = key.public_key().thumbprint()](const auto& request, auto& response) {
+    make_token(sign, key_id, request, response);
+  });
   server.Get("/key", [pem = key.public_key().pem()](const auto& /*request*/, auto& response) {
     response.set_content(pem, "application/x-pem-file");
+  });
+  const std::string key_set = R"({"keys":[)" + key.public_key().jwk() + "]}";
+  server.Get(R"(/\.well-known/jwks\.json)", [&](const auto& /*request*/, auto& response) {
+    response.set_content(key_set, "application/jwk-set+json");
+  });
+  server.Get("/metrics", [&](const auto& /*request*/, auto& response) {
+    response.set_content(prometheus_text(queue.counters(), engine.counters()), "text/plain; version=0.0.4");
   });
 
   const int port = settings.port == 0                                     ? server.bind_to_any_port(settings.address)
@@ -103,7 +117,9 @@ void serve(const Settings& settings) {
 
 int main(int argc, char** argv) try {
   jwt::Settings settings;
-  CLI::App app("Signs JSON Web Tokens. POST the claims to /token/RS256 or /token/PS256, and GET /key to verify.");
+  CLI::App app(
+      "Signs JSON Web Tokens. POST the claims to /token/RS256 or /token/PS256.\n"
+      "GET /.well-known/jwks.json or /key to verify them, and /metrics for Prometheus.");
   app.option_defaults()->always_capture_default();
   app.add_option("--key", settings.key_file, "An RSA private key")->required();
   app.add_option("--address", settings.address, "Where to listen");

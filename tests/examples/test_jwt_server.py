@@ -1,4 +1,4 @@
-"""The example server's tokens, held to PyJWT. BUILD names the build folder."""
+"""The example server's answers, held to PyJWT and to Prometheus's parser. BUILD names the build folder."""
 
 import http.client
 import json
@@ -9,6 +9,7 @@ from pathlib import Path
 
 import jwt
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 BIN = Path(os.environ.get("BUILD", "build")) / "bin"
 
@@ -52,6 +53,33 @@ def test_each_client_gets_a_valid_token_for_its_own_claims(address, key_file):
 
     with ThreadPoolExecutor(4) as clients:
         list(clients.map(round_trip, range(60)))
+
+
+def test_a_token_names_its_key_in_the_key_set(address):
+    keys = jwt.PyJWKSet.from_json(ask(address, "/.well-known/jwks.json")[1])
+    token = ask(address, "/token/RS256", '{"sub": "someone"}')[1]
+    key = keys[jwt.get_unverified_header(token)["kid"]].key
+    assert not hasattr(key, "sign")
+    assert jwt.decode(token, key, algorithms=["RS256"]) == {"sub": "someone"}
+
+
+@pytest.mark.parametrize("address", [[]], indirect=True, ids=["queue"])
+def test_the_histograms_count_every_token(address):
+    def scrape():
+        families = text_string_to_metric_families(ask(address, "/metrics")[1])
+        return {(s.name, s.labels.get("le")): s.value for family in families for s in family.samples}
+
+    before = scrape()
+    for _ in range(5):
+        ask(address, "/token/RS256", "{}")
+    added = {key: value - before[key] for key, value in scrape().items()}
+    assert added["gpucrypt_requests_accepted_total", None] == added["gpucrypt_batch_size_sum", None] == 5
+    assert added["gpucrypt_batch_size_bucket", "1"] == 5
+    for histogram, first_bound in ("gpucrypt_wait_seconds", 1e-6), ("gpucrypt_batch_size", 1):
+        buckets = {float(bound): count for (name, bound), count in added.items() if name == f"{histogram}_bucket"}
+        assert list(buckets) == [first_bound * 2**i for i in range(25)] + [float("inf")]
+        assert list(buckets.values()) == sorted(buckets.values())
+        assert buckets[float("inf")] == added[f"{histogram}_count", None] == 5
 
 
 @pytest.mark.parametrize(
