@@ -14,6 +14,11 @@ foreach(source IN LISTS programs)
   target_link_libraries(${name} PRIVATE gpucrypt_bench_support)
 endforeach()
 
+# The client of scripts/server-speed.
+add_executable(tls_load tls_load.cpp)
+gpucrypt_set_defaults(tls_load)
+target_link_libraries(tls_load PRIVATE OpenSSL::Crypto)
+
 # Intel's crypto_mb is a peer if CMAKE_PREFIX_PATH leads to it (docs/performance.md).
 find_path(GPUCRYPT_CRYPTO_MB_INCLUDE_DIR crypto_mb/exp.h PATH_SUFFIXES aggregator)
 find_library(GPUCRYPT_CRYPTO_MB_LIBRARY NAMES libcrypto_mb.a crypto_mb)

@@ -1,5 +1,5 @@
-// The queue with RSA-2048 signatures, on all the engine's threads and GPUs. scripts/plot-queue-latency runs and plots
-// it. Ratios come from short alternating rounds, since on a noisy machine nothing else repeats.
+// The queue with RSA-2048 signatures, on all the engine's threads and GPUs, for scripts/server-speed and
+// scripts/plot-queue-latency. Ratios come from short alternating rounds, since on a noisy machine nothing else repeats.
 #include <poll.h>
 #include <unistd.h>
 
@@ -10,7 +10,9 @@
 #include <ctime>
 #include <fstream>
 #include <latch>
+#include <map>
 #include <random>
+#include <ranges>
 #include <string>
 #include <thread>
 #include <vector>
@@ -24,6 +26,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
+using Figures = std::map<std::string, double>;
 
 constexpr std::size_t kClientsPerThread = 64;
 constexpr std::size_t kRequestsPerClient = 32;  // in a round, so that its start and its end count for little
@@ -38,6 +41,13 @@ double seconds_of(const Call& call) {
   const Clock::time_point start = Clock::now();
   call();
   return seconds_since(start);
+}
+
+template <class Call>
+double processor_seconds_of(const Call& call) {
+  const std::clock_t start = std::clock();
+  call();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
 }
 
 double quantile(std::vector<double>& values, double fraction) {
@@ -79,7 +89,9 @@ void add_queue_case(const std::string& name, const std::function<void(benchmark:
     for ([[maybe_unused]] const auto iteration : state) body(state, signer, queue);
     queue.close();
     const QueueCounters counters = queue.counters();
-    state.counters["mean_batch"] = static_cast<double>(counters.accepted) / static_cast<double>(counters.batches);
+    if (counters.batches != 0) {
+      state.counters["mean_batch"] = static_cast<double>(counters.accepted) / static_cast<double>(counters.batches);
+    }
     state.counters["threads"] = signer.engine.info().threads;
     state.SetLabel(signer.engine.info().cpu_path + (signer.engine.counters().cuda_items != 0 ? " and GPU" : ""));
     check_results(state, 1, [&](std::size_t /*item*/) { return signer.all_right.load(); });
@@ -210,28 +222,128 @@ void latency_under_load(benchmark::State& state, Signer& signer, Queue& queue, d
   state.counters["p99_ms"] = 1e3 * quantile(latencies, 0.99);
 }
 
-// What the queue adds to each request, from powers that take next to no time. It limits what a GPU can be fed.
+struct PacedRound {
+  double cpu_seconds;  // for each request, the sender's included
+  double mean_batch;
+  double latency;  // the median
+};
+
+PacedRound paced_round(Signer& signer, Queue& queue, double rate) {
+  std::vector<double> latencies(static_cast<std::size_t>(rate / 4));
+  std::atomic<std::size_t> unanswered = latencies.size();
+  const std::uint64_t batches_before = queue.counters().batches;
+  const double spent = processor_seconds_of([&] {
+    Clock::time_point due = Clock::now();
+    for (double& latency : latencies) {
+      std::this_thread::sleep_until(due += std::chrono::duration_cast<Clock::duration>(Seconds(1 / rate)));
+      queue.submit(signer.request(), [&, sent = Clock::now(), slot = &latency](const Result& result) {
+        *slot = seconds_since(sent);
+        signer.check(result);
+        --unanswered;
+      });
+    }
+    while (unanswered != 0) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  });
+  const auto count = static_cast<double>(latencies.size());
+  return {spent / count, count / static_cast<double>(queue.counters().batches - batches_before),
+          quantile(latencies, 0.5)};
+}
+
+double openssl_seconds(Signer& signer) {
+  constexpr int kCount = 50;
+  const auto sign_many = [&] {
+    for (int i = 0; i < kCount; ++i) signer.openssl.sign(kMessage);
+  };
+  return processor_seconds_of(sign_many) / kCount;
+}
+
+// Runs `round` several times, and reports the median of each figure that it gives.
+void report_medians(benchmark::State& state, int rounds, const std::function<Figures()>& round) {
+  std::map<std::string, std::vector<double>> all;
+  for (int i = 0; i < rounds; ++i) {
+    for (const auto& [name, value] : round()) all[name].push_back(value);
+  }
+  for (auto& [name, values] : all) state.counters[name] = quantile(values, 0.5);
+}
+
+// Evenly paced requests, in turn through a queue that lingers and one that does not.
+void paced(benchmark::State& state, Signer& signer, double rate, Seconds max_wait) {
+  const auto wait = std::chrono::duration_cast<std::chrono::microseconds>(max_wait);
+  Queue lingering(signer.engine, {.max_wait = wait, .linger = true});
+  Queue plain(signer.engine, {.max_wait = wait});
+  report_medians(state, 7, [&]() -> Figures {
+    const PacedRound with = paced_round(signer, lingering, rate);
+    const double openssl = openssl_seconds(signer);
+    const PacedRound without = paced_round(signer, plain, rate);
+    return {{"offered", rate},
+            {"max_wait_ms", 1e3 * max_wait.count()},
+            {"batch", with.mean_batch},
+            {"batch_without", without.mean_batch},
+            {"cpu_us", 1e6 * with.cpu_seconds},
+            {"cpu_us_without", 1e6 * without.cpu_seconds},
+            {"cpu_us_openssl", 1e6 * openssl},
+            {"openssl_ratio", openssl / with.cpu_seconds},
+            {"latency_us", 1e6 * with.latency},
+            {"latency_us_without", 1e6 * without.latency}};
+  });
+}
+
+// The load that OpenSSL needs one whole core for, whatever the processor, with the time that eight requests take to
+// come.
+void paced_like_openssl(benchmark::State& state, Signer& signer, Queue& /*queue*/) {
+  const double gap = std::min(openssl_seconds(signer), openssl_seconds(signer));
+  paced(state, signer, 1 / gap, Seconds(8 * gap));
+}
+
+// What lingering costs one caller who waits for each answer, by the wall clock.
+void single_caller(benchmark::State& state, Signer& signer, Queue& plain) {
+  Queue lingering(signer.engine, {.max_wait = std::chrono::milliseconds(4), .linger = true});
+  const auto time_with = [&](Queue& queue) {
+    return seconds_of([&] {
+      for (int i = 0; i < 100; ++i) signer.check(queue.submit(signer.request()).get());
+    });
+  };
+  report_medians(state, kRounds, [&]() -> Figures { return {{"ratio", time_with(plain) / time_with(lingering)}}; });
+}
+
+// The CPU time for each of so many powers that take next to none, 2^3 mod 101, from submitting to having the result.
+double tiny_powers(Signer& signer, Queue& queue, std::size_t count, const std::function<Request()>& make) {
+  const auto submit_all = [&] {
+    std::vector<Future> futures(count);
+    for (Future& future : futures) future = queue.submit(make());
+    for (const Future& future : futures | std::views::reverse) {
+      if (future.get().bytes()[0] != 8) signer.all_right = false;
+    }
+  };
+  return processor_seconds_of(submit_all) / static_cast<double>(count);
+}
+
+// What the queue adds to each request. It limits what a GPU can be fed.
 void overhead(benchmark::State& state, Signer& signer, Queue& queue) {
-  constexpr std::size_t kItems = 50'000;
+  constexpr std::size_t kItems = 10'000;
   const Bytes base = {2};
   const modexp::Exponent exponent(Bytes{3});
   const modexp::Modulus modulus(Bytes{101});
   const std::vector<ByteView> bases(kItems, base);
-  const auto processor_seconds_of = [](const auto& call) {
-    const std::clock_t start = std::clock();
-    call();
-    return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-  };
-  std::vector<double> extra(kRounds);
-  for (double& seconds : extra) {
-    seconds = processor_seconds_of([&] {
-      std::vector<Future> futures(kItems);
-      for (Future& future : futures) future = queue.submit(modexp::power_request(base, exponent, modulus));
-      for (const Future& future : futures) signer.all_right = signer.all_right && future.get().bytes()[0] == 8;
-    });
-    seconds -= processor_seconds_of([&] { return modexp::power(signer.engine, bases, exponent, modulus); });
-  }
-  state.counters["cpu_us_per_request"] = 1e6 * quantile(extra, 0.5) / kItems;
+  const auto make = [&] { return modexp::power_request(base, exponent, modulus); };
+  report_medians(state, 2 * kRounds, [&]() -> Figures {
+    const double ready_made = tiny_powers(signer, queue, kItems, [request = make()] { return request; });
+    const double direct =
+        processor_seconds_of([&] { return modexp::power(signer.engine, bases, exponent, modulus); }) / kItems;
+    return {{"own_us", 1e6 * (ready_made - direct)},
+            {"with_making_us", 1e6 * (tiny_powers(signer, queue, kItems, make) - direct)}};
+  });
+}
+
+// No two of these requests can share a batch.
+void own_methods(benchmark::State& state, Signer& signer, Queue& queue) {
+  const modexp::Plan plan = modexp::Method("binary-ltr").plan(Bytes{3});
+  const modexp::Modulus modulus(Bytes{101});
+  const auto make = [&] { return modexp::power_request(Bytes{2}, Bytes{3}, modulus, {.method = {"own", plan}}); };
+  report_medians(state, 3, [&]() -> Figures {
+    return {{"us_of_3000", 1e6 * tiny_powers(signer, queue, 3'000, make)},
+            {"us_of_30000", 1e6 * tiny_powers(signer, queue, 30'000, make)}};
+  });
 }
 
 double resident_megabytes() {
@@ -264,7 +376,15 @@ void register_benchmarks() {
       latency_under_load(state, signer, queue, percent / 100.0);
     });
   }
+  for (const int rate : {100, 4000}) {
+    add_queue_case("paced/" + std::to_string(rate), [rate](benchmark::State& state, Signer& signer, Queue& /*queue*/) {
+      paced(state, signer, rate, std::chrono::milliseconds(2));
+    });
+  }
+  add_queue_case("paced/like-openssl", paced_like_openssl);
+  add_queue_case("single-caller", single_caller);
   add_queue_case("overhead", overhead);
+  add_queue_case("own-methods", own_methods);
   add_queue_case("memory", memory_over_a_million);
 }
 
