@@ -18,7 +18,7 @@ install_packages curl haproxy nginx-light openssl
 export GPUCRYPT_MODULES=$BUILD/lib/ossl-modules GPUCRYPT_TEST_NEEDS_PROGRAMS=1
 diff <(echo OSSL_provider_init) <(nm --dynamic --defined-only --format=just-symbols "$GPUCRYPT_MODULES/gpucrypt.so")
 # It may be loaded into a set-user-ID program, so it must read its variables with secure_getenv alone.
-diff <(echo secure_getenv) <(nm --dynamic --undefined-only "$GPUCRYPT_MODULES/gpucrypt.so" | grep -o '[a-z_]*getenv')
+diff <(echo secure_getenv) <(nm --dynamic --undefined-only "$GPUCRYPT_MODULES/gpucrypt.so" | grep -Eow '(secure_)?getenv')
 valgrind --quiet --error-exitcode=1 "$BUILD/bin/premaster_check"
 python3 -B tests/provider/servers_test.py
 
