@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <string>
 
-#include "base/failed_input.hpp"
 #include "base/results_writer.hpp"
 #include "base/secret.hpp"
 #include "engine/run.hpp"
@@ -55,10 +54,11 @@ ConvolutionItem check_item(const ConvolutionCall& call, const Convolution& shape
                            ResultsWriter& results) {
   const auto take = [&](const Operand& operand, std::size_t index, bool ternary) {
     const ByteView bytes = (*operand.polynomials)[index];
-    if (carry_failure(results, item, {bytes})) return bytes.data();
     const std::size_t length = ternary ? call.ring.n : 2 * call.ring.n;
     if (bytes.size() != length) {
-      results.fail(item, Status::wrong_length,
+      // A failed item of an earlier call is empty, and keeps its status.
+      const Status earlier = gpucrypt::detail::status_of(bytes);
+      results.fail(item, earlier == Status::ok ? Status::wrong_length : earlier,
                    operand.name + (" has " + std::to_string(bytes.size())) + " bytes, not " + std::to_string(length));
     } else if (ternary && !is_ternary(bytes)) {
       results.fail(item, Status::out_of_range, operand.name + std::string(" has a coefficient other than -1, 0 and 1"));
