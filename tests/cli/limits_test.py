@@ -36,6 +36,10 @@ class Numbers(ToolTest):
         for bits, expected in [("01024", 1024), ("0x200", 512), ("+512", 512)]:
             self.output(f"rsa keygen --force --out key --bits {bits}")
             self.assertIn(f"({expected} bit".encode(), openssl("pkey -in key -text -noout"))
+        for method in ["m-ary:010", "m-ary:0xA"]:
+            self.assertIn("digits, base 10 ", self.output(f"plan --method {method} 100"))
+        for method in ["m-ary:0x", "m-ary:0x-4", "m-ary:0xfffffffff", "vlnw:4:"]:
+            self.assert_refused(f"plan --method {method} 100", "must be written")
         self.assertIn("10 threads", self.output("info --backend cpu --threads 010"))
         self.output("ntru keygen --params ntruhrss701 --out ntru")
         self.assertEqual(

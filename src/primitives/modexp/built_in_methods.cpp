@@ -44,7 +44,13 @@ Parameters parse_parameters(const BuiltIn& method, std::string_view name) {
   bool good = true;
   for (std::size_t i = 0; good && i < count; ++i) {
     good = next != end && *next == ':';
-    if (good) next = std::from_chars(next + 1, end, parameters[i]).ptr;
+    if (good) {
+      const std::string_view rest(next + 1, end);
+      const bool hex = rest.starts_with("0x") || rest.starts_with("0X");
+      const auto parsed = std::from_chars(rest.data() + (hex ? 2 : 0), end, parameters[i], hex ? 16 : 10);
+      next = parsed.ptr;
+      good = parsed.ec == std::errc();
+    }
     good = good && method.least <= parameters[i] && parameters[i] <= method.most;
   }
   if (good && next == end) return parameters;
