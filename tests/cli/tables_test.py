@@ -39,6 +39,30 @@ class Tables(ToolTest):
             self.assert_items_fail("modexp", f"{HEADER}{mark}4,13,497\n5,3,13\n", ["error", "8"], "holds '#'")
         self.assert_items_fail("modexp", "id," + HEADER + "#1,4,13\n#2,,,\n", ["error", "error"], "found 3")
 
+    def test_between_spaces_the_words_tell_a_comment_from_a_row(self):
+        for comment in ["#see 12 and 13", "#TODO check this", "## three more words", "#1st try", "# 7 2 3 5"]:
+            self.assert_all_read(
+                f"id base exponent modulus\n{comment}\nx 4 13 497\n{comment}\n# 5 3 13\n",
+                f"base exponent modulus #all\n{comment}\n4 13 497\n{comment}\n5 3 13\n",
+            )
+        for row in ["#1 4 13", "#1 4 x 497", f"#one 4 {10**40}"]:
+            self.assert_items_fail("modexp", f"id base exponent modulus\n{row}\n", ["error"], "line 2")
+
+    def test_a_second_reading_draws_a_warning(self):
+        for table, answers, warning in [
+            ("# modulus,exponent,base\n497,13,4\n", "1\n", "line 1: warning: this comment does not set the order"),
+            ("2024 01 15\n" + HEADER + ROWS, "14\n445\n8\n", "line 2: warning: what stands above this header"),
+        ]:
+            status, out, err = run("modexp", table)
+            self.assertEqual((status, out, err.count("\n")), (0, answers, 1))
+            self.assertIn(warning, err)
+        self.assert_all_read(
+            " modulus,exponent,base\n497,13,4\n13,3,5\n",
+            "#2024 01 15\n" + HEADER + ROWS,
+            "# base exponent modulus\n# the modulus, base and exponent\n" + ROWS,
+            "# modulus,exponent,base\n" + HEADER + ROWS,
+        )
+
     def test_titles_and_empty_rows_change_nothing(self):
         titles = ["Modexp test vectors", "Powers,,\n,,", "Year,2024\n\nBy,me", "2024-01-05", '"Big, odd"', 'A 5" disk']
         self.assert_all_read(*(f"{title}\n{HEADER}{ROWS}" for title in titles))
@@ -59,7 +83,6 @@ class Tables(ToolTest):
             "'id','base','exponent','modulus'\n'a, b','4','13','497'\n'c','5','3','13'\n",
             '"modulus,exponent,base"\n"497,13,4"\n"13,3,5",,\n',
             '"id;modulus;exponent;base",\n"a;497;13;4",\n"b;13;3;5",\n',
-            "# base,modulus,exponent\n#base,modulus,exponent\n" + ROWS,
             HEADER + "4,13,497\n\ufeff" + HEADER + "5,3,13\n",
             HEADER + "4,13,497\nid;modulus;base;exponent\n7;13;5;3\n",
         )
@@ -88,6 +111,7 @@ class Tables(ToolTest):
                 )
         self.assert_refused("modexp", "line 1: the header", "x,y,z\nsecond try\n497,13,4\n")
         self.assert_refused("modexp", "does not name the base", "n e m\n")
+        self.assert_refused("modexp", "it has | between its names", "base|exponent|modulus\n4|13|497\n")
         self.assert_refused("modexp", "names the modulus", "base,exponent,modulus,n\n1,2,3,4\n")
         self.assert_refused("modexp", "line 1: the header", "id,left,middle,right\n" + "1,2,3,4\n" * 200)
 
@@ -129,10 +153,13 @@ class Tables(ToolTest):
             self.assertEqual(self.lines(sign, f"{above}name,message,note\nBatch 12,616263,\n"), [signature])
         self.assert_items_fail(sign, "name,message\ndata,zz\n12,616263\n", ["error", signature], "line 2")
         self.assert_items_fail(sign, "name,message\nfirst,616263\nBatch 12\n", [signature, "error"], "found 1")
+        self.assert_items_fail(sign, "name message\ndata 61626\n12 616263\n", ["error", signature], "line 2")
+        self.assertEqual(self.lines(sign, 'note,\tmessage\n,\t,\n"a,b",\t616263\n'), [signature])
         self.assert_items_fail(sign, "hello\n616263\n", ["error", signature], "line 1")
         self.assert_refused(sign, "does not name the message", "id,message text,note\nBatch 12,616263,\n")
         table = f"id,message,signature\n#1,616263,{signature}\n#2,616264,{signature}\n"
-        self.assert_items_fail(verify, table, ["ok", "bad"])
+        for text in [table, table.replace(",", " "), table.replace(",", " ").replace("#2", "#")]:
+            self.assert_items_fail(verify, text, ["ok", "bad"])
 
     def test_whatever_pythons_csv_writer_writes(self):
         rng = random.Random(13)

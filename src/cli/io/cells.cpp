@@ -56,9 +56,9 @@ class Splitter {
   void read_plain() {
     const std::size_t start = at_;
     std::size_t end = start;
-    // Long numbers take the inner loop: from '0' up, only ';' can end a cell.
+    // Long numbers take the inner loop: from '0' to 'z', only ';' can end a cell.
     do {
-      while (end < line_.size() && line_[end] >= '0' && line_[end] != ';') ++end;
+      while (end < line_.size() && line_[end] >= '0' && line_[end] <= 'z' && line_[end] != ';') ++end;
       at_ = end++;
     } while (!at_cell_end());
     add(line_.substr(start, at_ - start));

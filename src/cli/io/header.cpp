@@ -92,7 +92,9 @@ std::optional<Header> Header::parse(std::string_view line, std::span<const Colum
     return parse(line, line[end], columns);
   }
   // A name may hold #, as "Item #" does, so what is plainly a comment is cut first and any other last.
-  const std::string_view uncommented = line.substr(0, std::min(line.find(" # "), line.find("\t# ")));
+  const bool only_spaces = line.find_first_of("\t,;") == std::string_view::npos;
+  const std::string_view uncommented =
+      line.substr(0, std::min(line.find(only_spaces ? " #" : " # "), line.find("\t# ")));
   for (const std::string_view text : {uncommented, line, line.substr(0, line.find('#')), inner}) {
     for (const char separator : {'\t', ',', ';', kBlanks, kAnySeparator}) {
       std::optional<Header> header = parse(text, separator, columns);
@@ -107,6 +109,12 @@ std::optional<Header> Header::parse(std::string_view line, std::span<const Colum
 std::optional<Header> Header::parse(std::string_view line, char separator, std::span<const Column> columns) {
   const Cells cells = split_without_comments(line, separator);
   if (cells.problem != nullptr) return std::nullopt;
+  // In "id,<tab>message" the tab only lines the columns up.
+  const auto ends_in_separator = [](std::string_view cell) { return cell.ends_with(',') || cell.ends_with(';'); };
+  if (separator == '\t' && cells.size() > 1 &&
+      std::all_of(cells.texts.begin(), cells.texts.end() - 1, ends_in_separator)) {
+    return std::nullopt;
+  }
   Header header;
   header.separator_ = separator;
   header.width_ = cells.size();
@@ -167,7 +175,7 @@ std::optional<DoubtfulHeader> DoubtfulHeader::parse(std::string_view line, std::
   const std::string_view text = without_enclosing_quotes(line);
   char separator = kBlanks;
   std::size_t width = 1;
-  for (const char candidate : {'\t', ',', ';'}) {
+  for (const char candidate : {'\t', ',', ';', '|'}) {
     if (const std::size_t size = split_without_comments(text, candidate).size(); size > width) {
       separator = candidate;
       width = size;
@@ -189,9 +197,11 @@ std::optional<DoubtfulHeader> DoubtfulHeader::parse(std::string_view line, std::
     }
   }
   if (long_names < 2 && (has_value || words.size() < 2)) return std::nullopt;
-  return DoubtfulHeader{separator, cells.size(), known_names, long_names >= 2 || known_names >= columns.size(),
-                        "the header " + excerpt_of(line) + " is not understood: " + faults_of(cells, columns) +
-                            "; rename its columns or, if it is a title, start it with #"};
+  const std::string faults = separator == '|' ? "it has | between its names; use commas, semicolons, tabs or spaces"
+                                              : faults_of(cells, columns) + "; rename its columns";
+  return DoubtfulHeader{
+      separator, cells.size(), known_names, long_names >= 2 || known_names >= columns.size(),
+      "the header " + excerpt_of(line) + " is not understood: " + faults + " or, if it is a title, start it with #"};
 }
 
 bool DoubtfulHeader::has_row(std::string_view line) const {

@@ -5,10 +5,13 @@
 #include <stdexcept>
 #include <utility>
 
+#include "cli/io/output.hpp"
+
 namespace gpucrypt::cli {
 namespace {
 
 constexpr std::size_t kMostTitleLines = 100;
+constexpr std::size_t kLongestWord = 30;  // in a title or a comment; a digest is longer
 
 // Skipping such a row as a comment would shift all later answers.
 void refuse_spreadsheet_errors(std::span<const std::string_view> fields) {
@@ -33,13 +36,29 @@ bool is_broken_by_bc(std::string_view text) {
   return text.ends_with('\\') && text.find_first_not_of("0123456789abcdefABCDEFx+- \t,;") == text.size() - 1;
 }
 
+bool is_long_value(std::string_view cell) { return cell.size() > kLongestWord && looks_like_value(cell); }
+
+// Between spaces, a comment may have as many words as the header by chance. So the words themselves decide.
+bool is_data_between_spaces(const Cells& row, const Header& header) {
+  const auto is_value = [](std::string_view field) {
+    return looks_like_value(field.substr(field.starts_with('#') ? 1 : 0));
+  };
+  const std::optional<Fields> fields = header.fields_of(row);
+  if (fields && std::ranges::all_of(*fields, is_value)) return true;
+  if (row.size() == 0 || row.texts.front() == "#") return false;
+  // A damaged row must fail, and not be passed over.
+  const bool numbered = row.texts.front().find_first_not_of("0123456789", 1) == std::string_view::npos;
+  if (header.is_read(0)) return fields && std::ranges::any_of(*fields, is_long_value);
+  return numbered || std::ranges::any_of(row.texts, is_long_value);
+}
+
 // A row that starts with # is data if it has the header's cells, as a row with the id #1 has.
 bool is_comment(const Cells& row, std::string_view line, const Header& header) {
   const std::string_view first = row.size() > 0 ? row.texts.front() : trimmed(line);
   if (!first.starts_with('#') || !spreadsheet_error(first).empty()) return false;
+  if (header.separator() == kBlanks) return !is_data_between_spaces(row, header);
   const bool prose = first == "#" || first.starts_with("# ");
   const bool has_ids = !header.is_read(0);
-  if (prose && header.separator() == kBlanks) return true;  // whose words may be as many as the cells by chance
   if (row.empty_from(1)) return prose || !has_ids || row.size() < header.width();
   if (header.fields_of(row)) return false;
   // A damaged row must fail, and not be passed over.
@@ -72,6 +91,11 @@ std::optional<Fields> fields_in_another_dialect(const Cells& row, std::string_vi
 // "Test data" names a column, but so may any title.
 bool may_be_title(const Header& header) { return header.separator() == kBlanks && header.ignores_columns(); }
 
+// About a line that has another reading than the one taken.
+void warn(std::size_t line, const std::string& text) {
+  write_error("line " + std::to_string(line) + ": warning: " + text + "\n");
+}
+
 [[noreturn]] void refuse(const DoubtfulHeader& header, std::size_t line) {
   throw std::runtime_error("line " + std::to_string(line) + ": " + header.problem);
 }
@@ -95,6 +119,7 @@ void RowReader::read_line() {
     read_bad_line(problem.what());
   }
   if (!values) return;
+  if (trimmed(lines_.text()).size() > 2 * kLongestWord || ++early_items_ > kMostTitleLines) titles_possible_ = false;
   if (!items_begun_) {
     for (Doubt& doubt : doubts_) doubt.has_row |= doubt.header.width == values->size();
     begin_items();
@@ -132,6 +157,7 @@ std::optional<Fields> RowReader::fields_without_header() {
   const std::size_t expected = format_.columns.size();
   refuse_spreadsheet_errors(row.texts);
   if (row.size() > 0 && row.texts.front().starts_with('#')) return std::nullopt;
+  if (row.size() == 0 && !items_begun_) note_header_in_comment();
   // A spreadsheet may hold a whole row in its first cell.
   if (expected > 1 && row.size() == 1 && row.problem == nullptr) row = split(row.texts.front(), {});
   if (row.problem != nullptr) throw BadText(row.problem);
@@ -146,7 +172,8 @@ std::optional<Fields> RowReader::fields_without_header() {
 std::optional<Fields> RowReader::fields_under(const Header& header) {
   const Cells row = split_joining_lines(header);
   const std::string_view line = lines_.text();
-  if (row.empty_from(0) || is_comment(row, line, header)) return std::nullopt;
+  const bool only_separators = line.find_first_not_of(" \t,;") == std::string_view::npos;
+  if (only_separators || row.empty_from(0) || is_comment(row, line, header)) return std::nullopt;
   if (header.in_one_cell()) {
     const Cells outer = split(line, {});
     if (outer.size() == 1 && outer.problem == nullptr) {
@@ -154,7 +181,6 @@ std::optional<Fields> RowReader::fields_under(const Header& header) {
     }
   }
   if (auto fields = header.fields_of(row)) return fields;
-  if (line.find_first_not_of(" \t,;") == std::string_view::npos) return std::nullopt;
   if (auto fields = fields_in_another_dialect(row, line, header)) return fields;
   if (row.problem != nullptr) throw BadText(row.problem);
   throw wrong_count(header.width(), "as in the header", row.size());
@@ -207,14 +233,22 @@ bool RowReader::take_first_header() {
   return header.has_value();
 }
 
+// NumPy's savetxt writes its header so.
+void RowReader::note_header_in_comment() {
+  const std::string_view line = trimmed(lines_.text());
+  if (!line.starts_with('#')) return;
+  const std::optional<Header> header = Header::parse(line.substr(1), format_.columns);
+  if (header && !header->ignores_columns() && !header->has_usual_order()) header_in_comment_ = lines_.first_number();
+}
+
 // As after `cat a b`. A bad row that happens to hold a column's name must not pass for one.
 bool RowReader::take_later_header() {
   const std::optional<Header> header = Header::parse(lines_.text(), format_.columns);
   if (!header) return false;
-  if (items_begun_ && format_.columns.size() == 1) {
+  if ((items_begun_ || may_be_title(*header)) && format_.columns.size() == 1) {
     const bool same_shape =
         header_ && header_->separator() == header->separator() && header_->width() == header->width();
-    if (header->width() > 1 && same_shape && header_->names() != header->names()) return false;
+    if (items_begun_ && header->width() > 1 && same_shape && header_->names() != header->names()) return false;
     if (holds_value(lines_.text(), format_.columns)) return false;
   }
   set_header(*header);
@@ -224,7 +258,12 @@ bool RowReader::take_later_header() {
 void RowReader::set_header(Header header) {
   held_.clear();
   doubts_.clear();
-  items_begun_ |= !may_be_title(header);
+  if (!may_be_title(header)) {
+    if (std::exchange(titles_possible_, false) && early_items_ > 0) {
+      warn(lines_.first_number(), "what stands above this header was answered as items; start a title with #");
+    }
+    items_begun_ = true;
+  }
   header_ = std::move(header);
   header_text_ = lines_.text();
 }
@@ -277,6 +316,9 @@ void RowReader::release_held_lines() {
 void RowReader::begin_items() {
   for (const Doubt& doubt : doubts_) {
     if (doubt.has_row || doubt.header.known_names >= 2) refuse(doubt.header, doubt.line);
+  }
+  if (header_in_comment_ && !header_) {
+    warn(*header_in_comment_, "this comment does not set the order of the columns; without its # it would");
   }
   release_held_lines();
   doubts_.clear();

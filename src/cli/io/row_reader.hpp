@@ -55,6 +55,7 @@ class RowReader {
 
   bool take_first_header();
   bool take_later_header();
+  void note_header_in_comment();
   void set_header(Header header);
   void read_bad_line(std::string problem);
   void hold(Row row);
@@ -69,8 +70,13 @@ class RowReader {
   // About the lines before the first item.
   bool items_begun_ = false;
   std::vector<Row> held_;
-  SecretText open_header_;     // from a line that ends within quotes on
-  std::vector<Doubt> doubts_;  // the latest first
+  SecretText open_header_;                        // from a line that ends within quotes on
+  std::vector<Doubt> doubts_;                     // the latest first
+  std::optional<std::size_t> header_in_comment_;  // its line
+
+  // A title such as 2024 is also a good item, and has been answered by the time that the header comes.
+  bool titles_possible_ = true;  // whether no header has come, and the items were few and short
+  std::size_t early_items_ = 0;
 };
 
 }  // namespace gpucrypt::cli
