@@ -53,6 +53,11 @@ class Digests(KeyTest):
                 pasted = "".join(f"{line}\t{signature}\n" for line in sums.splitlines())
                 self.assertEqual(run(f"{VERIFY} --digests", pasted)[1].split(), [verdict] * len(names))
 
+    def test_lines_that_end_in_zeros_are_not_one_line(self):
+        sums = f"{hashlib.sha256(b'abc').hexdigest()}  name\0" * 2
+        self.assert_items_fail(f"{SIGN} --digests", sums, ["error"], "without --zero")
+        self.assert_items_fail(f"{VERIFY} --digests", f"{sums}\t{self.signature.hex()}", ["error"], "without --zero")
+
     def test_bare_digests_and_tables(self):
         digest, signature = hashlib.sha256(b"abc").hexdigest(), self.signature.hex()
         self.assertEqual(self.lines(f"{SIGN} --digests", f"{digest}\nfile,digest\nmy file,{digest}\n"), [signature] * 2)
@@ -97,6 +102,32 @@ class Files(KeyTest):
         self.output(f"{SIGN} --force --files a")
         self.assertEqual(Path("a.sig").read_bytes(), self.signature)
 
+    def test_no_signature_replaces_what_the_run_reads(self):
+        Path("a").write_text("abc")
+        Path("password").write_text("sesame\n")
+        for name in ["key", "password"]:
+            before = Path(name).read_bytes()
+            arguments = f"{SIGN} --password-file password --force --files a --signature ./{name}"
+            self.assert_items_fail(arguments, "", ["a: error"], f"would replace {name}")
+            self.assertEqual(Path(name).read_bytes(), before)
+        Path("a.sig").write_text("old")
+        self.assert_items_fail(f"{SIGN} --force --files a ./a.sig", "", ["a: ok", "./a.sig: error"], "replaces it")
+        self.assertEqual((Path("a.sig").read_bytes(), Path("a.sig.sig").exists()), (self.signature, False))
+
+    def test_options_and_files_come_in_any_order(self):
+        for name in ["a", "b", "-c"]:
+            Path(name).write_text("abc")
+        for arguments in ["--files --force a b", "a b --files --force", "--force a --files b"]:
+            self.assertEqual(self.lines(f"{SIGN} {arguments}"), ["a: ok", "b: ok"])
+        self.assertEqual(self.lines(f"{SIGN} --files -- -c"), ["-c: ok"])
+        self.assertEqual(Path("-c.sig").read_bytes(), self.signature)
+
+    def test_names_are_taken_as_they_are(self):
+        for name in ["[a,b]", "[]", "a,b", "a b", "a=b", "{}", "rsa", "info"]:
+            Path(name).write_text("616263")
+            self.assertEqual(self.lines(f"{SIGN} '{name}'"), [self.signature.hex()], name)
+            self.assertEqual(self.lines(f"{SIGN} --files '{name}'"), [f"{name}: ok"])
+
     def test_standard_input_and_output(self):
         self.assert_refused(f"{SIGN} --files -", "give one with --signature")
         self.output(f"{SIGN} --files - --signature s", "abc")
@@ -109,6 +140,8 @@ class Files(KeyTest):
             "--digests --files a",
             "--encoding base64 --files a",
             "--signature s",
+            "--files",
+            "a b",
             "--files a b --signature s",
         ]:
             self.assert_refused(f"{SIGN} {options}", "--")

@@ -46,7 +46,7 @@ void set_action(CLI::App& command, std::function<ExitStatus()> action) {
 ExitStatus run_command(int argc, char** argv) {
   CLI::App app("Public-key arithmetic in batches, on GPUs and on the CPU's vector units.", "gpucrypt");
   app.set_version_flag("--version", std::string("gpucrypt ") + version());
-  app.footer("Exit status: 0 all well, 1 an item failed or was bad, 2 the call itself was wrong.");
+  app.footer("Exit status: 0 all well, 1 an item failed or was bad, 2 the run stopped.");
   app.require_subcommand(0, 1);
   for (const auto& [name, definition] : definitions()) definition.define(*app.add_subcommand(name, definition.summary));
   try {
@@ -101,7 +101,13 @@ void add_engine_options(CLI::App& command, EngineOptions& options) {
 }
 
 CLI::Option* add_input_file(CLI::App& command, std::string& path) {
-  return command.add_option("FILE", path, "One item a line (default, or -: standard input)")->type_name("FILE");
+  return command.add_option("FILE", path, "One item a line (default, or -: standard input)")->type_name("");
+}
+
+void add_input_files(CLI::App& command, std::vector<std::string>& paths, const std::string& help) {
+  // As "extra arguments", the one name [a,b] would be split in two. So any number are expected, and fewer are taken.
+  constexpr int kAny = CLI::detail::expected_max_vector_size;
+  command.add_option("FILE", paths, help)->type_name("")->expected(kAny, kAny)->allow_extra_args(false)->take_all();
 }
 
 Column Encodings::column(std::vector<std::string> names) const {

@@ -43,6 +43,7 @@ void add_engine_options(CLI::App& command, EngineOptions& options);
 
 /// Adds the optional FILE of a command that reads lines.
 CLI::Option* add_input_file(CLI::App& command, std::string& path);
+void add_input_files(CLI::App& command, std::vector<std::string>& paths, const std::string& help);
 
 /// How a command's byte strings are written.
 struct Encodings {

@@ -16,7 +16,7 @@ struct OptionEntry {
   std::string words;  // those that it takes, between spaces
 
   [[nodiscard]] bool positional() const { return !name.starts_with('-'); }
-  [[nodiscard]] bool takes_file() const { return value == "FILE" || value == "KEY"; }
+  [[nodiscard]] bool takes_file() const { return name == "FILE" || value == "FILE" || value == "KEY"; }
 };
 
 struct CommandEntry {
@@ -39,7 +39,7 @@ void list_commands(const CLI::App& app, const std::string& path, std::vector<Com
     const std::size_t brace = type.find('{');
     const std::string words = brace == std::string::npos ? "" : type.substr(brace + 1, type.find('}') - brace - 1);
     command.options.push_back({option->get_name(), option->get_description(), option->get_required(),
-                               option->get_allow_extra_args(), type, replaced(words, ",", " ")});
+                               option->get_items_expected_max() > 1, type, replaced(words, ",", " ")});
   }
   all.push_back(command);
   for (const CLI::App* child : command.commands) list_commands(*child, path + " " + child->get_name(), all);
@@ -102,7 +102,7 @@ All went well.
 An item failed, or a signature was bad.
 .TP
 2
-The call itself was wrong, a header was not understood, or a back end failed.
+The run stopped: a wrong option, key or header, a failed back end, or too little memory or disk.
 .SH EXAMPLES
 .EX
 echo 4 13 497 | gpucrypt modexp

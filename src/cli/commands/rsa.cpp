@@ -29,6 +29,8 @@ struct RsaArguments {
   bool digests = false;
   Encodings encodings{};
   std::string input{};
+  std::vector<std::string> inputs{};  // of sign and verify, until sort_inputs()
+  bool whole_files = false;
   SignedFiles files{};
 
   std::size_t bits = 0;
@@ -125,6 +127,22 @@ Column message_column(const RsaArguments& arguments) {
   if (arguments.digests)
     return arguments.encodings.column({"digest", "digests", "hash", "checksum", "message", "msg", "m"});
   return arguments.encodings.column({"message", "messages", "msg", "plaintext", "data", "m"});
+}
+
+// The files that are named are signed whole, or else there is one, which holds the items.
+RsaArguments sort_inputs(RsaArguments arguments) {
+  if (arguments.whole_files) {
+    if (arguments.inputs.empty()) throw std::invalid_argument("--files needs the name of a file, or -");
+    arguments.files.paths = arguments.inputs;
+    arguments.files.key_files = {arguments.key};
+    if (arguments.password_file) arguments.files.key_files.push_back(*arguments.password_file);
+  } else if (arguments.inputs.size() > 1) {
+    throw std::invalid_argument("the items come from one file, so '" + arguments.inputs[1] +
+                                "' is one too many; --files takes each file as a whole");
+  } else if (!arguments.inputs.empty()) {
+    arguments.input = arguments.inputs.front();
+  }
+  return arguments;
 }
 
 ExitStatus rsa_sign(const RsaArguments& arguments) {
@@ -224,7 +242,7 @@ enum class Needs : std::uint8_t { public_key, private_key };
 CLI::App& add_rsa_command(CLI::App& rsa, const std::string& name, ExitStatus (*action)(const RsaArguments&),
                           const std::string& summary) {
   CLI::App& command = *rsa.add_subcommand(name, summary);
-  set_action(command, [action] { return action(rsa_arguments); });
+  set_action(command, [action] { return action(sort_inputs(rsa_arguments)); });
   return command;
 }
 
@@ -272,7 +290,6 @@ void define_batch(CLI::App& command, Needs needs, const std::vector<std::string>
   }
   add_encoding(command, rsa_arguments.encodings);
   add_engine_options(command, rsa_arguments.engine);
-  add_input_file(command, rsa_arguments.input);
 }
 
 void define_signatures(CLI::App& command, Needs needs) {
@@ -284,12 +301,11 @@ void define_signatures(CLI::App& command, Needs needs) {
       signs ? "For pss, in bytes (default: the digest's length)" : "For pss, in bytes (default: any)");
   CLI::Option* digests = command.add_flag("--digests", rsa_arguments.digests,
                                           "Lines hold a digest, or a line of sha256sum, in place of the message");
-  CLI::Option* files = command
-                           .add_option("--files", rsa_arguments.files.paths,
-                                       signs ? "Sign each of these files whole, into FILE.sig"
-                                             : "Verify each of these files whole, by FILE.sig")
-                           ->type_name("FILE")
-                           ->excludes(digests, "FILE", "--encoding");
+  CLI::Option* files =
+      command.add_flag("--files", rsa_arguments.whole_files,
+                       signs ? "Sign each FILE whole, into FILE.sig" : "Verify each FILE whole, by FILE.sig");
+  files->excludes(digests, "--encoding");
+  add_input_files(command, rsa_arguments.inputs, "One item a line (default, or -: standard input), unless --files");
   command.add_option("--signature", rsa_arguments.files.signature, "For a single file, the name in place of FILE.sig")
       ->type_name("FILE")
       ->needs(files);
@@ -300,6 +316,7 @@ void define_signatures(CLI::App& command, Needs needs) {
 
 void define_encryption(CLI::App& command, Needs needs) {
   define_batch(command, needs, {"oaep", "pkcs1", "raw"});
+  add_input_file(command, rsa_arguments.input);
   command.add_option("--label", rsa_arguments.label, "For oaep (default: none)")->type_name("HEX");
   add_output_encoding(command, rsa_arguments.encodings);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <stdexcept>
 #include <variant>
 
@@ -43,6 +44,34 @@ std::vector<SignedFile> listed(const SignedFiles& files) {
     all.push_back({path, files.signature.value_or(path + ".sig")});
   }
   return all;
+}
+
+// Not even --force lets a signature take the place of what the run reads.
+void require_no_loss(const SignedFile& file, const SignedFiles& files) {
+  std::error_code missing;
+  if (std::filesystem::equivalent(file.path, file.signature_path, missing)) {
+    throw std::invalid_argument("the signature of " + file.path + " would replace that file");
+  }
+  for (const std::string& key_file : files.key_files) {
+    if (std::filesystem::equivalent(key_file, file.signature_path, missing)) {
+      throw std::invalid_argument("the signature of " + file.path + " would replace " + key_file);
+    }
+  }
+}
+
+// `--force --files *` also names the old signatures. One that is about to change would get a signature that is bad.
+void refuse_replaced_files(std::vector<SignedFile>& all) {
+  std::error_code missing;
+  std::set<std::filesystem::path> replaced;
+  for (const SignedFile& file : all) {
+    if (file.problem.empty()) replaced.insert(std::filesystem::canonical(file.signature_path, missing));
+  }
+  for (SignedFile& file : all) {
+    const std::filesystem::path path = std::filesystem::canonical(file.path, missing);
+    if (file.problem.empty() && !path.empty() && replaced.contains(path)) {
+      file.problem = file.path + " is not signed, since this run replaces it with a new signature";
+    }
+  }
 }
 
 Batch batch_of(const std::vector<SignedFile>& all, Bytes SignedFile::* member) {
@@ -86,14 +115,14 @@ ExitStatus sign_files(const Engine& engine, const rsa::PrivateKey& key, const rs
   rsa::sign_digests(engine, key, scheme, {}, signatures, options);  // a fault of the call shows before the hashing
   for (SignedFile& file : all) {
     file.attempt([&] {
-      std::error_code missing;
-      if (std::filesystem::equivalent(file.path, file.signature_path, missing)) {
-        throw std::invalid_argument("the signature of " + file.path + " would replace that file");
+      if (!to_output) {
+        require_no_loss(file, files);
+        require_replaceable(file.signature_path, files.force);
       }
-      if (!to_output) require_replaceable(file.signature_path, files.force);
       file.digest = digest_of_file(file.path, hash_of(scheme));
     });
   }
+  if (!to_output) refuse_replaced_files(all);
   rsa::sign_digests(engine, key, scheme, batch_of(all, &SignedFile::digest), signatures, options);
   for (std::size_t i = 0; i < all.size(); ++i) {
     all[i].attempt([&] {

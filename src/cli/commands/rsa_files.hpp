@@ -15,6 +15,8 @@ struct SignedFiles {
   /// For a single file. Otherwise the signature of PATH is PATH.sig.
   std::optional<std::string> signature{};
   bool force = false;
+  /// The key and its password, which no signature may replace.
+  std::vector<std::string> key_files{};
 };
 
 rsa::Hash hash_of(const rsa::SignatureScheme& scheme);

@@ -51,6 +51,10 @@ Bytes digest_of_file(const std::string& path, rsa::Hash hash) {
 }
 
 std::optional<SecretBytes> parse_checksum_line(std::string_view line, rsa::Hash hash) {
+  // All the lines after the first would pass for its file's name.
+  if (line.find('\0') != std::string_view::npos) {
+    throw BadText("the line holds a zero byte; make the digests without --zero, and save them as UTF-8");
+  }
   if (line.starts_with('\\')) line.remove_prefix(1);  // which says that the name has escapes
   const std::string_view first = line.substr(0, line.find(' '));
   const std::string_view rest = line.substr(first.size());
