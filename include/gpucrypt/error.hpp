@@ -49,6 +49,8 @@ enum class Status : std::uint8_t {
   no_plan,
   abandoned,       ///< A queued request was given up before its result came.
   engine_failure,  ///< The batch of a queued request failed as a whole, where a direct call would have thrown.
+  no_inverse,
+  not_prime,
 };
 
 /// A short sentence, such as "the modulus is 0".

@@ -30,6 +30,10 @@ std::string_view describe(Status status) noexcept {
       return "the request was abandoned";
     case Status::engine_failure:
       return "the engine could not compute the request";
+    case Status::no_inverse:
+      return "the number has no inverse";
+    case Status::not_prime:
+      return "the number is not prime";
   }
   return "unknown status";
 }
