@@ -71,7 +71,9 @@ void Linger::depart(const Kind& kind, std::size_t waiting, Instant oldest, Insta
   const std::size_t place = place_of(kind);
   if (place == histories_.size()) return;
   History& history = histories_[place];
-  const bool kept_coming = oldest >= history.retry_at && now - history.last_arrival <= history.last_arrival - oldest;
+  // On a crowded core the worker comes late, which says nothing of the arrivals.
+  const Duration silence = std::min(now, oldest + max_wait_) - history.last_arrival;
+  const bool kept_coming = oldest >= history.retry_at && silence <= history.last_arrival - oldest;
   if (waiting >= std::max<std::size_t>(full_, 2) || (waiting >= std::max<std::size_t>(fewest_, 2) && kept_coming)) {
     history.credit = std::min(history.credit + 1, kMostCredit);
     history.failures = 0;

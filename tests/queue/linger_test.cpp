@@ -170,6 +170,24 @@ TEST(QueueLinger, TheTimeThatACallerComputesIsNoGapAndKindsAreApart) {
   EXPECT_FALSE(backlog.expects_company(request->kind(), now + 1s));
 }
 
+// As on a core that other programs share: the server runs in short turns, and so does the worker.
+TEST(QueueLinger, AWorkerThatComesLateDoesNotEndIt) {
+  const auto request = detail::QueueAccess::state(cube_request(2));
+  detail::Backlog backlog(kLingering);
+  Instant now = Simulation::kStart;
+  for (int turn = 0; turn < 20; ++turn) {
+    const detail::Entry entry{.request = request, .submission = nullptr};
+    for (int i = 0; i < 7; ++i) {
+      detail::Entries one = {entry};
+      backlog.add(request->kind(), one, now += 200us);
+    }
+    EXPECT_EQ(backlog.lingers(entry, now), turn > 0) << turn;
+    now += 10ms;
+    backlog.take(*backlog.next(now, Activity::idle, 8, [](const auto& line) { return line.size(); }), now,
+                 Activity::idle);
+  }
+}
+
 // With real threads, and a max_wait that nobody lives to see.
 TEST(QueueLinger, NoRequestIsLeftWaiting) {
   Queue queue(cpu_engine(2), {.max_wait = kNever, .linger = true});
