@@ -29,6 +29,25 @@ TEST(SelfTest, PassesThePlainVersionAndCatchesAFlipInAnyResult) {
   });
 }
 
+template <class Op>
+bool notices_a_zero(const typename Op::Shape& shape, std::size_t lane) {
+  return !passes_self_test<Op>(shape, lane + 1, [&](const auto& same, auto items) {
+    Op::reference(same, items);
+    std::ranges::fill(items[lane].output(), 0);
+  });
+}
+
+TEST(SelfTest, CatchesALaneWhosePowersAreAllZero) {
+  for (const std::size_t bytes : {32, 64, 96, 128}) {
+    for (std::size_t lane = 0; lane < 16; ++lane) {
+      SCOPED_TRACE(testing::Message() << bytes << " bytes, lane " << lane);
+      EXPECT_TRUE(notices_a_zero<FixedWindow>({bytes, 8}, lane));
+      EXPECT_TRUE(notices_a_zero<FixedWindow>({bytes, 16, true}, lane));
+      EXPECT_EQ(notices_a_zero<PlannedPower>({bytes, 1}, lane), lane != 2) << "only the third has no inverse";
+    }
+  }
+}
+
 TEST(SelfTest, HasSamplesOfBothOutcomes) {
   Samples<Crt> keys({.modulus_bytes = 128, .prime_bytes = 64}, 2);
   Crt::reference(keys.shape(), keys.items());

@@ -29,10 +29,9 @@ const OddModulus& sample_modulus(std::size_t bytes, bool is_first, SampleArena& 
   return is_first ? *arena.shared<OddModulus*>(make) : *make();
 }
 
-// The second and third are the extremes.
-ByteView sample_base(const OddModulus& modulus, std::size_t which, SampleArena& arena) {
-  if (which == 1 || which == 2) return arena.make<Bytes>(modulus.bytes(), which == 1 ? 0xff : 0);
-  return arena.arbitrary_bytes(modulus.bytes());
+// The second is the largest. None is zero, whose power a faulty lane would get right too.
+Bytes& sample_base(const OddModulus& modulus, std::size_t which, SampleArena& arena) {
+  return which == 1 ? arena.make<Bytes>(modulus.bytes(), 0xff) : arena.arbitrary_bytes(modulus.bytes());
 }
 
 bool has_inverse(ByteView number, const OddModulus& modulus) {
@@ -77,8 +76,10 @@ void PlannedPower::reference(const Shape& /*shape*/, std::span<Item> items) {
 
 PlanItem PlannedPower::sample(const Shape& shape, std::size_t which, SampleArena& arena) {
   const OddModulus& modulus = sample_modulus(shape.modulus_bytes, true, arena);
-  ByteView base = sample_base(modulus, which, arena);
-  while (which == 0 && !has_inverse(base, modulus)) base = sample_base(modulus, which, arena);
+  // An item without an inverse has no power to compare, so only the third is one.
+  Bytes& base = sample_base(modulus, which, arena);
+  while (!has_inverse(base, modulus)) base = arena.arbitrary_bytes(base.size());
+  if (which == 2) std::ranges::fill(base, 0);
   const auto plan = [&] { return shape.steps != 0 ? plan_cmm_sdr(kSampleExponent) : plan_binary_rtl(kSampleExponent); };
   return {.base = base, .plan = &arena.shared<Plan>(plan), .modulus = &modulus};
 }
