@@ -43,6 +43,7 @@ void Buffer::keep(std::shared_ptr<const DeviceCopy> copy) const {
 }
 
 std::uint8_t* start_on_host(const BufferColumn& column, bool is_output) {
+  if (column.buffer == nullptr) return nullptr;
   Buffer& buffer = *column.buffer;
   return (is_output ? buffer.room_on_host().data() : const_cast<std::uint8_t*>(buffer.read().data())) + column.offset;
 }

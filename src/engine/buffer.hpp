@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "gpucrypt/bytes.hpp"
 #include "gpucrypt/engine.hpp"
@@ -15,23 +16,26 @@ namespace gpucrypt {
 /// A buffer's bytes on a GPU. They are wiped when it goes.
 class DeviceCopy {
  public:
-  DeviceCopy() = default;
+  /// It keeps alive the engine whose device it lies on.
+  explicit DeviceCopy(Engine engine) : engine_(std::move(engine)) {}
   DeviceCopy(const DeviceCopy&) = delete;
   DeviceCopy& operator=(const DeviceCopy&) = delete;
   virtual ~DeviceCopy() = default;
 
   /// Throws ErrorCode::device_failure if the device is lost.
   virtual void download(std::span<std::uint8_t> bytes) const = 0;
+
+ private:
+  Engine engine_;
 };
 
 /// Bytes that are written once, and lie on the host, on a GPU, or on both. They are secret, and are wiped everywhere
-/// when it goes. Once it is written, threads may share it.
+/// when it goes. Once it is written, threads and engines may share it.
 class Buffer {
  public:
   /// For an operation's results. Until one has written it whole, it cannot be read.
-  Buffer(const Engine& engine, std::size_t bytes) : engine_(engine), size_(bytes) {}
-  Buffer(const Engine& engine, SecretBytes contents)
-      : engine_(engine), size_(contents.size()), host_(std::move(contents)), is_on_host_(true) {}
+  explicit Buffer(std::size_t bytes) : size_(bytes) {}
+  explicit Buffer(SecretBytes contents) : size_(contents.size()), host_(std::move(contents)), is_on_host_(true) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool is_on_host() const;
@@ -52,7 +56,6 @@ class Buffer {
   void keep(std::shared_ptr<const DeviceCopy> copy) const;
 
  private:
-  Engine engine_;  // whose devices must outlive the copy
   std::size_t size_;
   mutable std::mutex mutex_;
   mutable SecretBytes host_;
@@ -60,7 +63,8 @@ class Buffer {
   mutable std::shared_ptr<const DeviceCopy> device_copy_;
 };
 
-/// Item i of a column lies at offset + i * stride. With a stride of 0, all items share one value.
+/// Item i of a column lies at offset + i * stride. With a stride of 0, all items share one value. A column needs
+/// no buffer if it has no width, or is randomness to be drawn.
 struct BufferColumn {
   /// Offsets and strides are multiples of this, and a kernel may touch an item's padding up to the next.
   static constexpr std::size_t kAlignment = 16;
@@ -73,7 +77,8 @@ struct BufferColumn {
   std::size_t stride = 0;
 };
 
-/// Where a column's first item lies on the host, or for an output is to be written. An input's bytes must not change.
+/// Where a column's first item lies on the host, or for an output is to be written. Null if it has no buffer. An
+/// input's bytes must not change.
 std::uint8_t* start_on_host(const BufferColumn& column, bool is_output);
 
 }  // namespace gpucrypt

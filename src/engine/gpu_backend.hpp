@@ -47,8 +47,8 @@ class GpuRunner : public Runner<Op> {
   [[nodiscard]] virtual std::vector<KernelChoice> kernel_choices(const Shape& /*shape*/) const { return {}; }
 
   /// As run(), with each of Op's columns in a buffer. It leaves on a device what fits there. Returns false, and does
-  /// nothing, if it takes its items from the host alone.
-  virtual bool run_in_buffers(const Shape& /*shape*/, std::size_t /*items*/,
+  /// nothing, if it takes its items from the host alone. `engine` is this runner's own.
+  virtual bool run_in_buffers(const Engine& /*engine*/, const Shape& /*shape*/, std::size_t /*items*/,
                               std::span<const BufferColumn> /*columns*/) {
     return false;
   }

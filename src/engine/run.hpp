@@ -77,20 +77,24 @@ void run_in_slices(EngineCore& engine, const typename Op::Shape& shape, std::siz
                                        [&](std::span<typename Op::Item> items) { run<Op>(engine, items); });
 }
 
-/// A BufferColumn for each of Op::columns(), all of which have a width.
+/// A BufferColumn for each of Op::columns(), none of which varies in length.
 template <class Op>
 using BufferColumns = std::array<BufferColumn, std::tuple_size_v<decltype(Op::columns({}))>>;
 
 /// `count` >= 1 items of a ShapedOperation whose columns lie in buffers. Each result has a new buffer to itself. If an
 /// operand lies on a GPU alone, the work goes there; and results stay where they are computed.
 template <class Op>
-void run_in_buffers(EngineCore& engine, const typename Op::Shape& shape, std::size_t count,
+void run_in_buffers(const Engine& handle, const typename Op::Shape& shape, std::size_t count,
                     const BufferColumns<Op>& places) {
   using Item = typename Op::Item;
+  static_assert(!requires(Item item) { item.faulty; }, "results in buffers are never tried again");
+  EngineCore& engine = EngineCore::enter(handle);
   const auto columns = Op::columns(shape);
   Workload work = Op::workload(shape, count);
   for (std::size_t c = 0; c < columns.size(); ++c) {
     [[maybe_unused]] const auto [buffer, offset, stride] = places[c];
+    assert(buffer != nullptr || (stride == 0 && (columns[c].width == 0 || columns[c].role == Role::randomness)));
+    if (buffer == nullptr) continue;
     assert((offset | stride) % BufferColumn::kAlignment == 0);
     assert(offset + (count - 1) * stride + BufferColumn::stride_for(columns[c].width) <= buffer->size());
     work.has_data_on_gpu |= !columns[c].is_output() && !buffer->is_on_host();
@@ -109,12 +113,12 @@ void run_in_buffers(EngineCore& engine, const typename Op::Shape& shape, std::si
       declassify_results<Op>(shape, items);
     });
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      if (columns[c].is_output()) places[c].buffer->written();
+      if (columns[c].is_output() && places[c].buffer != nullptr) places[c].buffer->written();
     }
   };
   const auto on_gpu = [&](const GpuBackend& gpu) {
     GpuRunner<Op>* runner = gpu.find<Op>();
-    if (runner != nullptr && !runner->run_in_buffers(shape, count, places)) from_host(gpu);
+    if (runner != nullptr && !runner->run_in_buffers(handle, shape, count, places)) from_host(gpu);
     return runner != nullptr;
   };
   engine.dispatch(work, std::cref(on_gpu), std::cref(from_host));

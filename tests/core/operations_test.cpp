@@ -127,7 +127,7 @@ TEST_P(AnyOperation, IsSlicedCountedAndRetriedThoughItHasNoRunner) {
 }
 
 TEST(Buffer, CannotBeReadBeforeItIsWritten) {
-  Buffer buffer(Engine(), 16);
+  Buffer buffer(16);
   static_cast<void>(buffer.room_on_host());
   EXPECT_TRUE(throws([&] { return buffer.read(); }, ErrorCode::invalid_argument, "never computed"));
 }

@@ -2,10 +2,13 @@
 #include <gtest/gtest.h>
 
 #include <deque>
+#include <memory>
+#include <set>
 
 #include "engine/run.hpp"
 #include "ntru/polynomials.hpp"
 #include "primitives/ntru/operations.hpp"
+#include "primitives/ntru/params.hpp"
 #include "support/backends.hpp"
 #include "support/errors.hpp"
 #include "support/own_process.hpp"
@@ -22,15 +25,15 @@ class Chain {
       const Bytes bytes = random.bytes(count * kStride);
       return SecretBytes(bytes.begin(), bytes.end());
     };
-    links_.emplace_back(engine, fill(1));
-    links_.emplace_back(engine, fill(items));
+    links_.emplace_back(fill(1));
+    links_.emplace_back(fill(items));
   }
 
   const Buffer& extend() {
     Buffer& a = links_.back();
-    Buffer& product = links_.emplace_back(engine_, items_ * kStride);
-    run_in_buffers<ntru::Convolve>(EngineCore::enter(engine_), kShape, items_,
-                                   {{{&a, 0, kStride}, {&links_[0]}, {&links_[0]}, {&product, 0, kStride}}});
+    Buffer& product = links_.emplace_back(items_ * kStride);
+    run_in_buffers<ntru::Convolve>(engine_, kShape, items_,
+                                   {{{&a, 0, kStride}, {&links_[0]}, {}, {&product, 0, kStride}}});
     return product;
   }
 
@@ -57,6 +60,13 @@ class Chain {
   std::deque<Buffer> links_;
 };
 
+// A constant polynomial.
+Buffer three() { return Buffer(SecretBytes{3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}); }
+
+void square(const Engine& engine, Buffer& from, Buffer& to) {
+  run_in_buffers<ntru::Convolve>(engine, {.n = 8, .log_q = 16, .ternary = false}, 1, {{{&from}, {&from}, {}, {&to}}});
+}
+
 class Buffers : public BackendTest {};
 GPUCRYPT_ON_EVERY_BACKEND(Buffers);
 
@@ -68,6 +78,55 @@ TEST_P(Buffers, CarryResultsToTheNextOperationWhereTheyWereComputed) {
   chain.expect_right();
   EXPECT_EQ(first.is_on_host(), !on_cuda()) << "it was never fetched";
   EXPECT_EQ(items_run(), 2 * 37);
+}
+
+TEST_P(Buffers, LeaveRandomnessToBeDrawnAndMayBeEmpty) {
+  constexpr std::size_t kItems = 3;
+  const ntru::PrivateKey key = ntru::PrivateKey::generate(ntru::Params::hps2048509);
+  const KemSet& set = ntru::kem_set(key.params());
+  const std::size_t stride = BufferColumn::stride_for(set.packed_bytes);
+  const ntru::PublicKey public_key = key.public_key();
+  SecretBytes padded(public_key.encoded().begin(), public_key.encoded().end());
+  padded.resize(stride);
+  Buffer shared(padded);
+  Buffer secrets(kItems * kKemSecretBytes);
+  Buffer ciphertexts(kItems * stride);
+  run_in_buffers<ntru::Encapsulate>(engine(), set, kItems,
+                                    {{{&shared}, {}, {&secrets, 0, kKemSecretBytes}, {&ciphertexts, 0, stride}}});
+  std::set<Bytes> different;
+  for (std::size_t i = 0; i < kItems; ++i) {
+    const Bytes secret = copy_of(secrets.read().subspan(i * kKemSecretBytes, kKemSecretBytes));
+    const Results received = ntru::decapsulate(Engine({.backend = Backend::reference}), key,
+                                               {ciphertexts.read().subspan(i * stride, set.packed_bytes)});
+    EXPECT_EQ(copy_of(received.at(0)), secret);
+    different.insert(secret);
+  }
+  EXPECT_EQ(different.size(), kItems);
+
+  Buffer x = three();
+  Buffer no_addend(SecretBytes{});
+  Buffer nine(16);
+  run_in_buffers<ntru::Convolve>(engine(), {.n = 8, .log_q = 16, .ternary = false}, 1,
+                                 {{{&x}, {&x}, {&no_addend}, {&nine}}});
+  EXPECT_EQ(nine.read()[0], 9);
+}
+
+TEST(CudaBuffers, KeepTheEngineWhoseDeviceHoldsThem) {
+  if (!cuda_problem().empty()) GTEST_SKIP() << cuda_problem();
+  auto part_of_engine = std::make_shared<int>();
+  const std::weak_ptr<int> watch = part_of_engine;
+  {
+    Buffer x = three();
+    {
+      Buffer nine(16);
+      square(Engine({.backend = Backend::cuda, .log = [kept = std::move(part_of_engine)](std::string_view) {}}), x,
+             nine);
+      ASSERT_FALSE(watch.expired());
+      EXPECT_EQ(nine.read()[0], 9);
+    }
+    EXPECT_FALSE(watch.expired()) << "the operand has a copy there too";
+  }
+  EXPECT_TRUE(watch.expired());
 }
 
 TEST(CudaBuffers, StayOnTheHostIfTheDeviceHasNoRoom) {
@@ -86,16 +145,12 @@ TEST(CudaBuffers, DecideWhereTheNextOperationRuns) {
   if (!cuda_problem().empty()) GTEST_SKIP() << cuda_problem();
   const Engine demanding({.backend = Backend::cuda});
   const Engine automatic({.threads = 1});
-  const Convolution shape{.n = 8, .log_q = 16, .ternary = false};
-  Buffer x(demanding, SecretBytes{3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
-  const auto square = [&](const Engine& engine, Buffer& from, Buffer& to) {
-    run_in_buffers<ntru::Convolve>(EngineCore::enter(engine), shape, 1, {{{&from}, {&from}, {&from}, {&to}}});
-  };
+  Buffer x = three();
   std::deque<Buffer> powers;
-  square(demanding, x, powers.emplace_back(demanding, 16));
-  square(automatic, x, powers.emplace_back(automatic, 16));
+  square(demanding, x, powers.emplace_back(16));
+  square(automatic, x, powers.emplace_back(16));
   EXPECT_EQ(automatic.counters().cuda_items, 0);
-  square(automatic, powers[0], powers.emplace_back(automatic, 16));
+  square(automatic, powers[0], powers.emplace_back(16));
   EXPECT_EQ(automatic.counters().cuda_items, 1);
   EXPECT_EQ(powers[2].read()[0], 81);
 }

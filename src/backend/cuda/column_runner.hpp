@@ -37,7 +37,8 @@ class ColumnRunner : public GpuRunner<Op> {
 
   void run(const Shape& shape, std::span<Item> items) override { run_items(shape, items, nullptr); }
 
-  bool run_in_buffers(const Shape& shape, std::size_t items, std::span<const BufferColumn> places) override {
+  bool run_in_buffers(const Engine& engine, const Shape& shape, std::size_t items,
+                      std::span<const BufferColumn> places) override {
     const Columns columns = Op::columns(shape);
     Device& device = device_for(devices_, places);
     std::array<std::shared_ptr<const ResidentCopy>, kColumns> copies;
@@ -45,8 +46,12 @@ class ColumnRunner : public GpuRunner<Op> {
     for (std::size_t c = 0; c < kColumns; ++c) {
       const auto [buffer, offset, stride] = places[c];
       const bool is_output = columns[c].is_output();
-      copies[c] = is_output ? ResidentCopy::reserve(devices_, device, buffer->size())
-                            : ResidentCopy::of(*buffer, devices_, device);
+      if (buffer == nullptr) {
+        sources[c].is_drawn = columns[c].role == Role::randomness;
+        continue;
+      }
+      copies[c] = is_output ? ResidentCopy::reserve(engine, devices_, device, buffer->size())
+                            : ResidentCopy::of(*buffer, engine, devices_, device);
       sources[c] = {.first = copies[c] ? copies[c]->data() + offset : start_on_host(places[c], is_output),
                     .stride = stride,
                     .is_resident = copies[c] != nullptr,
@@ -55,7 +60,7 @@ class ColumnRunner : public GpuRunner<Op> {
     ColumnJob job(*this, shape, columns, sources, {}, items, /*is_test=*/false);
     devices_.run(job, &device);
     for (std::size_t c = 0; c < kColumns; ++c) {
-      if (columns[c].is_output()) places[c].buffer->written(copies[c]);
+      if (columns[c].is_output() && places[c].buffer != nullptr) places[c].buffer->written(copies[c]);
     }
     return true;
   }

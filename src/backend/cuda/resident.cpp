@@ -11,7 +11,9 @@ namespace gpucrypt::cuda {
 namespace {
 
 // Few sizes of block, so that they share slabs, with at most an eighth wasted.
-std::size_t block_for(std::size_t bytes) { return round_up(bytes, std::max(std::bit_floor(bytes) / 8, kAlignment)); }
+std::size_t block_for(std::size_t bytes) {
+  return round_up(std::max(bytes, kAlignment), std::max(std::bit_floor(bytes) / 8, kAlignment));
+}
 
 // Each byte is an item.
 class TransferJob final : public Job {
@@ -55,8 +57,9 @@ std::shared_ptr<const ResidentCopy> copy_of(const Buffer& buffer) {
 
 }  // namespace
 
-ResidentCopy::ResidentCopy(DeviceSet& devices, Device& device, std::size_t bytes)
-    : devices_(devices),
+ResidentCopy::ResidentCopy(const Engine& engine, DeviceSet& devices, Device& device, std::size_t bytes)
+    : DeviceCopy(engine),
+      devices_(devices),
       device_(device),
       bytes_(block_for(bytes)),
       memory_(device.context(), bytes_),
@@ -67,20 +70,22 @@ ResidentCopy::ResidentCopy(DeviceSet& devices, Device& device, std::size_t bytes
 ResidentCopy::~ResidentCopy() { device_.resident_bytes -= bytes_; }
 
 // Callers who race here can each pass the limit once.
-std::shared_ptr<const ResidentCopy> ResidentCopy::reserve(DeviceSet& devices, Device& device, std::size_t bytes) {
+std::shared_ptr<const ResidentCopy> ResidentCopy::reserve(const Engine& engine, DeviceSet& devices, Device& device,
+                                                          std::size_t bytes) {
   try {
     device.review_memory();
     if (device.resident_bytes + block_for(bytes) > Device::kWorkspaces * device.workspace_bytes()) return nullptr;
-    return std::make_shared<const ResidentCopy>(devices, device, bytes);
+    return std::make_shared<const ResidentCopy>(engine, devices, device, bytes);
   } catch (const Error&) {
     return nullptr;  // if memory was not the trouble, the job will meet it too, and report it
   }
 }
 
-std::shared_ptr<const ResidentCopy> ResidentCopy::of(const Buffer& buffer, DeviceSet& devices, Device& device) {
+std::shared_ptr<const ResidentCopy> ResidentCopy::of(const Buffer& buffer, const Engine& engine, DeviceSet& devices,
+                                                     Device& device) {
   if (auto copy = copy_of(buffer); copy && &copy->device_ == &device) return copy;
   const ByteView bytes = buffer.read();
-  auto copy = reserve(devices, device, bytes.size());
+  auto copy = reserve(engine, devices, device, bytes.size());
   if (!copy) return nullptr;
   TransferJob job(copy->data(), bytes, {});
   devices.run(job, &device);
@@ -104,6 +109,7 @@ Device& device_for(DeviceSet& devices, std::span<const BufferColumn> columns) {
     return std::ranges::count(devices.devices(), device) != 0 && !devices.is_given_up(*device);
   };
   for (const BufferColumn& column : columns) {
+    if (column.buffer == nullptr) continue;
     if (const auto copy = copy_of(*column.buffer); copy && is_usable(&copy->device())) return copy->device();
   }
   return *std::ranges::min(devices.devices(), {}, [&](Device* device) {

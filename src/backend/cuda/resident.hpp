@@ -14,16 +14,18 @@
 
 namespace gpucrypt::cuda {
 
-/// Its copies to and from the host are checksummed, as any job's are.
+/// Its copies to and from the host are checksummed, as any job's are. `devices` are always those of `engine`.
 class ResidentCopy final : public DeviceCopy {
  public:
   /// Room for so many bytes, or null if the device has none. Resident copies together take at most as much as the
   /// device's workspaces may.
-  static std::shared_ptr<const ResidentCopy> reserve(DeviceSet& devices, Device& device, std::size_t bytes);
+  static std::shared_ptr<const ResidentCopy> reserve(const Engine& engine, DeviceSet& devices, Device& device,
+                                                     std::size_t bytes);
   /// The buffer's copy on this device, which is uploaded if need be. Null if there is no room.
-  static std::shared_ptr<const ResidentCopy> of(const Buffer& buffer, DeviceSet& devices, Device& device);
+  static std::shared_ptr<const ResidentCopy> of(const Buffer& buffer, const Engine& engine, DeviceSet& devices,
+                                                Device& device);
 
-  ResidentCopy(DeviceSet& devices, Device& device, std::size_t bytes);
+  ResidentCopy(const Engine& engine, DeviceSet& devices, Device& device, std::size_t bytes);
   ~ResidentCopy() override;
 
   [[nodiscard]] std::uint8_t* data() const { return memory_.data(); }

@@ -50,8 +50,9 @@ class ConvolutionRunner final : public ColumnRunner<Convolve> {
  public:
   using ColumnRunner::ColumnRunner;
 
-  bool run_in_buffers(const Shape& shape, std::size_t items, std::span<const BufferColumn> places) override {
-    return shape.method != ConvolutionMethod::sparse && ColumnRunner::run_in_buffers(shape, items, places);
+  bool run_in_buffers(const Engine& engine, const Shape& shape, std::size_t items,
+                      std::span<const BufferColumn> places) override {
+    return shape.method != ConvolutionMethod::sparse && ColumnRunner::run_in_buffers(engine, shape, items, places);
   }
 
  private:
