@@ -1,6 +1,7 @@
 // What the engine knows of some items when it slices and routes them. It does not know their operation by name.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -86,7 +87,11 @@ class Load {
     const typename Op::Shape shape = Op::timing_shape(load.shape<Op>());
     const auto curve = runner->measure(shape, clock);
     const auto one = Op::workload(shape, 1);
-    const std::size_t count = 2 * one.cpu_lanes * threads;
+    // Each thread gets two registers' worth, or of cheap items enough to outlast its waking.
+    constexpr double kSecondsForAThread = 1e-3;
+    const double registers = kSecondsForAThread / (one.item_seconds * static_cast<double>(one.cpu_lanes));
+    const std::size_t count =
+        2 * static_cast<std::size_t>(std::clamp(registers / 2, 1.0, 16.0)) * one.cpu_lanes * threads;
     const auto on_cpu = [&](const auto& /*shape*/, auto items) { cpu.run<Op>(items); };
     return {time_samples<Op>(shape, count, on_cpu, clock) / (one.item_seconds * static_cast<double>(count)),
             [curve](const Load& any) { return curve(any.shape<Op>(), any.count_); }};

@@ -136,6 +136,14 @@ TEST_F(Routing, TimesAnyOperation) {
   EXPECT_TRUE(router_->gpu_gains(ntru::Decapsulate::workload(kHrss701, 500))) << "another set has its own timings";
 }
 
+TEST_F(Routing, TimesEnoughCheapItemsToHideTheWakingOfThreads) {
+  host_.add<ntru::Decapsulate>(std::make_shared<PacedKem>(now_, 100e-6, 5e-6));
+  devices_.add<ntru::Decapsulate>(std::make_shared<PacedKem>(now_, 0, 7e-6));
+  const auto work = [](std::size_t items) { return ntru::Decapsulate::workload(kHps2048509, items); };
+  router_->count_for_gpu(work(100000000), devices_);
+  EXPECT_FALSE(router_->gpu_gains(work(100000)));
+}
+
 TEST_F(Routing, TheChildOfAForkNeverAsksItsParentsGpu) {
   tune();
   ASSERT_FALSE(router_->gpu_gains(powers(32)));  // by the timings, and against the estimates
