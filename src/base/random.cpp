@@ -1,6 +1,7 @@
 #include "base/random.hpp"
 
 #include <openssl/rand.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -15,6 +16,15 @@ namespace gpucrypt {
 void draw_secret_bytes(std::span<std::uint8_t> bytes) {
   const ErrorQueueGuard guard;
   if (RAND_priv_bytes_ex(nullptr, bytes.data(), bytes.size(), 0) != 1) throw_crypto_failure("give random bytes");
+  mark_secret(bytes);
+}
+
+void draw_secret_bytes_from_system(std::span<std::uint8_t> bytes) {
+  constexpr std::size_t kMostOfACall = 256;  // getentropy(3)
+  for (std::size_t at = 0; at < bytes.size(); at += kMostOfACall) {
+    if (getentropy(&bytes[at], std::min(kMostOfACall, bytes.size() - at)) != 0)
+      throw Error(ErrorCode::crypto_failure, "the operating system gave no random bytes");
+  }
   mark_secret(bytes);
 }
 

@@ -12,9 +12,11 @@ namespace gpucrypt {
 /// Fills `bytes` from libcrypto's private generator, and marks them as secret. Throws ErrorCode::crypto_failure if that
 /// fails.
 void draw_secret_bytes(std::span<std::uint8_t> bytes);
+/// The same from the operating system, which is slower but needs nothing of libcrypto's default context.
+void draw_secret_bytes_from_system(std::span<std::uint8_t> bytes);
 
-/// The same for many short requests. A call of the generator costs as much as a thousand bytes, so this draws for
-/// several at once. It must not outlive the library call that made it: a fork would copy what it holds.
+/// draw_secret_bytes() for many short requests. A call of the generator costs as much as a thousand bytes, so this
+/// draws for several at once. It must not outlive the library call that made it: a fork would copy what it holds.
 class RandomBytes {
  public:
   /// `requests` is how many of a size to expect.

@@ -14,14 +14,14 @@
 
 namespace gpucrypt::grouping {
 
-/// A stable counting sort, since most batches have few signatures. It keeps its memory. There are under 2^31 items.
+/// A stable counting sort, since most batches have few places. It keeps its memory. There are under 2^31 items.
 template <class Op>
 class Sorter {
  public:
   using Item = typename Op::Item;
 
   void sort(std::span<Item> items) {
-    count_signatures(items);
+    count_places(items);
     order_.resize(tallies_.size());
     std::ranges::transform(tallies_, order_.begin(), [](Tally& tally) { return &tally; });
     std::ranges::sort(order_, {}, [&](const Tally* tally) { return Op::place_of(items[tally->first]); });
@@ -33,26 +33,25 @@ class Sorter {
 
  private:
   struct Tally {
-    Signature signature;
+    PlaceId id;
     std::uint32_t first;  // item
     std::uint32_t count = 0;
     std::uint32_t next = 0;  // place
   };
   static constexpr std::uint32_t kNone = ~0U;
 
-  void count_signatures(std::span<const Item> items) {
+  void count_places(std::span<const Item> items) {
     constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;  // 2^64 / the golden ratio
     table_.assign(std::bit_ceil(2 * items.size()), kNone);
     numbers_.resize(items.size());
     tallies_.clear();
     for (std::uint32_t i = 0; i < items.size(); ++i) {
-      const Signature signature = Op::signature_of(items[i]);
-      std::size_t slot = ((signature.first * kSpread + signature.second) * kSpread >> 32) & (table_.size() - 1);
-      while (table_[slot] != kNone && tallies_[table_[slot]].signature != signature)
-        slot = (slot + 1) & (table_.size() - 1);
+      const PlaceId id = Op::place_id_of(items[i]);
+      std::size_t slot = ((id.first * kSpread + id.second) * kSpread >> 32) & (table_.size() - 1);
+      while (table_[slot] != kNone && tallies_[table_[slot]].id != id) slot = (slot + 1) & (table_.size() - 1);
       if (table_[slot] == kNone) {
         table_[slot] = static_cast<std::uint32_t>(tallies_.size());
-        tallies_.push_back({signature, i});
+        tallies_.push_back({id, i});
       }
       ++tallies_[numbers_[i] = table_[slot]].count;
     }
@@ -69,7 +68,7 @@ class Sorter {
 template <class Op, class Run, class Item = typename Op::Item>
 void for_each_group(EngineCore& engine, std::span<typename Op::Item> items, const Run& run) {
   const auto before = [](const Item& a, const Item& b) {
-    return Op::signature_of(a) != Op::signature_of(b) && Op::place_of(a) < Op::place_of(b);
+    return Op::place_id_of(a) != Op::place_id_of(b) && Op::place_of(a) < Op::place_of(b);
   };
   if (!std::ranges::is_sorted(items, before)) engine.borrow<Sorter<Op>>()->sort(items);
   while (!items.empty()) {

@@ -81,8 +81,8 @@ Column<Item> column(std::string_view name, Role role, std::size_t width = 0) {
 
 inline std::uintptr_t identity(const void* object) { return reinterpret_cast<std::uintptr_t>(object); }
 
-/// Items with equal signatures have the same place. It is quick to find, as it follows no pointer.
-using Signature = std::pair<std::uintptr_t, std::uintptr_t>;
+/// Items with equal PlaceIds have the same place. It is quick to find, as it follows no pointer.
+using PlaceId = std::pair<std::uintptr_t, std::uintptr_t>;
 
 /// The base of an operation whose items each point to their shape, with a member `shape`.
 template <class ShapeType, class ItemType>
@@ -95,7 +95,7 @@ struct ShapedOperation {
 
   /// Items with the same first half form a group, and the second half orders the group.
   static auto place_of(const Item& item) { return std::pair(identity(item.shape), 0); }
-  static Signature signature_of(const Item& item) { return {identity(item.shape), 0}; }
+  static PlaceId place_id_of(const Item& item) { return {identity(item.shape), 0}; }
   static const Shape& shape_of(std::span<const Item> group) { return *group.front().shape; }
   /// What to time for all shapes of this one's Workload::timing_class.
   static Shape timing_shape(const Shape& shape) { return shape; }

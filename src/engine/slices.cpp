@@ -12,8 +12,8 @@ constexpr std::size_t kSlicesAtOnce = 2;
 // While they run, the host has time to turn the other slice around.
 constexpr std::size_t kWavesThatCoverTheHost = 2;
 
-// Nothing hides the host's work before the first slice and after the last, so those are short. Mixed moduli get long
-// slices between, in which more of them are shared by enough items for the tensor kernel.
+// Nothing hides the host's work before the first slice and after the last, so those are short. Those between are long
+// where the work gains from that.
 std::size_t waves_in_slice(std::size_t wave, std::size_t done, const Workload& whole, bool overlapped) {
   const std::size_t most = std::max(kLargestSlice / wave, kWavesThatCoverTheHost);
   if (!overlapped) return most;

@@ -8,10 +8,6 @@
 
 namespace gpucrypt::cuda {
 
-/// What the device computes (kChecksumBase) for a number of up to kLargestCudaBits, here from the caller's own bytes.
-/// The number and its checksum are secret.
-u64 checksum(ByteView big_endian);
-
 /// What checksum_kernel() computes for one chunk of `memory`, which is secret and aligned to 16 bytes.
 u64 chunk_checksum(ByteView memory, std::size_t chunk);
 /// Whether the first chunks have these checksums. Only the answer is public.

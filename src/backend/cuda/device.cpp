@@ -64,7 +64,7 @@ void Device::review_memory(bool now) {
   if (budget_.claim_review(steady_seconds()) || now) budget_.set(share_of_free_memory());
 }
 
-bool Device::give_way(const OutOfMemory& refusal) {
+bool Device::shrink_workspaces(const OutOfMemory& refusal) {
   // If it was not a workspace that was refused, only what the workspaces hold can make room.
   const std::size_t too_much = refusal.bytes != 0 ? refusal.bytes : bytes_held() / kWorkspaces;
   const bool is_new = budget_.shrink(too_much / 2, steady_seconds());

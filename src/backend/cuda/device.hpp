@@ -78,7 +78,7 @@ class Device {
   /// Sets workspace_bytes() from the free memory, if that is due or `now`.
   void review_memory(bool now = false);
   /// Frees the idle workspaces, and makes the next ones smaller. Returns whether the shortage is a new one.
-  bool give_way(const OutOfMemory& refusal);
+  bool shrink_workspaces(const OutOfMemory& refusal);
 
   /// The first call for a kernel loads it, and lets it have all the shared memory that a block can get. Returns the
   /// architecture that it was compiled for, which may be older than the device's: 90 for compute_90.
@@ -102,7 +102,7 @@ class Device {
   [[noreturn]] void reject(const char* kernel_name) const;
 
   /// Those who wait are served in turn, and before anyone who does not, so that a long batch cannot keep a short one
-  /// out. Without `wait` the result may be null. Only the Stopwatch may wait while it holds a workspace.
+  /// out. Without `wait` the result may be null. Only the timing of kernels may wait while it holds a workspace.
   Lease take_workspace(bool wait);
   [[nodiscard]] std::size_t workspaces_taken() const;
   [[nodiscard]] std::size_t callers_waiting() const;

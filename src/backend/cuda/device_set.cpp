@@ -49,20 +49,20 @@ class DeviceSet::Attempts {
       }
       throw;
     } catch (const OutOfMemory& error) {
-      if (culprit().give_way(error)) {
-        log_line(set_.log_, {name_of(culprit()), " is short of memory: ", error.what()});
-        newly_short_ = &culprit();
+      if (failed_device().shrink_workspaces(error)) {
+        log_line(set_.log_, {name_of(failed_device()), " is short of memory: ", error.what()});
+        newly_short_ = &failed_device();
       }
     } catch (const OverMemoryBudget& error) {
       if (!do_without_memory(error)) throw;
     } catch (const DamagedCopy& error) {
-      set_.report_failure(culprit(), error, "; the work is done again");
-      set_.count_wrong_result(culprit());
-      if (set_.is_given_up(culprit()) && !pass_over()) set_.refuse_work();
+      set_.report_failure(failed_device(), error, "; the work is done again");
+      set_.count_wrong_result(failed_device());
+      if (set_.is_given_up(failed_device()) && !pass_over()) set_.refuse_work();
     } catch (const Error& error) {
       if (error.code() != ErrorCode::device_failure) throw;
       const bool others_left = pass_over() && !has_ended();
-      set_.count_failure(culprit(), error, others_left);
+      set_.count_failure(failed_device(), error, others_left);
       if (!others_left) throw;
     }
     return false;
@@ -86,24 +86,24 @@ class DeviceSet::Attempts {
     for (const Device* device : used_) set_.health_.at(device).failures_in_a_row = 0;
   }
 
-  [[nodiscard]] Device& culprit() const { return *used_.back(); }
+  [[nodiscard]] Device& failed_device() const { return *used_.back(); }
 
   // Returns whether any device is left.
   bool pass_over() {
-    std::erase(left_, &culprit());
+    std::erase(left_, &failed_device());
     return !left_.empty();
   }
 
   // Only the call that meets a shortage reports it. Until the device's next review, the others pass it over.
   bool do_without_memory(const Error& error) {
-    short_of_memory_.push_back(&culprit());
+    short_of_memory_.push_back(&failed_device());
     const bool others_left = pass_over();
     if (!others_left && !set_.cpu_takes_over_ && pause_ <= kLongestPauseForMemory) {
       std::this_thread::sleep_for(std::chrono::duration<double>(std::exchange(pause_, 2 * pause_)));
       std::swap(left_, short_of_memory_);
       return after_pause_ = true;
     }
-    if (newly_short_ == &culprit()) set_.report_failure(culprit(), error, set_.next_place(others_left));
+    if (newly_short_ == &failed_device()) set_.report_failure(failed_device(), error, set_.next_place(others_left));
     return others_left;
   }
 

@@ -48,8 +48,8 @@ class PersistentMemory::Slab {
     if (slab->inherited()) return;
     slab->context_.clean_up([slab, block] {
       const CurrentContext current(slab->context_);
-      check(cudaMemsetAsync(block, 0, slab->block_bytes_, slab->parts_->stream.get()), "wipe a key");
-      slab->context_.wait(slab->parts_->stream, "wipe a key");
+      check(cudaMemsetAsync(block, 0, slab->block_bytes_, slab->parts_->stream.get()), "wipe device memory");
+      slab->context_.wait(slab->parts_->stream, "wipe device memory");
       const std::scoped_lock lock(slab->mutex_);
       slab->free_blocks_.push_back(block);  // within the capacity that it began with
     });
@@ -63,7 +63,7 @@ class PersistentMemory::Slab {
     Stream stream = make_stream();
   };
 
-  // The child of a fork has its parent's keys, but no way to the parent's device.
+  // The child of a fork has its parent's blocks, but no way to the parent's device.
   [[nodiscard]] bool inherited() const { return process_ != getpid(); }
 
   pid_t process_ = getpid();
@@ -79,7 +79,7 @@ PersistentMemory::PersistentMemory(const Context& context, std::size_t bytes) {
     std::mutex mutex;
     std::map<std::pair<int, std::size_t>, std::vector<std::weak_ptr<Slab>>> slabs;
   };
-  static Registry& registry = *new Registry;  // never destroyed, as another static's destructor may still sign
+  static Registry& registry = *new Registry;  // never destroyed, as another static's destructor may still run a batch
 
   const std::size_t block_bytes = round_up(bytes, kAlignment);
   const std::scoped_lock lock(registry.mutex);

@@ -20,7 +20,6 @@ class Operands {
 
   [[nodiscard]] ByteView base(std::size_t item) const { return bases_[item]; }
   [[nodiscard]] ByteView exponent(std::size_t item) const;
-  [[nodiscard]] bool shares_exponent() const { return exponents_ ? exponents_->shared() : kept_exponents_->shared(); }
   [[nodiscard]] bool shares_modulus() const { return moduli_ ? moduli_->shared() : kept_moduli_->shared(); }
   /// Null if the exponents came as plain numbers.
   [[nodiscard]] const detail::ExponentState* prepared_exponent(std::size_t item) const;

@@ -84,7 +84,7 @@ struct FixedWindow {
     return std::pair(std::pair(size_class(item.modulus->bytes()), std::bit_ceil(item.exponent.size())),
                      std::tuple(item.modulus->bytes(), identity(item.modulus), item.exponent.size()));
   }
-  static Signature signature_of(const Item& item) { return {identity(item.modulus), item.exponent.size()}; }
+  static PlaceId place_id_of(const Item& item) { return {identity(item.modulus), item.exponent.size()}; }
   static Shape shape_of(std::span<const Item> group) {
     const Item& last = group.back();
     return {last.modulus->bytes(), 8 * last.exponent.size(), last.modulus == group.front().modulus};
@@ -118,7 +118,7 @@ struct PlannedPower {
   static auto place_of(const Item& item) {
     return std::pair(size_class(item.modulus->bytes()), std::pair(identity(item.plan), identity(item.modulus)));
   }
-  static Signature signature_of(const Item& item) { return {identity(item.modulus), identity(item.plan)}; }
+  static PlaceId place_id_of(const Item& item) { return {identity(item.modulus), identity(item.plan)}; }
   static Shape shape_of(std::span<const Item> group) {
     return {group.back().modulus->bytes(), group.back().plan->steps.size()};
   }

@@ -1,3 +1,5 @@
+#include <gmp.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
@@ -7,16 +9,15 @@
 #include <vector>
 
 #include "base/failed_input.hpp"
+#include "base/limbs.hpp"
 #include "base/results_writer.hpp"
 #include "engine/engine_core.hpp"
 #include "engine/run.hpp"
 #include "engine/slices.hpp"
 #include "gpucrypt/modexp.hpp"
-#include "primitives/modexp/gmp_power.hpp"
 #include "primitives/modexp/operands.hpp"
 #include "primitives/modexp/planned_powers.hpp"
 #include "primitives/modexp/prepared.hpp"
-#include "primitives/modexp/task.hpp"
 
 namespace gpucrypt::modexp {
 namespace {
@@ -57,6 +58,29 @@ Task check_item(const Operands& operands, std::size_t item, ResultsWriter& resul
     task.power.base = task.reduced_base;
   }
   return task;
+}
+
+class Integer {
+ public:
+  explicit Integer(ByteView big_endian) {
+    mpz_init(&value_);
+    mpz_import(&value_, big_endian.size(), 1, 1, 0, 0, big_endian.data());
+  }
+  Integer(const Integer&) = delete;
+  Integer& operator=(const Integer&) = delete;
+  ~Integer() { mpz_clear(&value_); }
+
+  mpz_ptr get() { return &value_; }
+
+ private:
+  __mpz_struct value_{};
+};
+
+// For any modulus but 0. Variable time, and GMP wipes nothing.
+void gmp_power(std::span<std::uint8_t> result, ByteView base, ByteView exponent, ByteView modulus) {
+  Integer x(base);
+  mpz_powm(x.get(), x.get(), Integer(exponent).get(), Integer(modulus).get());
+  store_limbs(result, {mpz_limbs_read(x.get()), mpz_size(x.get())});
 }
 
 void run_even_moduli(EngineCore& engine, std::span<const Task> tasks, const ResultsWriter& results) {

@@ -37,9 +37,9 @@ bool matches_reference(const NtruKernels& kernels, Function kernel, const typena
 }
 
 template <const NtruKernels& kKernels>
-bool is_sound() {
-  static const bool sound = gives_known_answers(kKernels);
-  return sound;
+bool has_passed() {
+  static const bool passed = gives_known_answers(kKernels);
+  return passed;
 }
 
 }  // namespace
@@ -71,10 +71,10 @@ bool gives_known_answers(const NtruKernels& kernels) {
 
 const NtruKernels& ntru_kernels([[maybe_unused]] SimdLevel level) {
 #ifdef __x86_64__
-  if (level >= SimdLevel::avx512 && is_sound<kNtruAvx512>()) return kNtruAvx512;
-  if (level >= SimdLevel::avx2 && is_sound<kNtruAvx2>()) return kNtruAvx2;
+  if (level >= SimdLevel::avx512 && has_passed<kNtruAvx512>()) return kNtruAvx512;
+  if (level >= SimdLevel::avx2 && has_passed<kNtruAvx2>()) return kNtruAvx2;
 #endif
-  if (is_sound<kNtruPortable>()) return kNtruPortable;
+  if (has_passed<kNtruPortable>()) return kNtruPortable;
   throw Error(ErrorCode::backend_unavailable, "NTRU's CPU kernels failed their known-answer test");
 }
 

@@ -11,9 +11,9 @@
 #include <new>
 #include <utility>
 
+#include "base/random.hpp"
 #include "base/secret.hpp"
 #include "base/spares.hpp"
-#include "gpucrypt/error.hpp"
 #include "primitives/modexp/scalar_power.hpp"
 
 namespace gpucrypt {
@@ -57,16 +57,10 @@ KeptPairs& kept_pairs(const OddModulus& n) {
   return *n.memo().get<std::unique_ptr<KeptPairs>>(0, [] { return std::make_unique<KeptPairs>(); });
 }
 
-// Uniform to within 2^-128. It comes from the kernel, since a program may leave libcrypto's default context without a
-// generator, and must be able to sign and decrypt all the same.
+// Uniform to within 2^-128. A program may leave libcrypto without a generator, and must still sign and decrypt.
 Limbs random_residue(const OddModulus& n) {
-  constexpr std::size_t kMostOfACall = 256;  // getentropy(3)
   SecretBytes bytes(n.bytes() + 16);
-  for (std::size_t at = 0; at < bytes.size(); at += kMostOfACall) {
-    if (getentropy(&bytes[at], std::min(kMostOfACall, bytes.size() - at)) != 0)
-      throw Error(ErrorCode::crypto_failure, "the kernel gave no random bytes for blinding");
-  }
-  mark_secret(bytes);
+  draw_secret_bytes_from_system(bytes);
   return n.divisor().remainder(to_limbs(bytes));
 }
 

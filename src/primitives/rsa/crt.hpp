@@ -80,7 +80,7 @@ struct Crt {
     return std::pair(std::pair(size_class(item.key->n->bytes()), size_class(item.key->longer_prime_bytes())),
                      identity(item.key));
   }
-  static Signature signature_of(const Item& item) { return {identity(item.key), 0}; }
+  static PlaceId place_id_of(const Item& item) { return {identity(item.key), 0}; }
   static Shape shape_of(std::span<const Item> group) {
     const CrtKey& key = *group.front().key;
     return {key.n->bytes(), key.longer_prime_bytes(), &key == group.back().key};

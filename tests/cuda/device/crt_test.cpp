@@ -3,10 +3,10 @@
 #include <functional>
 #include <utility>
 
-#include "backend/cuda/checksum.hpp"
 #include "backend/cuda/cuda_backend.hpp"
 #include "cuda/device/fixture.hpp"
 #include "primitives/modexp/cuda/default_kernels.hpp"
+#include "primitives/rsa/cuda/crt_job.hpp"
 
 namespace gpucrypt::test {
 namespace {

@@ -1,11 +1,14 @@
 #include "primitives/rsa/cuda/crt_job.hpp"
 
+#include <endian.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cstring>
 #include <functional>
 #include <vector>
 
-#include "backend/cuda/checksum.hpp"
 #include "primitives/modexp/cuda/launcher.hpp"
 
 namespace gpucrypt::cuda {
@@ -18,7 +21,32 @@ void prefetch(ByteView bytes) {
   for (std::size_t i = 0; i < bytes.size(); i += kCacheLine) __builtin_prefetch(&bytes[i]);
 }
 
+// With the powers at hand no multiplication waits for another.
+constexpr auto kPowers = [] {
+  std::array<u64, kLargestCudaBits / 32> powers{};
+  u64 power = 1;
+  for (u64& entry : powers) entry = power *= kChecksumBase;
+  return powers;
+}();
+
 }  // namespace
+
+u64 checksum(ByteView big_endian) {
+  u64 sum = kChecksumBase;
+  const u64* power = kPowers.data();
+  std::size_t left = big_endian.size();
+  for (; left >= sizeof(u64); power += 2) {
+    left -= sizeof(u64);
+    u64 two_limbs = 0;
+    std::memcpy(&two_limbs, big_endian.data() + left, sizeof two_limbs);
+    two_limbs = be64toh(two_limbs);
+    sum += static_cast<u32>(two_limbs) * power[0] + (two_limbs >> 32) * power[1];
+  }
+  for (std::size_t byte = 0; byte < left; ++byte) {
+    sum += (u64{big_endian[left - 1 - byte]} << byte % 4 * 8) * power[byte / 4];
+  }
+  return sum;
+}
 
 // Offsets in a piece's three parts. With `count` items there are 3 count tasks: those mod p, mod q and mod n.
 struct CrtJob::Layout {

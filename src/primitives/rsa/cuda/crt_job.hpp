@@ -17,6 +17,10 @@ struct CrtKernels {
 /// The kernel that combines numbers of this size.
 inline CombineKernel combine_kernel_for(int limbs) { return combine_kernel(limbs % 3 == 0 ? 6 : 8); }
 
+/// What the device computes (kChecksumBase) for a number of up to kLargestCudaBits, here from the caller's own bytes.
+/// The number and its checksum are secret.
+u64 checksum(ByteView big_endian);
+
 /// Private operations, wholly on the device: reduction mod p and q, both powers, Garner's recombination, and the check
 /// with the public key. Checksums then tie what the device checked to the caller's own input and result.
 /// Inputs and keys are secret. All keys have the same KeyLayout.
