@@ -181,7 +181,9 @@ def _odd_radices(ours: Experiments, sweep: Sweep, exception: int, *remarks: str)
     against_2 = {
         str(bits): ours.best_over_binary(sweep, bits) / ours.best_over_binary(PLAIN, bits) for bits in ours.sizes
     }
-    by_exception = {str(bits): ours.over_binary(sweep, bits, exception) for bits in ours.sizes}
+    # The thesis names no sizes for this claim, so its table says where it is made.
+    gaining = [bits for bits in ours.sizes if sweep.published.at(bits, exception) < sweep.published.at(bits, 2)]
+    by_exception = {str(bits): ours.over_binary(sweep, bits, exception) for bits in gaining}
     claims = [
         Claim(f"m = {exception} gains a little", "time over binary's", at_most(1, 0), by_exception),
         ours.claim("No other m gains", at_least(1, 3), sweep, others),
@@ -262,7 +264,7 @@ def comparisons(ours: Experiments) -> list[Section]:
             BY_5,
             25,
             """m = 25 takes as many steps as binary, within 2%, and more of them are multiplications, which cost us more
-            than squarings. The thesis's own times show no gain at 2048 bits.""",
+            than squarings. The thesis's own times show no gain at 2048 bits, so that size is not judged.""",
         ),
         _odd_radices(
             ours, BY_7, 49, "For m = 7 at 1024 bits the thesis prints a ratio of 1.314. Its times give 1.131."
