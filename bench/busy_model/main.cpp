@@ -82,7 +82,7 @@ Seconds time_calls(const Case& work, unsigned threads, bool card_takes_time, int
 void report(const Case& work, std::size_t items, int rounds) {
   const auto count = static_cast<double>(items);
   const double rate = count / time_calls(work, kHostThreads, true, rounds).modelled;
-  const Seconds alone = time_calls(work, 1, false, rounds);
+  const Seconds alone = time_calls(work, 1, false, 2 * rounds + 1);
   std::printf("| %s | %.2f | %.0f%% | %.2f | %.3f |\n", work.name, rate / 1e6,
               100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * alone.host / count,
               1e6 * alone.serial / count);

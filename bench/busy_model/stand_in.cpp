@@ -131,9 +131,8 @@ bool takes_time() { return is_timed; }
 void keep_pace() {
   thread_local double last_time = model_seconds();
   thread_local double last_used = host_seconds();
-  if (!is_timed) return;
   const double ahead = last_time + (host_seconds() - last_used) - model_seconds();
-  if (ahead > 0) std::this_thread::sleep_for(std::chrono::duration<double>(slowdown * ahead));
+  if (is_timed && ahead > 0) std::this_thread::sleep_for(std::chrono::duration<double>(slowdown * ahead));
   last_time = model_seconds();
   last_used = host_seconds();
 }

@@ -11,6 +11,7 @@
 
 #include "engine/engine_core.hpp"
 #include "engine/operation.hpp"
+#include "engine/scan.hpp"
 
 namespace gpucrypt::grouping {
 
@@ -20,15 +21,18 @@ class Sorter {
  public:
   using Item = typename Op::Item;
 
-  void sort(std::span<Item> items) {
+  void sort(std::span<Item> items, ThreadPool& pool) {
     count_places(items);
     order_.resize(tallies_.size());
     std::ranges::transform(tallies_, order_.begin(), [](Tally& tally) { return &tally; });
     std::ranges::sort(order_, {}, [&](const Tally* tally) { return Op::place_of(items[tally->first]); });
     std::uint32_t end = 0;
     for (Tally* tally : order_) tally->next = std::exchange(end, end + tally->count);
-    copy_.assign(items.begin(), items.end());
-    for (std::size_t i = 0; i < items.size(); ++i) items[tallies_[numbers_[i]].next++] = copy_[i];
+    sources_.resize(items.size());
+    for (std::uint32_t i = 0; i < items.size(); ++i) sources_[tallies_[numbers_[i]].next++] = i;
+    if (copy_.size() < items.size()) copy_.resize(items.size());
+    pool.for_each(items.size(), kScanGrain, [&](std::size_t i) { copy_[i] = items[i]; });
+    pool.for_each(items.size(), kScanGrain, [&](std::size_t i) { items[i] = copy_[sources_[i]]; });
   }
 
  private:
@@ -59,6 +63,7 @@ class Sorter {
 
   std::vector<std::uint32_t> table_;    // a hash table of the tallies' numbers, at most half full
   std::vector<std::uint32_t> numbers_;  // of each item's tally
+  std::vector<std::uint32_t> sources_;  // of each place, its item
   std::vector<Tally> tallies_;
   std::vector<Tally*> order_;
   std::vector<Item> copy_;
@@ -67,10 +72,13 @@ class Sorter {
 /// Reorders the items, and calls run(group) for each group.
 template <class Op, class Run, class Item = typename Op::Item>
 void for_each_group(EngineCore& engine, std::span<typename Op::Item> items, const Run& run) {
-  const auto before = [](const Item& a, const Item& b) {
-    return Op::place_id_of(a) != Op::place_id_of(b) && Op::place_of(a) < Op::place_of(b);
+  const auto is_out_of_order = [items](std::size_t i) {
+    return i != 0 && Op::place_id_of(items[i]) != Op::place_id_of(items[i - 1]) &&
+           Op::place_of(items[i]) < Op::place_of(items[i - 1]);
   };
-  if (!std::ranges::is_sorted(items, before)) engine.borrow<Sorter<Op>>()->sort(items);
+  if (holds_for_any(engine.pool(), items.size(), is_out_of_order)) {
+    engine.borrow<Sorter<Op>>()->sort(items, engine.pool());
+  }
   while (!items.empty()) {
     const auto group = Op::place_of(items.front()).first;
     const auto end = std::partition_point(items.begin(), items.end(),

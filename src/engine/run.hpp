@@ -13,6 +13,7 @@
 #include "engine/buffer.hpp"
 #include "engine/engine_core.hpp"
 #include "engine/grouping.hpp"
+#include "engine/scan.hpp"
 #include "engine/slices.hpp"
 
 namespace gpucrypt {
@@ -23,7 +24,8 @@ template <class Item, class Try, class IsFaulty>
 bool run_with_retry(EngineCore& engine, std::span<Item> items, const Try& attempt, const IsFaulty& is_faulty) {
   for (const Attempt which : {Attempt::first, Attempt::after_fault}) {
     attempt(items, which);
-    if (std::ranges::none_of(items, is_faulty)) return true;
+    const auto failed = [&](std::size_t i) { return std::invoke(is_faulty, items[i]); };
+    if (!holds_for_any(engine.pool(), items.size(), failed)) return true;
     const auto faulty = std::ranges::partition(items, std::not_fn(is_faulty));
     engine.count_faults(faulty.size());
     items = {faulty.begin(), faulty.end()};

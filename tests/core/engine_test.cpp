@@ -146,12 +146,12 @@ TEST(Engine, TurnsSimdOffOnRequest) {
 }
 
 TEST(Grouping, SortsAsAStableSortWould) {
-  EngineCore engine({.backend = Backend::cpu});
+  EngineCore engine({.backend = Backend::cpu, .threads = 3});
   Random random(5);
   for (const std::size_t kinds : {1, 2, 7, 500}) {
     std::deque<OddModulus> moduli;
     while (moduli.size() < kinds) moduli.emplace_back(Bytes(1 + random.index(200), 1));
-    Bytes bytes(1000);
+    Bytes bytes(kinds == 7 ? 2 * kScanGrain + 1 : 1000);
     std::vector<PowerItem> items;
     for (std::uint8_t& result : bytes) {
       items.push_back({{}, ByteView(bytes).first(random.index(5)), &moduli[random.index(kinds)], &result});
@@ -165,6 +165,22 @@ TEST(Grouping, SortsAsAStableSortWould) {
     });
     EXPECT_EQ(seen, items.size());
     EXPECT_TRUE(std::ranges::equal(items, sorted, {}, &PowerItem::result, &PowerItem::result));
+  }
+}
+
+// Each piece of the scan is in order by itself.
+TEST(Grouping, SeesOneItemOutOfOrderAtTheEdgeOfAPiece) {
+  EngineCore engine({.backend = Backend::cpu, .threads = 3});
+  const OddModulus small(Bytes(8, 1));
+  const OddModulus large(Bytes(200, 1));
+  for (const std::size_t first_small : {std::size_t{1}, kScanGrain, 2 * kScanGrain}) {
+    std::vector<PowerItem> items(first_small, {{}, {}, &large, nullptr});
+    items.resize(2 * kScanGrain + 1, {{}, {}, &small, nullptr});
+    std::vector<std::size_t> sizes;
+    grouping::for_each_group<FixedWindow>(engine, std::span(items),
+                                          [&](std::span<PowerItem> group) { sizes.push_back(group.size()); });
+    EXPECT_EQ(sizes, (std::vector{items.size() - first_small, first_small}));
+    EXPECT_EQ(items.front().modulus, &small);
   }
 }
 

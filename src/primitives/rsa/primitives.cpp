@@ -1,9 +1,11 @@
 #include "primitives/rsa/primitives.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
 #include "engine/run.hpp"
+#include "engine/scan.hpp"
 #include "primitives/modexp/cpu.hpp"
 #include "primitives/rsa/blinding.hpp"
 
@@ -14,6 +16,19 @@ ByteView input_of(const Power& power) { return {power.input, power.key->n.size()
 
 PlanItem public_power(const detail::PublicState& key, ByteView base, std::uint8_t* result) {
   return {.base = base, .plan = key.plan.get(), .modulus = key.modulus.get(), .result = result};
+}
+
+// What make(power) gives for each power that has an input, less the items without a result.
+template <class Item, class Make>
+std::span<Item> items_of(std::span<const Power> powers, const Make& make, std::vector<Item>& room, ThreadPool& pool) {
+  if (room.size() < powers.size()) room.resize(powers.size());
+  const std::span<Item> items = std::span(room).first(powers.size());
+  std::atomic<bool> has_gaps = false;
+  pool.for_each(powers.size(), kScanGrain, [&](std::size_t i) {
+    items[i] = powers[i].input != nullptr ? make(powers[i]) : Item{};
+    if (items[i].result == nullptr && !has_gaps) has_gaps = true;
+  });
+  return has_gaps ? std::span(items.begin(), std::ranges::remove(items, nullptr, &Item::result).begin()) : items;
 }
 
 // Sets each one's `faulty`.
@@ -63,36 +78,31 @@ Workload workload_of(std::size_t count, const Power& sample, bool shared, const 
 }
 
 void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options) {
-  struct Items {
-    std::vector<PlanItem> public_items;
-    std::vector<CrtItem> crt_items;
-  };
-  const auto items = engine.borrow<Items>();
-  auto& [public_items, crt_items] = *items;
-  public_items.clear();
-  crt_items.clear();
-  std::vector<Power*> without_crt;
-  for (Power& power : powers) {
-    if (power.input == nullptr) continue;
-    if (power.secrets == nullptr) {
-      public_items.reserve(powers.size());
-      public_items.push_back(public_power(*power.key, input_of(power), power.result));
-    } else if (options.crt && power.secrets->crt) {
-      crt_items.reserve(powers.size());
-      crt_items.push_back({.input = input_of(power),
-                           .key = power.secrets->crt.get(),
-                           .result = power.result,
-                           .blinded = options.blinding});
-    } else {
-      without_crt.push_back(&power);
-    }
+  if (powers.front().secrets == nullptr) {
+    const auto room = engine.borrow<std::vector<PlanItem>>();
+    const auto make = [](const Power& power) { return public_power(*power.key, input_of(power), power.result); };
+    gpucrypt::run<PlannedPower>(engine, items_of(powers, make, *room, engine.pool()));
+    return;
   }
 
-  gpucrypt::run<PlannedPower>(engine, public_items);
-  if (!gpucrypt::run<Crt>(engine, crt_items)) {
-    for (const CrtItem& item : crt_items) {  // which the engine has reordered
+  const auto takes_crt = [&](const Power& power) { return options.crt && power.secrets->crt; };
+  const auto make = [&](const Power& power) -> CrtItem {
+    if (!takes_crt(power)) return {};
+    return {
+        .input = input_of(power), .key = power.secrets->crt.get(), .result = power.result, .blinded = options.blinding};
+  };
+  const auto room = engine.borrow<std::vector<CrtItem>>();
+  const std::span<CrtItem> items = items_of(powers, make, *room, engine.pool());
+  if (!gpucrypt::run<Crt>(engine, items)) {
+    for (const CrtItem& item : items) {  // which the engine has reordered
       if (item.faulty) std::ranges::lower_bound(powers, item.result, {}, &Power::result)->faulty = true;
     }
+  }
+  if (items.size() == powers.size()) return;
+
+  std::vector<Power*> without_crt;
+  for (Power& power : powers) {
+    if (power.input != nullptr && !takes_crt(power)) without_crt.push_back(&power);
   }
   const auto attempt = [&](std::span<Power*> some, Attempt which) {
     attempt_without_crt(engine, some, which, options.blinding);

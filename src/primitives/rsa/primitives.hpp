@@ -28,7 +28,7 @@ inline Power power_by(const PrivateKey& key) {
 /// For at least one power like `sample`. With `shared`, all have its key.
 Workload workload_of(std::size_t count, const Power& sample, bool shared, const Options& options);
 
-/// The powers are in the order of their results' addresses.
+/// At least one power. All are public or all are private, and they are in the order of their results' addresses.
 void compute_powers(EngineCore& engine, std::span<Power> powers, const Options& options);
 
 }  // namespace gpucrypt::rsa

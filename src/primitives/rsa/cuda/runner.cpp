@@ -1,7 +1,6 @@
 #include "primitives/rsa/cuda/runner.hpp"
 
-#include <algorithm>
-
+#include "engine/scan.hpp"
 #include "primitives/modexp/cpu.hpp"
 #include "primitives/modexp/cpu_path.hpp"
 #include "primitives/modexp/cuda/runners.hpp"
@@ -40,7 +39,8 @@ class CrtRunner final : public GpuRunner<Crt> {
       : devices_(backend.devices()), kernels_(backend.shared<PowerKernels>()), level_(simd_level()) {}
 
   void run(const Shape& /*shape*/, std::span<CrtItem> items) override {
-    if (std::ranges::none_of(items, &CrtItem::blinded)) return run_unblinded(items);
+    const auto is_blinded = [items](std::size_t i) { return items[i].blinded; };
+    if (!holds_for_any(devices_.pool(), items.size(), is_blinded)) return run_unblinded(items);
     crt_blinded_on_host([this](std::span<CrtItem> blinded) { run_unblinded(blinded); },
                         powers_on_one_thread(cpu_path(level_).kernel), devices_.pool(), items);
   }
