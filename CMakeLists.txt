@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpucrypt VERSION 0.1.0 DESCRIPTION "Public-key arithmetic in batches" LANGUAGES CXX)
+project(gpucrypt VERSION 0.2.0 DESCRIPTION "Public-key arithmetic in batches" LANGUAGES CXX)
 
 set(GPUCRYPT_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if nvcc is found), ON or OFF")
 set_property(CACHE GPUCRYPT_CUDA PROPERTY STRINGS AUTO ON OFF)
