@@ -10,5 +10,6 @@
 #include "gpucrypt/ntru.hpp"
 #include "gpucrypt/plan.hpp"
 #include "gpucrypt/queue.hpp"
+#include "gpucrypt/residues.hpp"
 #include "gpucrypt/results.hpp"
 #include "gpucrypt/rsa.hpp"

@@ -69,7 +69,8 @@ class Montgomery {
   }
 
   static void decode(const LaneContext& context, LaneWord* x) {
-    for (std::size_t k = 0; k < context.shape.limbs * Lanes::kWidth; ++k) x[k] &= kLimbMask;
+    for (const LaneWord* end = x + context.shape.limbs * Lanes::kWidth; x != end; x += Lanes::kWidth)
+      (Lanes::load(x) & Lanes::all(kLimbMask)).store(x);
   }
 
   static void prepare(const LaneContext& context) {

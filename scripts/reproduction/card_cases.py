@@ -20,8 +20,9 @@ class Sizes:
     other_operations: Sequence[str]
 
     def rate(self, operation: str, engine: Engine) -> Case:
-        # An NTRU item takes over 2 KB of the host's memory.
-        most = max(1, self.largest_batch // 4) if operation.startswith("ntru") else self.largest_batch
+        # An NTRU item takes over 2 KB of the host's memory, and a residue's inputs are slow to make.
+        share = 4 if operation.startswith("ntru") else 16 if operation.startswith("residues") else 1
+        most = max(1, self.largest_batch // share)
         return Case(f"speed/{operation}", engine, most, grows=True)
 
     def rates(self) -> list[Case]:
@@ -50,6 +51,7 @@ CARD = Sizes(
     other_operations=(
         *("modexp2048", "rsa3072-sign", "rsa4096-sign", "rsa2048-sign-pss", "rsa2048-decrypt", "rsa2048-verify"),
         *("ntruhrss701-encaps", "rsa1024-sign", "modexp4096"),
+        *("residues-product", "residues-pow", "residues-fixed-base", "residues-multi-pow-vartime"),
     ),
 )
 EMULATOR = Sizes(
@@ -58,7 +60,7 @@ EMULATOR = Sizes(
     largest_batch=2,
     batches=(1, 2),
     main_operations=("rsa1024-sign",),
-    other_operations=("modexp512", "ntruhrss701-encaps"),
+    other_operations=("modexp512", "ntruhrss701-encaps", "residues-product"),
 )
 
 

@@ -52,7 +52,7 @@ def cios_loops(kernel: Kernel) -> list[str]:
     """The kinds that it must have. Above 16 limbs plan_by_thread forms teams to invert."""
     if kernel.name == "plan_by_thread":
         return ["thread", "team"] if kernel.lane_limbs > 16 else ["thread"]
-    return ["team"] if kernel.name == "plan_by_team" else []
+    return ["team"] if kernel.name.startswith(("plan_by_team", "residue_")) else []
 
 
 def costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:

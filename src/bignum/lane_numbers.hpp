@@ -40,12 +40,15 @@ class LaneNumbers {
     kernel_.select(context_.shape, at(target), at(0), first, end, digits_);
   }
 
+  /// For a caller that fills and reads slots itself.
+  [[nodiscard]] const LaneContext& context() const { return context_; }
+  [[nodiscard]] LaneWord* at(std::size_t slot) const { return slots_ + slot * number_words_; }
+
  private:
   struct alignas(64) CacheLine {
     std::array<LaneWord, 8> words;
   };
 
-  [[nodiscard]] LaneWord* at(std::size_t slot) const { return slots_ + slot * number_words_; }
   [[nodiscard]] std::size_t lane_offset(std::size_t lane) const;
   void copy_previous_lane(LaneWord* number, std::size_t lane) const;
   void scatter(LaneWord* number, std::size_t lane, LimbView limbs) const;

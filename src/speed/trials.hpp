@@ -53,6 +53,15 @@ std::vector<RsaTrialKind> rsa_trials(std::size_t bits);
 /// The key that they use, as PEM. It is generated on first use, and guards nothing.
 ByteView rsa_trial_pem(std::size_t bits);
 
+struct ResidueTrialKind {
+  std::string name;  ///< such as "residues-product"
+  MakeTrial make;
+};
+
+/// With a prime modulus of 4096 bits and exponents of 256, which are ElectionGuard's sizes. Operands are resident, and
+/// so are results. An item of a multi-power is one of its bases.
+std::vector<ResidueTrialKind> residue_trials();
+
 struct NtruTrialKind {
   std::string name;  ///< such as "ntruhrss701-decaps" or "ntru401-encrypt-sparse"
   MakeTrial make;

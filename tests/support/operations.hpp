@@ -3,6 +3,7 @@
 
 #include "primitives/modexp/operations.hpp"
 #include "primitives/ntru/operations.hpp"
+#include "primitives/residues/operations.hpp"
 #include "primitives/rsa/crt.hpp"
 
 namespace gpucrypt::test {
@@ -16,6 +17,11 @@ void for_each_operation(const Visit& visit) {
   visit(ntru::Convolve{}, Convolution{.n = 67, .log_q = 11, .has_addend = true}, "convolution");
   visit(ntru::Encapsulate{}, kHps2048509, "NTRU encapsulation");
   visit(ntru::Decapsulate{}, kHrss701, "NTRU decapsulation");
+  const residues::ResidueShape like{.modulus = &residues::sample_modulus(64)};
+  visit(residues::Elementwise{}, like, "product of residues");
+  visit(residues::Power{}, residues::Power::test_shapes(like)[0], "power of residues");
+  visit(residues::ListProduct{}, residues::ListProduct::test_shapes(like)[0], "product of a list");
+  visit(residues::TableProduct{}, residues::TableProduct::test_shapes(like)[0], "product from a table");
 }
 
 }  // namespace gpucrypt::test

@@ -43,4 +43,8 @@ bool can_plant_faults() { return emulator_plant() != nullptr; }
 
 void plant(const std::string& variable, const std::string& value) { emulator_plant()(variable.c_str(), value.c_str()); }
 
+std::uint64_t bytes_copied(bool from_devices) {
+  return reinterpret_cast<std::uint64_t (*)(bool)>(dlsym(RTLD_DEFAULT, "ptxrun_bytes_copied"))(from_devices);
+}
+
 }  // namespace gpucrypt::test

@@ -1,6 +1,7 @@
 // For tests that change or depend on the whole process: those that fork, exit, or break CUDA.
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <string>
 
@@ -14,5 +15,7 @@ bool in_own_process(std::initializer_list<std::string> variables = {});
 bool can_plant_faults();
 /// Sets one of the emulator's variables from now on. An empty value removes the fault.
 void plant(const std::string& variable, const std::string& value);
+/// What the emulator has copied so far, to the devices or from them.
+std::uint64_t bytes_copied(bool from_devices);
 
 }  // namespace gpucrypt::test

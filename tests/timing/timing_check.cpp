@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "gpucrypt/modexp.hpp"
+#include "gpucrypt/residues.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "gpucrypt/study.hpp"
 #include "ntru/polynomials.hpp"
@@ -99,6 +100,37 @@ class Experiments {
         {"NTRU, constant randomness", [this](bool s) { return encapsulate(s); }},
         {"NTRU product, sparse r", [this](bool s) { return convolve(s, study::Method::constant_time); }},
         {"NTRU sparse method, sparse r", [this](bool s) { return convolve(s, study::Method::sparse); }, true},
+    };
+  }
+
+  // The special class has zeros for exponents, or for values.
+  std::vector<Experiment> of_residues(std::size_t items) {
+    items_ = items;
+    using residues::Residues;
+    constexpr std::size_t kExponentBits = 64;
+    const residues::Modulus ring(engine_, to_bytes(seed_.n));
+    const auto numbers = [this](bool zeros, std::size_t bits) {
+      std::vector<Bytes> each(items_);
+      for (Bytes& number : each) number = to_bytes(zeros ? 0 : random_.number(bits), bits / 8);
+      return each;
+    };
+    const Residues x = ring.residues(numbers(false, kBits));
+    const auto of_exponents = [=](auto call) {
+      return [=](bool s) -> Call { return [call, e = numbers(s, kExponentBits)] { (void)call(e); }; };
+    };
+    const auto of_values = [=](auto call) {
+      return [=](bool s) -> Call {
+        return [call, y = ring.residues(numbers(s, kBits)) + ring.residues(Bytes{1})] { (void)call(y); };
+      };
+    };
+    const residues::FixedBase g = ring.fixed_base(Bytes{3}, kExponentBits);
+    return {
+        {"residues, arithmetic", of_values([](const Residues& y) { return (y * y + y - y).prod().values(); })},
+        {"residues, inverse", of_values([](const Residues& y) { return y.inverse(); })},
+        {"residues, power", of_exponents([=](const auto& e) { return x.pow(e, kExponentBits); })},
+        {"residues, fixed base", of_exponents([=](const auto& e) { return g.pow(e); })},
+        {"residues, multi-power", of_exponents([=](const auto& e) { return x.multi_pow(e, kExponentBits); })},
+        {"residues, Pippenger", of_exponents([=](const auto& e) { return x.multi_pow_vartime(e); }), true},
     };
   }
 
@@ -246,6 +278,7 @@ bool check(double seconds, const std::string& prefix) {
   // The code for a lone item, that for a pair, and then the SIMD lanes.
   for (const std::size_t items : {1, 2, 8}) run_all(items, experiments.all(items));
   for (const std::size_t items : {1, 32}) run_all(items, experiments.of_ntru(items));
+  for (const std::size_t items : {1, 8}) run_all(items, experiments.of_residues(items));
   if (experiments_run == 0) throw std::invalid_argument("no experiment's name starts with " + prefix);
   return as_expected;
 }

@@ -3,6 +3,7 @@
 #include "primitives/modexp/cpu.hpp"
 #include "primitives/modexp/cpu_path.hpp"
 #include "primitives/ntru/cpu.hpp"
+#include "primitives/residues/cpu.hpp"
 #include "primitives/rsa/host_crt.hpp"
 
 namespace gpucrypt {
@@ -14,6 +15,10 @@ CpuBackend::CpuBackend(ThreadPool& pool, SimdLevel level) : cpu_{pool, level} {
   serve<ntru::Convolve>(ntru::convolve_on_cpu);
   serve<ntru::Encapsulate>(ntru::encapsulate_on_cpu);
   serve<ntru::Decapsulate>(ntru::decapsulate_on_cpu);
+  serve<residues::Elementwise>(residues::elementwise_on_cpu);
+  serve<residues::Power>(residues::power_on_cpu);
+  serve<residues::ListProduct>(residues::list_product_on_cpu);
+  serve<residues::TableProduct>(residues::table_product_on_cpu);
 }
 
 void CpuBackend::describe(EngineInfo& info) const {

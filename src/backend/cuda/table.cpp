@@ -2,6 +2,7 @@
 #include "backend/cuda/cuda_backend.hpp"
 #include "primitives/modexp/cuda/runners.hpp"
 #include "primitives/ntru/cuda/runners.hpp"
+#include "primitives/residues/cuda/runners.hpp"
 #include "primitives/rsa/cuda/runner.hpp"
 
 namespace gpucrypt::cuda {
@@ -13,6 +14,10 @@ CudaBackend::CudaBackend(const EngineOptions& options, ThreadPool& pool) : optio
   add(ntru::convolution_runner(*this));
   add(ntru::encapsulation_runner(*this));
   add(ntru::decapsulation_runner(*this));
+  add(residues::elementwise_runner(*this));
+  add(residues::power_runner(*this));
+  add(residues::list_product_runner(*this));
+  add(residues::table_product_runner(*this));
 }
 
 }  // namespace gpucrypt::cuda

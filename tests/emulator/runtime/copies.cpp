@@ -1,8 +1,13 @@
 // Copies and fills.
+#include <array>
+#include <atomic>
+
 #include "runtime.hpp"
 
 namespace ptxrun {
 namespace {
+
+std::array<std::atomic<u64>, 2> bytes_copied;  // to devices, and from them
 
 // One side of a copy or fill: `rows` runs of `width` bytes.
 struct Span {
@@ -75,6 +80,7 @@ void copy(void* destination, size_t to_pitch, const void* source, size_t from_pi
   }
   submit(stream, [to, from, width, rows, staging](cudaStream_t target) {
     std::optional<u64> flip;
+    if (from.on_device() != to.on_device()) bytes_copied[from.on_device()] += width * rows;
     if (from.on_device() && !to.on_device()) flip = planted_flip(Direction::download, from.region->device);
     if (to.on_device() && !from.on_device()) flip = planted_flip(Direction::upload, to.region->device);
     enqueue(target, [to, from, width, rows, flip, staging] {
@@ -173,3 +179,5 @@ cudaError_t cudaMemset2D(void* pointer, size_t pitch, int value, size_t width, s
 cudaError_t cudaMemset2DAsync(void* pointer, size_t pitch, int value, size_t width, size_t rows, cudaStream_t stream) {
   return API(fill(pointer, pitch, value, width, rows, stream, true));
 }
+
+extern "C" std::uint64_t ptxrun_bytes_copied(bool from_devices) { return ptxrun::bytes_copied[from_devices]; }

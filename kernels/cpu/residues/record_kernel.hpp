@@ -1,0 +1,37 @@
+// Moves records, which are numbers in 64-bit words, into and out of the lanes of a LaneKernel. Every number and digit
+// is secret.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/cpu/lane_kernel.hpp"
+
+namespace gpucrypt {
+
+/// Each call serves one register group. `words` is an aligned array [word][lane], and a count of words is a multiple
+/// of 4.
+struct RecordKernel {
+  /// look_up()'s stride is a multiple of 8, and at least this.
+  static constexpr std::size_t kFewestEntries = 16;
+
+  /// out[word * stride + r] = that word of records[r], for r below `count`, which is a multiple of 4.
+  void (*gather)(LaneWord* out, std::size_t stride, const std::uint8_t* const* records, std::size_t count,
+                 std::size_t word_count);
+  /// The reverse, for all lanes.
+  void (*scatter)(std::uint8_t* const* records, const LaneWord* words, std::size_t word_count);
+  /// Each lane gets the entry that its digit names, from table[word * stride + entry]. All entries are read.
+  void (*look_up)(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
+                  std::size_t entries, const LaneWord* digits);
+  /// Plain digits from the bits of `words` that start at `first_bit`. It reads one word beyond them.
+  void (*to_digits)(LaneWord* digits, const LaneShape& shape, const LaneWord* words, std::size_t first_bit);
+  /// x mod m, for an x below 3m. All three numbers are in plain digits.
+  void (*reduce)(LaneWord* words, std::size_t word_count, const LaneShape& shape, const LaneWord* x, const LaneWord* m,
+                 const LaneWord* twice_m);
+};
+
+/// For 4 and 8 lanes. Defined on x86-64 only.
+extern const RecordKernel kAvx2Records;
+extern const RecordKernel kAvx512Records;
+
+}  // namespace gpucrypt

@@ -1,0 +1,306 @@
+#include "primitives/residues/powers.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <functional>
+#include <ranges>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "bignum/scalar_montgomery.hpp"
+#include "engine/engine_core.hpp"
+#include "primitives/residues/products.hpp"
+
+namespace gpucrypt::residues {
+namespace {
+
+constexpr std::size_t kLargestBaseTable = std::size_t{32} << 20;
+// A multi-power takes its bases, and its rows, in blocks whose tables and partial products are each about this large.
+constexpr std::size_t kBlockBytes = std::size_t{8} << 20;
+constexpr unsigned kNarrowestWindow = 2;
+
+void check_exponent_bits(std::size_t bits) {
+  if (bits <= modexp::kMaxBits) return;
+  throw Error(ErrorCode::invalid_argument,
+              "an exponent has at most " + std::to_string(modexp::kMaxBits) + " bits, not " + std::to_string(bits));
+}
+
+// Whether an exponent fits is public.
+Status status_of_exponent(ByteView exponent, std::size_t bits) {
+  if (const Status status = gpucrypt::detail::status_of(exponent); status != Status::ok) return status;
+  if (exponent.size() <= bits / 8) return Status::ok;
+  const std::size_t top = exponent.size() - bits / 8 - 1;
+  const Mask fits = mask_if_all_zero({exponent.data(), top}) & mask_if_zero(exponent[top] >> bits % 8);
+  return declassify(fits) != 0 ? Status::ok : Status::number_too_large;
+}
+
+// For a window of up to 16 bits.
+std::size_t digit_of(ByteView exponent, std::size_t index, unsigned window) {
+  const unsigned low = std::min(window, 8U);
+  return bits_at(exponent, index * window, low) | bits_at(exponent, index * window + low, window - low) << low;
+}
+
+std::size_t digits_in(std::size_t bits, unsigned window) { return std::max<std::size_t>(ceil_div(bits, window), 1); }
+
+template <class Cost>
+unsigned cheapest_window(unsigned narrowest, unsigned widest, const Cost& cost) {
+  return std::ranges::min(std::views::iota(narrowest, widest + 1), {}, cost);
+}
+
+// Scanning a row is linear in the modulus's length, and a product is quadratic. This keeps it under a fifth.
+unsigned widest_scanned_window(std::size_t record_bytes) {
+  return std::clamp(static_cast<unsigned>(std::bit_width(record_bytes)) - 3, 4U, 7U);
+}
+
+// A row of the 2^window lowest powers for each base. Each round doubles the highest power.
+Vector rows_of_powers(const Vector& bases, unsigned window) {
+  Vector table = gather(bases, 2 * bases.size, [](std::size_t i) { return i % 2 == 0 ? kNoIndex : i / 2; });
+  for (std::size_t known = 2; known < std::size_t{1} << window;) {
+    const std::size_t wanted = std::min(2 * known - 1, std::size_t{1} << window);
+    Lists lists(bases.size * wanted, 2);
+    for (std::size_t i = 0; i < lists.count(); ++i) {
+      const std::size_t row = i / wanted * known;
+      const std::size_t exponent = i % wanted;
+      lists[i][0] = row + std::min(exponent, known - 1);
+      if (exponent >= known) lists[i][1] = row + exponent - (known - 1);
+    }
+    table = list_product(table, std::move(lists));
+    known = wanted;
+  }
+  return table;
+}
+
+// The exponents for some of a multi-power's bases. The digits at one place of one row make a strip.
+struct ExponentMatrix {
+  const Numbers& numbers;
+  std::size_t row_length;
+  std::size_t first_base;
+  unsigned window;
+  std::size_t places;
+
+  [[nodiscard]] std::size_t digit(std::size_t strip, std::size_t base) const {
+    return digit_of(numbers[strip / places * row_length + first_base + base], strip % places, window);
+  }
+};
+
+// Gives, for each of `count` strips, the product of the bases to the powers of their digits.
+using StripProducts = std::function<Vector(std::size_t first, std::size_t count)>;
+
+struct MultiPowerMethod {
+  unsigned window;
+  std::size_t most_bases;
+  std::size_t most_strips;
+  StripProducts (*prepare)(const Vector& bases, const ExponentMatrix& exponents);
+};
+
+// Each group of `places` items is a number's digits in the exponent, lowest first, that are `squarings` bits apart.
+Vector horner(const Vector& x, std::size_t places, unsigned squarings) {
+  Lists lists(x.size / places, places);
+  for (std::size_t i = 0; i < x.size; ++i) lists[i / places][places - 1 - i % places] = i;
+  return list_product(x, std::move(lists), squarings);
+}
+
+// Straus's method, with one table for all strips.
+StripProducts by_scanning(const Vector& bases, const ExponentMatrix& exponents) {
+  const std::size_t parts = ceil_div(bases.size, kMostFactors);
+  const std::size_t factors = ceil_div(bases.size, parts);
+  const Vector padded = gather(bases, parts * factors, [&](std::size_t i) { return i < bases.size ? i : kNoIndex; });
+  return [=, table = rows_of_powers(padded, exponents.window), size = bases.size](std::size_t first,
+                                                                                  std::size_t count) {
+    const std::size_t stride = BufferColumn::stride_for(factors);
+    SecretBytes digits(parts * count * stride);
+    Lists first_rows(parts * count, 1);
+    EngineCore::of(table.ring->engine).pool().for_each(parts * count, 256, [&](std::size_t i) {
+      const std::size_t first_base = i / count * factors;
+      first_rows[i][0] = first_base;
+      for (std::size_t base = first_base; base < std::min(first_base + factors, size); ++base)
+        digits[i * stride + base - first_base] = static_cast<std::uint8_t>(exponents.digit(first + i % count, base));
+    });
+    const Vector partial = table_product(table, exponents.window, factors, std::move(digits), std::move(first_rows));
+    return products_of_bins(partial, sort_into_bins(count, [&](const auto& put) {
+                              for (std::size_t i = 0; i < partial.size; ++i) put(i % count, i);
+                            }));
+  };
+}
+
+// Pippenger's method: a bucket for each value of a digit. The usual running product of the buckets is sequential. So
+// they are laid out as a rectangle, whose rows and columns are multiplied up, and then those that have each bit.
+Vector by_buckets(const Vector& bases, const ExponentMatrix& exponents, std::size_t first, std::size_t count) {
+  const unsigned window = exponents.window;
+  const unsigned low_bits = window / 2;
+  const std::size_t columns = std::size_t{1} << low_bits;
+  const std::size_t lines = columns + (std::size_t{1} << (window - low_bits));
+
+  const Vector buckets = products_of_bins(bases, sort_into_bins(count << window, [&](const auto& put) {
+                                            for (std::size_t strip = 0; strip < count; ++strip) {
+                                              for (std::size_t base = 0; base < bases.size; ++base) {
+                                                if (const std::size_t digit = exponents.digit(first + strip, base))
+                                                  put((strip << window) + digit, base);
+                                              }
+                                            }
+                                          }));
+  const Vector of_lines = products_of_bins(buckets, sort_into_bins(count * lines, [&](const auto& put) {
+                                             for (std::size_t i = 0; i < buckets.size; ++i) {
+                                               const std::size_t strip = i >> window;
+                                               if (const std::size_t column = i % columns)
+                                                 put(strip * lines + column, i);
+                                               if (const std::size_t row = (i - (strip << window)) >> low_bits)
+                                                 put(strip * lines + columns + row, i);
+                                             }
+                                           }));
+  const Vector of_bits = products_of_bins(of_lines, sort_into_bins(count * window, [&](const auto& put) {
+                                            for (std::size_t i = 0; i < of_lines.size; ++i) {
+                                              const std::size_t line = i % lines;
+                                              const std::size_t digit =
+                                                  line < columns ? line : (line - columns) << low_bits;
+                                              for (unsigned bit = 0; bit < window; ++bit) {
+                                                if ((digit >> bit & 1) != 0) put(i / lines * window + bit, i);
+                                              }
+                                            }
+                                          }));
+  return horner(of_bits, window, 1);
+}
+
+std::size_t rows_in(const Vector& x, const Numbers& exponents) {
+  if (x.size == 0 && exponents.size() == 0) return 1;
+  if (x.size != 0 && exponents.size() % x.size == 0) return exponents.size() / x.size;
+  throw Error(ErrorCode::invalid_argument, std::to_string(exponents.size()) + " exponents do not make whole rows for " +
+                                               std::to_string(x.size) + " bases");
+}
+
+// Calls make(first, count) for blocks that cover [first, end), and joins what it gives.
+template <class Make>
+Vector in_blocks(std::size_t first, std::size_t end, std::size_t most, const Make& make) {
+  std::vector<Vector> parts;
+  for (; first < end; first += most) parts.push_back(make(first, std::min(most, end - first)));
+  return join(parts);
+}
+
+Vector multi_powers_by(const MultiPowerMethod& method, const Vector& x, const Numbers& exponents, std::size_t bits) {
+  const std::size_t rows = rows_in(x, exponents);
+  if (rows == 0 || x.size == 0) return gather(x, rows, [](std::size_t /*row*/) { return kNoIndex; });
+  const std::size_t places = digits_in(bits, method.window);
+  const Vector all_bases{x.ring, x.size, x.records};
+
+  Vector results;
+  for (std::size_t first_base = 0; first_base < x.size; first_base += method.most_bases) {
+    const std::size_t count = std::min(method.most_bases, x.size - first_base);
+    const Vector bases =
+        count == x.size ? all_bases : gather(all_bases, count, [&](std::size_t i) { return first_base + i; });
+    const StripProducts strips = method.prepare(bases, {exponents, x.size, first_base, method.window, places});
+    const Vector part =
+        in_blocks(0, rows, ceil_div(method.most_strips, places), [&](std::size_t row, std::size_t some) {
+          return horner(in_blocks(row * places, (row + some) * places, method.most_strips, strips), places,
+                        method.window);
+        });
+    results = first_base == 0 ? part : elementwise(Arithmetic::product, results, part);
+  }
+  for (std::size_t i = 0; i < exponents.size(); ++i) {
+    results.fail(i / x.size, x.status(i % x.size));
+    results.fail(i / x.size, status_of_exponent(exponents[i], bits));
+  }
+  return results;
+}
+
+}  // namespace
+
+Vector powers(const Vector& x, const Numbers& exponents, std::size_t bits) {
+  check_exponent_bits(bits);
+  const std::size_t stride =
+      BufferColumn::stride_for(Power::exponent_bytes({.exponent_bits = static_cast<std::uint16_t>(bits)}));
+  SecretBytes reversed(exponents.size() * stride);
+  Vector checked{x.ring, exponents.size()};
+  for (std::size_t i = 0; i < exponents.size(); ++i) {
+    const ByteView exponent = exponents[i];
+    checked.fail(i, status_of_exponent(exponent, bits));
+    if (checked.status(i) == Status::ok)
+      std::copy_n(exponent.rbegin(), std::min(exponent.size(), ceil_div(bits, 8)), &reversed[i * stride]);
+  }
+  Vector results = power(x, std::move(reversed), bits);
+  for (std::size_t i = 0; i < results.size; ++i) results.fail(i, checked.status(checked.size == 1 ? 0 : i));
+  return results;
+}
+
+Vector multi_powers(const Vector& x, const Numbers& exponents, std::size_t bits) {
+  check_exponent_bits(bits);
+  const std::size_t bytes = x.ring->record_bytes();
+  const std::size_t rows = rows_in(x, exponents);
+  const unsigned window = cheapest_window(kNarrowestWindow, widest_scanned_window(bytes), [&](unsigned width) {
+    return (std::size_t{1} << width) + rows * digits_in(bits, width);
+  });
+  const std::size_t most_bases = kBlockBytes / bytes >> window;
+  const std::size_t parts = ceil_div(std::clamp<std::size_t>(x.size, 1, most_bases), kMostFactors);
+  return multi_powers_by({window, most_bases, ceil_div(kBlockBytes, parts * (bytes + kMostFactors)), by_scanning}, x,
+                         exponents, bits);
+}
+
+Vector multi_powers_vartime(const Vector& x, const Numbers& exponents) {
+  constexpr std::size_t kMostBases = std::size_t{1} << 16;
+  constexpr unsigned kWidestWindow = 12;
+  constexpr std::size_t kBytesOfAMember = 4 * sizeof(Index);  // in its bin, and in a padded list
+  std::size_t bits = 0;
+  for (std::size_t i = 0; i < exponents.size(); ++i) {
+    const ByteView exponent = exponents[i];
+    const auto top = std::ranges::find_if(exponent, [](std::uint8_t byte) { return byte != 0; });
+    if (top == exponent.end()) continue;
+    const std::size_t length = 8 * static_cast<std::size_t>(exponent.end() - top - 1) + std::bit_width(*top);
+    if (length <= modexp::kMaxBits) bits = std::max(bits, length);
+  }
+  const std::size_t bases = std::min(x.size, kMostBases);
+  const unsigned window = cheapest_window(
+      1, kWidestWindow, [&](unsigned width) { return digits_in(bits, width) * (bases + (std::size_t{1} << width)); });
+  const auto prepare = [](const Vector& some, const ExponentMatrix& matrix) -> StripProducts {
+    return [=](std::size_t first, std::size_t count) { return by_buckets(some, matrix, first, count); };
+  };
+  const std::size_t strip_bytes = (x.ring->record_bytes() << window) + bases * kBytesOfAMember;
+  return multi_powers_by({window, kMostBases, ceil_div(kBlockBytes, strip_bytes), prepare}, x, exponents, bits);
+}
+
+detail::BaseTable::BaseTable(const Vector& base, std::size_t bits) : bits_(bits) {
+  check_exponent_bits(bits);
+  const Ring& ring = *base.ring;
+  const std::size_t bytes = ring.record_bytes();
+  window_ = widest_scanned_window(bytes);
+  while (window_ > kNarrowestWindow &&
+         (window_ > bits || digits_in(bits, window_) * bytes << window_ > kLargestBaseTable))
+    --window_;
+
+  // These squarings follow each other, so one core does them best.
+  const std::size_t rows = digits_in(bits, window_);
+  ScalarMontgomery arithmetic(ring.modulus, kGmpRoutines);
+  Limbs x(arithmetic.size());
+  std::memcpy(x.data(), base.records->read().data(), bytes);
+  SecretBytes bases(rows * bytes);
+  for (std::size_t row = 0; row < rows; ++row) {
+    std::memcpy(&bases[row * bytes], x.data(), bytes);
+    for (unsigned bit = 0; bit < window_; ++bit) {
+      arithmetic.square(x, x);
+      arithmetic.subtract_modulus_if_it_fits(x);
+    }
+  }
+  table_ = rows_of_powers({base.ring, rows, std::make_shared<Buffer>(std::move(bases))}, window_);
+}
+
+Vector detail::BaseTable::powers(const Numbers& exponents) const {
+  const std::size_t rows = table_.size >> window_;
+  Vector results;
+  for (std::size_t row = 0; row < rows; row += kMostFactors) {
+    const std::size_t factors = std::min(kMostFactors, rows - row);
+    const std::size_t stride = BufferColumn::stride_for(factors);
+    SecretBytes digits(exponents.size() * stride);
+    EngineCore::of(table_.ring->engine).pool().for_each(exponents.size(), 1024, [&](std::size_t i) {
+      for (std::size_t k = 0; k < factors; ++k)
+        digits[i * stride + k] = static_cast<std::uint8_t>(digit_of(exponents[i], row + k, window_));
+    });
+    Lists first_row(1, 1);
+    first_row[0][0] = row;
+    const Vector part = table_product(table_, window_, factors, std::move(digits), std::move(first_row));
+    results = row == 0 ? part : elementwise(Arithmetic::product, results, part);
+  }
+  for (std::size_t i = 0; i < results.size; ++i) results.fail(i, status_of_exponent(exponents[i], bits_));
+  return results;
+}
+
+}  // namespace gpucrypt::residues

@@ -1,0 +1,28 @@
+// Powers, fixed-base powers and multi-powers. Bases are secret, and so are exponents but for Pippenger's method.
+#pragma once
+
+#include <cstddef>
+
+#include "primitives/residues/vector.hpp"
+
+namespace gpucrypt::residues {
+
+Vector powers(const Vector& x, const Numbers& exponents, std::size_t bits);
+Vector multi_powers(const Vector& x, const Numbers& exponents, std::size_t bits);
+Vector multi_powers_vartime(const Vector& x, const Numbers& exponents);
+
+/// Row j has the powers of base^(2^(window j)), so that a power is one product for each digit, and no squaring.
+class detail::BaseTable {
+ public:
+  /// `base` has one item.
+  BaseTable(const Vector& base, std::size_t bits);
+
+  [[nodiscard]] Vector powers(const Numbers& exponents) const;
+
+ private:
+  std::size_t bits_;
+  unsigned window_;
+  Vector table_;
+};
+
+}  // namespace gpucrypt::residues

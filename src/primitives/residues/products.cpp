@@ -1,0 +1,128 @@
+#include "primitives/residues/products.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "bignum/inverse.hpp"
+#include "bignum/scalar_montgomery.hpp"
+#include "engine/engine_core.hpp"
+
+namespace gpucrypt::residues {
+namespace {
+
+// Each list is padded to the longest, so they are kept short.
+constexpr std::size_t kLongestList = 32;
+
+// Of one record, on the host. It is empty if there is none.
+SecretBytes invert_record(const Ring& ring, ByteView record) {
+  ScalarMontgomery arithmetic(ring.modulus, kGmpRoutines);
+  Limbs x(arithmetic.size());
+  std::memcpy(x.data(), record.data(), record.size());
+  arithmetic.leave(x);
+  if (declassify(invert_secret(x, ring.modulus)) == 0) return {};
+  arithmetic.enter(x);
+  arithmetic.subtract_modulus_if_it_fits(x);
+  const ByteView bytes(x.data(), record.size());
+  return {bytes.begin(), bytes.end()};
+}
+
+// Level 0 has the leaves. Each node above is the product of two neighbours, or the copy of a last one.
+using Tree = std::vector<Vector>;
+
+Tree product_tree(Vector leaves) {
+  Tree tree = {std::move(leaves)};
+  while (tree.back().size > 1) {
+    const std::size_t below = tree.back().size;
+    Lists pairs(ceil_div(below, 2), 2);
+    for (std::size_t i = 0; i < below; ++i) pairs[i / 2][i % 2] = i;
+    tree.push_back(list_product(tree.back(), std::move(pairs)));
+  }
+  return tree;
+}
+
+// A node has no inverse just if a leaf below it has none, so this search shows nothing but its result.
+std::vector<std::size_t> leaves_without_inverse(const Tree& tree) {
+  const Ring& ring = *tree.front().ring;
+  std::vector<std::size_t> failed = {0};
+  for (std::size_t level = tree.size() - 1; level-- > 0;) {
+    std::vector<std::size_t> children;
+    for (const std::size_t node : failed) {
+      for (std::size_t child = 2 * node; child < std::min(2 * node + 2, tree[level].size); ++child)
+        children.push_back(child);
+    }
+    const Vector suspects = gather(tree[level], children.size(), [&](std::size_t i) { return children[i]; });
+    const ByteView records = suspects.records->read();
+    EngineCore::of(ring.engine).pool().for_each(children.size(), 1, [&](std::size_t i) {
+      if (!invert_record(ring, records.subspan(i * ring.record_bytes(), ring.record_bytes())).empty())
+        children[i] = kNoIndex;
+    });
+    std::erase(children, kNoIndex);
+    failed = std::move(children);
+  }
+  return failed;
+}
+
+// Failed items become 1.
+Vector without_failures(const Vector& x) {
+  if (x.statuses.empty()) return x;
+  return gather(x, x.size, [&](std::size_t i) { return x.status(i) == Status::ok ? i : kNoIndex; });
+}
+
+}  // namespace
+
+Vector products_of_bins(const Vector& x, const Bins& bins) {
+  const std::size_t count = bins.starts.size() - 1;
+  const auto size_of = [&](std::size_t bin) { return bins.starts[bin + 1] - bins.starts[bin]; };
+  std::size_t longest = 1;
+  for (std::size_t bin = 0; bin < count; ++bin) longest = std::max(longest, size_of(bin));
+  const bool is_last = longest <= kLongestList;
+  const std::size_t width = ceil_div(longest, ceil_div(longest, kLongestList));
+
+  // A long bin is cut into lists, whose products are its members in the next round.
+  Bins next{{0}, {}};
+  for (std::size_t bin = 0; bin < count; ++bin)
+    next.starts.push_back(next.starts.back() + (is_last ? 1 : ceil_div(size_of(bin), width)));
+  Lists lists(next.starts.back(), width);
+  for (std::size_t bin = 0; bin < count; ++bin) {
+    for (std::size_t done = 0, list = next.starts[bin]; done < size_of(bin); done += width, ++list)
+      std::copy_n(&bins.members[bins.starts[bin] + done], std::min(width, size_of(bin) - done), lists[list].begin());
+  }
+  const Vector products = list_product(x, std::move(lists));
+  if (is_last) return products;
+  next.members.resize(products.size);
+  std::iota(next.members.begin(), next.members.end(), 0);
+  return products_of_bins(products, next);
+}
+
+// Montgomery's trick, on a tree so that each level is a batch: a node's inverse is its parent's times its sibling.
+Vector inverses(const Vector& x) {
+  if (x.size == 0) return x;
+  const Ring& ring = *x.ring;
+  Tree tree = product_tree(without_failures(x));
+  SecretBytes root = invert_record(ring, tree.back().records->read());
+  if (root.empty()) {
+    Vector marked = x;
+    for (const std::size_t leaf : leaves_without_inverse(tree)) marked.fail(leaf, Status::no_inverse);
+    if (marked.statuses == x.statuses) {
+      throw Error(ErrorCode::device_failure, "a product has no inverse though its factors have, so it was miscomputed");
+    }
+    tree.clear();
+    return inverses(marked);
+  }
+
+  Vector results{x.ring, 1, std::make_shared<Buffer>(std::move(root))};
+  for (tree.pop_back(); !tree.empty(); tree.pop_back()) {
+    const Vector& level = tree.back();
+    Lists lists(level.size, 2);
+    for (std::size_t i = 0; i < level.size; ++i) {
+      lists[i][0] = level.size + i / 2;
+      if ((i ^ 1) < level.size) lists[i][1] = i ^ 1;
+    }
+    results = list_product(level, std::move(lists), 0, &results);
+  }
+  results.statuses = x.statuses;
+  return results;
+}
+
+}  // namespace gpucrypt::residues

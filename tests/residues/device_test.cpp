@@ -1,0 +1,98 @@
+// What is particular to residues on a GPU: where they lie, what is copied, and what a lost device leaves.
+#include <cstdlib>
+
+#include "fixture.hpp"
+#include "support/errors.hpp"
+#include "support/own_process.hpp"
+
+namespace gpucrypt::test {
+namespace {
+
+class CudaResidues : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!cuda_problem().empty()) GTEST_SKIP() << cuda_problem();
+  }
+
+  Random random_{41};
+  const mpz_class m_ = power_of_two(607) - 1;  // a prime
+  static constexpr std::size_t kRecordBytes = 96;
+};
+
+TEST_F(CudaResidues, AChainCopiesOnlyItsFirstInputsAndLastOutputs) {
+  if (!can_plant_faults()) GTEST_SKIP() << "the emulator counts the copies";
+  constexpr std::size_t kItems = 400;
+  constexpr std::size_t kVector = kItems * kRecordBytes;
+  const residues::Modulus ring(Engine({.backend = Backend::cuda, .devices = {0}}), to_bytes(m_));
+  const auto chain = [](const residues::Residues& x) { return ((x * x + x).pow(Bytes{3}, 2) - x) * x.prod(); };
+  (void)chain(ring.residues(Bytes{1}));  // the self-tests copy too
+
+  const Integers a = each_mod(m_, kItems, [&](std::size_t) { return random_.below(m_); });
+  const std::uint64_t up = bytes_copied(false);
+  const std::uint64_t down = bytes_copied(true);
+  const residues::Residues results = chain(ring.residues(bytes_of(a)));
+  // Beside the numbers go checksums, and the indices of prod().
+  EXPECT_GE(bytes_copied(false) - up, kVector);
+  EXPECT_LT(bytes_copied(false) - up, kVector * 5 / 4);
+  EXPECT_LT(bytes_copied(true) - down, kVector / 16);
+  const mpz_class all = gmp_multi_power(a, Integers(kItems, 1).data(), m_);
+  EXPECT_EQ(integers_of(results), each_mod(m_, kItems, [&](std::size_t i) -> mpz_class {
+              return (gmp_power(a[i] * a[i] + a[i], 3, m_) - a[i]) * all;
+            }));
+  EXPECT_GE(bytes_copied(true) - down, kVector);
+  EXPECT_LT(bytes_copied(true) - down, kVector * 5 / 4);
+}
+
+TEST_F(CudaResidues, WorkWhenTheyAreLargerThanTheBudget) {
+  constexpr std::size_t kItems = 1500;
+  const Engine engine({.backend = Backend::cuda, .devices = {0}, .device_memory_limit = kItems * kRecordBytes * 3 / 4});
+  const Integers a = each_mod(m_, kItems, [&](std::size_t) { return random_.below(m_); });
+  const residues::Residues x = residues::Modulus(engine, to_bytes(m_)).residues(bytes_of(a));
+  EXPECT_EQ(integers_of(x.inverse() * x), Integers(kItems, 1));
+  EXPECT_EQ(integers_of(x.prod()), Integers{gmp_multi_power(a, Integers(kItems, 1).data(), m_)});
+  EXPECT_EQ(engine.counters().cpu_items, 0);
+}
+
+TEST_F(CudaResidues, SayThatTheirDeviceIsLost) {
+  if (!can_plant_faults()) GTEST_SKIP() << "this needs the emulator, to plant a fault";
+  if (!in_own_process()) return;
+  const residues::Residues x =
+      residues::Modulus(Engine({.backend = Backend::cuda}), to_bytes(m_)).residues(bytes_of({2, 3}));
+  const residues::Residues on_cpu =
+      residues::Modulus(Engine({.backend = Backend::cpu}), to_bytes(m_)).residues(Bytes{5});
+  plant("PTXRUN_FAIL", "cudaLaunchKernel:1:719");
+  EXPECT_THROW((void)(x * x), Error);
+  EXPECT_THROW((void)x.values(), Error);
+  EXPECT_TRUE(throws([&] { return on_cpu * x; }, ErrorCode::device_failure, "lay on device 0 alone"));
+}
+
+// .ci/steps/residues.sh compares the kernels' traces for several values of GPUCRYPT_TEST_SEED.
+class CudaResidueTrace : public CudaResidues {
+ protected:
+  void raise(bool in_constant_time) {
+    const char* seed = std::getenv("GPUCRYPT_TEST_SEED");
+    Random secrets(seed != nullptr ? std::strtoul(seed, nullptr, 10) : 0);
+    for (const std::size_t bits : {512, 768}) {
+      mpz_class m = secrets.number(bits);
+      mpz_nextprime(m.get_mpz_t(), m.get_mpz_t());
+      const Integers a = each_mod(m, 5, [&](std::size_t) { return secrets.below(m); });
+      const Integers e = each_mod(1 << 16, 5, [&](std::size_t) { return secrets.below(1 << 16); });
+      std::vector<Bytes> exponents;
+      for (const mpz_class& exponent : e) exponents.push_back(to_bytes(exponent, 2));
+      const residues::Modulus ring(engine_, to_bytes(m));
+      const residues::Residues x = (ring.residues(bytes_of(a)).inverse() + ring.residues(Bytes{0})).inverse();
+      EXPECT_EQ(integers_of(in_constant_time ? x.multi_pow(exponents, 16) : x.multi_pow_vartime(exponents)),
+                Integers{gmp_multi_power(a, e.data(), m)});
+      EXPECT_EQ(integers_of(x.gather({0}).pow(exponents, 16) - ring.fixed_base(to_bytes(a[0]), 16).pow(exponents)),
+                Integers(5, 0));
+    }
+  }
+
+  Engine engine_{{.backend = Backend::cuda, .devices = {0}, .self_tuning = false}};
+};
+
+TEST_F(CudaResidueTrace, ConstantTime) { raise(true); }
+TEST_F(CudaResidueTrace, PippengerShowsItsExponents) { raise(false); }
+
+}  // namespace
+}  // namespace gpucrypt::test
