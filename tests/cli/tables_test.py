@@ -149,12 +149,14 @@ class Tables(ToolTest):
         self.output("rsa keygen --bits 512 --out key")
         signature = openssl("dgst -sha256 -sign key", b"abc").hex()
         sign, verify = (f"rsa {command} --key key --scheme pkcs1" for command in ("sign", "verify"))
-        for above in ["", "Test data\n", "Data\n"]:
-            self.assertEqual(self.lines(sign, f"{above}name,message,note\nBatch 12,616263,\n"), [signature])
+        for above in ["", "Test data\n", "Data\n", "Messages,,\nJune, 2024-06,\n"]:
+            for name in ["name", "#", '"two\nlines"']:
+                self.assertEqual(self.lines(sign, f"{above}{name},message,note\nBatch 12,616263,\n"), [signature])
         self.assert_items_fail(sign, "name,message\ndata,zz\n12,616263\n", ["error", signature], "line 2")
         self.assert_items_fail(sign, "name,message\nfirst,616263\nBatch 12\n", [signature, "error"], "found 1")
         self.assert_items_fail(sign, "name message\ndata 61626\n12 616263\n", ["error", signature], "line 2")
         self.assertEqual(self.lines(sign, 'note,\tmessage\n,\t,\n"a,b",\t616263\n'), [signature])
+        self.assert_items_fail(sign, "message\nzz\n123\n616263\n", ["error", "error", signature], "line 2")
         self.assert_items_fail(sign, "hello\n616263\n", ["error", signature], "line 1")
         self.assert_refused(sign, "does not name the message", "id,message text,note\nBatch 12,616263,\n")
         table = f"id,message,signature\n#1,616263,{signature}\n#2,616264,{signature}\n"
@@ -186,6 +188,33 @@ class Tables(ToolTest):
                 expected.append(str(pow(*item.values())))
             data = text.getvalue().encode(rng.choice(["utf-8", "utf-8-sig", "utf-16"]))
             self.assertEqual(self.lines("modexp", data), expected, text.getvalue())
+
+    def test_rsa_reads_whatever_pythons_csv_writer_writes(self):
+        self.output("rsa keygen --bits 512 --out key")
+        signatures = {text: openssl("dgst -sha256 -sign key", bytes.fromhex(text)).hex() for text in ("12", "616263")}
+        rng = random.Random(15)
+        pieces = [*" \t,;\"'#\\-", "\n", "12", "Batch", "data", "message", "sig", "m", "s", "#1", "# "]
+        titles = ["Test data", "Messages to sign", "Signed on 2024-01-05", "The message and signature list", "Messages"]
+
+        for _ in range(150):
+            verifies = rng.random() < 0.5
+            others = rng.sample(["", "id", "Test name", "message id", "a, b; c", "#"], rng.randrange(1, 4))
+            names = ["message", "signature"][: 1 + verifies] + others
+            rng.shuffle(names)
+            text = io.StringIO()
+            quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+            writer = csv.writer(text, delimiter=rng.choice(",;\t"), quoting=quoting)
+            if rng.random() < 0.5:
+                writer.writerow([rng.choice(titles)] + [""] * rng.choice([0, len(names) - 1]))
+            writer.writerow(names)
+            expected = []
+            for _ in range(6):
+                message, signed = rng.choices(list(signatures), k=2)
+                item = {"message": message, "signature": signatures[signed]}
+                writer.writerow([item.get(name, "".join(rng.choices(pieces, k=rng.randrange(4)))) for name in names])
+                expected.append(("ok" if message == signed else "bad") if verifies else signatures[message])
+            status, out, err = run(f"rsa {'verify' if verifies else 'sign'} --key key --scheme pkcs1", text.getvalue())
+            self.assertEqual((status, out.split(), err), (int("bad" in expected), expected, ""), text.getvalue())
 
 
 class NegativeNumbers(ToolTest):

@@ -119,7 +119,7 @@ void RowReader::read_line() {
     read_bad_line(problem.what());
   }
   if (!values) return;
-  if (trimmed(lines_.text()).size() > 2 * kLongestWord || ++early_items_ > kMostTitleLines) titles_possible_ = false;
+  if (++items_ > kMostTitleLines || lines_.text().size() > 2 * kLongestWord) titles_possible_ = false;
   if (!items_begun_) {
     for (Doubt& doubt : doubts_) doubt.has_row |= doubt.header.width == values->size();
     begin_items();
@@ -132,7 +132,7 @@ std::optional<std::vector<SecretBytes>> RowReader::read_values() {
   if (format_.parse_special && (!header_ || header_->has_usual_order())) {
     if (auto values = format_.parse_special(lines_.text())) return values;
   }
-  if (!items_begun_ && !header_ && take_first_header()) return std::nullopt;
+  if (!items_begun_ && take_first_header()) return std::nullopt;
 
   const bool in_table = header_ && header_->width() > 1;
   const std::optional<Fields> fields = in_table ? fields_under(*header_) : fields_without_header();
@@ -229,8 +229,10 @@ bool RowReader::take_first_header() {
     open_header_ = line;
   }
   if (!header) header = Header::parse(line, format_.columns);
-  if (header) set_header(*header);
-  return header.has_value();
+  // If a header has come, it may have been a title. But this line may also be its first row.
+  if (!header || (header_ && (may_be_title(*header) || holds_value(line, format_.columns)))) return false;
+  set_header(*header);
+  return true;
 }
 
 // NumPy's savetxt writes its header so.
@@ -259,10 +261,11 @@ void RowReader::set_header(Header header) {
   held_.clear();
   doubts_.clear();
   if (!may_be_title(header)) {
-    if (std::exchange(titles_possible_, false) && early_items_ > 0) {
+    if (std::exchange(titles_possible_, false) && items_ > 0) {
       warn(lines_.first_number(), "what stands above this header was answered as items; start a title with #");
     }
-    items_begun_ = true;
+    // A lone name, such as "Messages", may be a title too.
+    items_begun_ |= header.names().size() > 1 || header.ignores_columns();
   }
   header_ = std::move(header);
   header_text_ = lines_.text();

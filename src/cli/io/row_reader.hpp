@@ -76,7 +76,7 @@ class RowReader {
 
   // A title such as 2024 is also a good item, and has been answered by the time that the header comes.
   bool titles_possible_ = true;  // whether no header has come, and the items were few and short
-  std::size_t early_items_ = 0;
+  std::size_t items_ = 0;        // the good ones so far
 };
 
 }  // namespace gpucrypt::cli
