@@ -1,6 +1,5 @@
 #include "primitives/rsa/blinding.hpp"
 
-#include <gmp.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -14,7 +13,7 @@
 #include "base/random.hpp"
 #include "base/secret.hpp"
 #include "base/spares.hpp"
-#include "primitives/modexp/scalar_power.hpp"
+#include "bignum/inverse.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -64,36 +63,19 @@ Limbs random_residue(const OddModulus& n) {
   return n.divisor().remainder(to_limbs(bytes));
 }
 
-// mpz_invert() takes ten times n's length from the stack, which with a long n is most of an OpenSSL ASYNC job's.
-bool invert_on_small_stack(Limbs& x, const OddModulus& n) {
-  constexpr std::size_t kLongestForMpz = 4096 / kLimbBits;
-  if (x.size() <= kLongestForMpz) return invert_public(x, n);
-  Limbs copy = x;
-  Limbs scratch(static_cast<std::size_t>(mpn_sec_invert_itch(std::ssize(x))));
-  return mpn_sec_invert(x.data(), copy.data(), n.limbs().data(), std::ssize(x), 2 * kLimbBits * x.size(),
-                        scratch.data()) == 1;
-}
-
-// Inverting in constant time would cost more than a signature. So r is hidden by a second random number u: their
-// product tells nothing of r and may be inverted in variable time, and 1/r = u / (r * u).
 void draw_pair(BlindingPair& pair, const OddModulus& n, const Plan& public_plan, const HostPowers& powers) {
   // Even an n made of all the small primes needs under 100 draws on average. Past these, arithmetic is at fault, and
   // the result fails its check.
   constexpr unsigned kMostDraws = 10000;
   pair.uses_left = 0;
   pair.power.resize(n.limbs().size());
-  pair.inverse.resize(n.limbs().size());
   Limbs r;
-  Limbs u;
   for (unsigned draws = 0; draws < kMostDraws; ++draws) {
     r = random_residue(n);
-    u = random_residue(n);
-    powers.product(pair.inverse, r, u, n);
-    declassify_bytes({pair.inverse.data(), pair.inverse.size() * sizeof(Limb)});
-    if (invert_on_small_stack(pair.inverse, n)) break;
+    pair.inverse = r;
+    if (declassify(invert_secret(pair.inverse, n)) != 0) break;
   }
   const LimbView r_squared = n.r_squared(kLimbBits * n.limbs().size());
-  powers.product(pair.inverse, pair.inverse, u, n);
   powers.product(pair.inverse, pair.inverse, r_squared, n);
 
   SecretBytes base(n.bytes());

@@ -1,12 +1,11 @@
 // From a key's numbers to a checked key.
-#include <gmp.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <string>
 #include <vector>
 
+#include "bignum/inverse.hpp"
 #include "gpucrypt/error.hpp"
 #include "plan/planners.hpp"
 #include "primitives/modexp/scalar_power.hpp"
@@ -94,11 +93,8 @@ SecretBytes checked_exponent(const PrivateState& key, const OddModulus& prime) {
 
 // Meaningless if there is no inverse.
 Limbs inverse_of(LimbView x, const OddModulus& modulus) {
-  const mp_size_t size = std::ssize(modulus.limbs());
-  Limbs reduced = modulus.divisor().remainder(x);
-  Limbs inverse(reduced.size());
-  Limbs scratch(static_cast<std::size_t>(mpn_sec_invert_itch(size)));
-  mpn_sec_invert(inverse.data(), reduced.data(), modulus.limbs().data(), size, 2 * 8 * modulus.bytes(), scratch.data());
+  Limbs inverse = modulus.divisor().remainder(x);
+  invert_secret(inverse, modulus);
   return inverse;
 }
 
