@@ -47,14 +47,16 @@ struct LaneContext {
   LaneWord* scratch;
 };
 
-/// The floating-point environment must be the default one. An output may be one of the inputs.
+/// An output may be one of the inputs.
 struct LaneKernel {
   const char* name;
   std::size_t lanes;  ///< in a register
   std::size_t max_groups;
   /// If not, a product is not divided by R, and so numbers are held as they are.
   bool montgomery = true;
-  /// Whether a table is best scanned in parts, one before each squaring.
+  /// If so, the floating-point environment must be the default one.
+  bool uses_doubles = true;
+  /// Whether a table is best scanned in parts, one before each squaring, where the wait for carries hides it.
   bool spreads_scan = false;
   /// Fewer items than this in a register are faster by narrower means. More than its lanes hold means that it cannot
   /// take this size.
@@ -74,7 +76,7 @@ struct LaneKernel {
   void (*multiply)(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b);
   void (*square)(const LaneContext& context, LaneWord* out, const LaneWord* a);
   /// Part of a scan of the table, which starts at entry 0: each lane of `out` gets the entry that its digit names, if
-  /// that is from `first` up to `end`. All of those are read whole.
+  /// that is from `first` up to `end`. Both are even, and all entries between them are read whole.
   void (*select)(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t first, std::size_t end,
                  const LaneWord* digits);
 };

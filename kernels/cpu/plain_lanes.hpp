@@ -38,6 +38,7 @@ struct PlainLanes {
   static PlainLanes load(const LaneWord* words) {
     return make([&](std::size_t i) { return std::bit_cast<T>(words[i]); });
   }
+  static PlainLanes load_unaligned(const LaneWord* words) { return load(words); }
   void store(LaneWord* words) const { std::memcpy(words, lanes.data(), sizeof lanes); }
   /// In radix51_pair.hpp a limb is two words, one of each item.
   static PlainLanes limb_in_all(const LaneWord* pair) {
@@ -137,6 +138,15 @@ inline unsigned bits_where_equal(const PlainWords& a, const PlainWords& b) {
 /// Adds bit i to lane i.
 inline PlainWords add_bits(const PlainWords& x, unsigned bits) {
   return PlainWords::make([&](std::size_t i) { return x[i] + (bits >> i & 1); });
+}
+
+/// `choice`, but in the lanes whose secret bit is set each of its bits gives way to that of `if_set` or `if_clear`.
+inline PlainWords chosen_bits(const PlainWords& choice, const PlainWords& if_set, const PlainWords& if_clear,
+                              unsigned lanes) {
+  return PlainWords::make([&](std::size_t i) {
+    const LaneWord chosen = (choice[i] & if_set[i]) | (~choice[i] & if_clear[i]);
+    return choice[i] ^ ((choice[i] ^ chosen) & (0 - LaneWord{lanes >> i & 1}));
+  });
 }
 
 /// Multiplies the low 52 bits of a and b, and adds bits [from, from + 52) of the product.

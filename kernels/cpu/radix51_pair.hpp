@@ -10,6 +10,7 @@
 #include <cstddef>
 
 #include "kernels/cpu/lane_kernel.hpp"
+#include "kernels/cpu/select.hpp"
 
 namespace gpucrypt::radix51 {
 
@@ -27,7 +28,7 @@ class Folding {
  public:
   static constexpr std::size_t kLimbs = 4 * Kept + 2;
   static constexpr std::size_t kModulusBits = (kLimbs - 1) * kLimbBits - 31;
-  static constexpr LaneShape kShape = {.limbs = kLimbs, .limb_bits = kLimbBits, .padding = 2, .scratch = kLimbs + 7};
+  static constexpr LaneShape kShape = {.limbs = kLimbs, .limb_bits = kLimbBits, .padding = 2, .scratch = kLimbs + 3};
 
   // Fills the table downwards from 2^(51 * 2N) mod m. That takes as long as a few products, so no table is kept
   // between calls.
@@ -67,15 +68,7 @@ class Folding {
   }
 
   static void select(LaneWord* out, const LaneWord* table, std::size_t first, std::size_t end, const LaneWord* digits) {
-    const Lanes digit = Lanes::limb_in_all(digits);
-    Number chosen = first == 0 ? Number::filled(0) : Number::load(out);
-    for (std::size_t entry = first; entry < end; ++entry) {
-      const Lanes mask = mask_where_equal(digit, entry);
-      const Number number = Number::load(table + entry * kNumberWords);
-      GPUCRYPT_UNROLL
-      for (std::size_t r = 0; r <= Kept; ++r) chosen.part[r] = or_masked(chosen.part[r], number.part[r], mask);
-    }
-    chosen.store(out);
+    select_by_pairs<Kept + 1>(out, table, kNumberWords, first, end, Lanes::limb_in_all(digits));
   }
 
  private:
@@ -127,13 +120,10 @@ class Folding {
   };
 
   struct Scratch {
-    static constexpr std::size_t kShiftedWords = kNumberWords + kWidth;
-
     GPUCRYPT_ALWAYS_INLINE explicit Scratch(const LaneContext& context) : upper(context.scratch) {}
 
     LaneWord* upper;                                 ///< a product's limbs from 4 Kept on
-    LaneWord* shifted = upper + kNumberWords;        ///< a factor, 1, 2 and 3 limbs higher
-    LaneWord* tops = shifted + 3 * kShiftedWords;    ///< for each of `upper`, the limb that its row has no room for
+    LaneWord* tops = upper + kNumberWords;           ///< for each of `upper`, the limb that its row has no room for
     LaneWord* radix_to_the_n = tops + kNumberWords;  ///< 2^(51 N) mod m
     LaneWord* rows = radix_to_the_n + kNumberWords;  ///< 2^(51 j) mod m, for N limbs j from kFirstFolded on
   };
@@ -181,26 +171,34 @@ class Folding {
     return !square || column > 2 * i ? 0xff : 0xff << kItems * (2 * i - column + 1) & 0xff;
   }
 
+  // Register r of x, `limbs` higher. On Intel's cores a shuffle would take a multiplier's turn, and a load does not.
+  GPUCRYPT_ALWAYS_INLINE static Lanes shifted(const LaneWord* x, std::size_t r, std::size_t limbs) {
+    if (r == 0 && limbs > 0) return limbs_up(Lanes::all(0), Lanes::load(x), limbs);
+    if (r > Kept) return limbs_up(Lanes::load(x + Kept * kWidth), Lanes::all(0), limbs);
+    return Lanes::load_unaligned(x + r * kWidth - limbs * kItems);
+  }
+
   // Count registers of the columns of a * b, from register First on.
   template <bool Square, std::size_t First, std::size_t Count>
-  GPUCRYPT_ALWAYS_INLINE static Columns<Count> columns_of(const LaneWord* a, const LaneWord* shifted,
-                                                          const LaneWord* b) {
+  GPUCRYPT_ALWAYS_INLINE static Columns<Count> columns_of(const LaneWord* a, const LaneWord* b) {
+    // The sums in progress, and a at one shift, must fit the registers.
+    constexpr std::size_t kAtOnce = 3 * Kept + 5 <= kRegisters ? Count : (Count + 1) / 2;
     Columns<Count> sums;
     GPUCRYPT_UNROLL
-    for (std::size_t shift = 0; shift < 4; ++shift) {
-      const LaneWord* source = shift == 0 ? a : shifted + (shift - 1) * Scratch::kShiftedWords;
+    for (std::size_t begin = 0; begin < Count; begin += kAtOnce) {
       GPUCRYPT_UNROLL
-      for (std::size_t row = 0; row <= Kept; ++row) {
-        // The compiler keeps what it loads for later rows, and would spill it if that is more than fits.
-        if (row == 0 || 3 * Kept + 5 > kRegisters) asm volatile("" : "+r"(source));
-        const std::size_t i = 4 * row + shift;
-        const Lanes factor = Lanes::limb_in_all(b + i * kItems);
+      for (std::size_t shift = 0; shift < 4; ++shift) {
+        asm volatile("" : "+r"(a), "+r"(b));  // or the compiler would keep what it has loaded, and spill it
         GPUCRYPT_UNROLL
-        for (std::size_t r = 0; r < Count; ++r) {
-          const unsigned lanes = lanes_for(Square, 4 * (First + r), i);
-          if (lanes == 0) continue;
-          add_halves(sums.low.part[r], sums.high.part[r], factor, Lanes::load(source + (First + r - row) * kWidth),
-                     lanes);
+        for (std::size_t row = 0; row <= Kept; ++row) {
+          const std::size_t i = 4 * row + shift;
+          const Lanes factor = Lanes::limb_in_all(b + i * kItems);
+          GPUCRYPT_UNROLL
+          for (std::size_t r = begin; r < begin + kAtOnce; ++r) {
+            const unsigned lanes = r < Count ? lanes_for(Square, 4 * (First + r), i) : 0;
+            if (lanes == 0) continue;
+            add_halves(sums.low.part[r], sums.high.part[r], factor, shifted(a, First + r - row, shift), lanes);
+          }
         }
       }
     }
@@ -234,17 +232,8 @@ class Folding {
   [[gnu::noinline]] static void product(const LaneContext& context, LaneWord* out, const LaneWord* a,
                                         const LaneWord* b) {
     const Scratch scratch(context);
-    const Number factor = Number::load(a);
-    GPUCRYPT_UNROLL
-    for (std::size_t shift = 1; shift < 4; ++shift) {
-      GPUCRYPT_UNROLL
-      for (std::size_t r = 0; 4 * r < kLimbs + shift; ++r)
-        limbs_up(factor[r - 1], factor[r], shift)
-            .store(scratch.shifted + (shift - 1) * Scratch::kShiftedWords + r * kWidth);
-    }
-
     // The upper columns come first, so that the lower ones hide the wait for their carries.
-    const auto upper_sums = columns_of<Square, Kept, Kept + 1>(a, scratch.shifted, b);
+    const auto upper_sums = columns_of<Square, Kept, Kept + 1>(a, b);
     Number upper;
     GPUCRYPT_UNROLL
     for (std::size_t r = 0; r <= Kept; ++r) upper.part[r] = upper_sums.joined(r);
@@ -253,7 +242,7 @@ class Folding {
     upper.store(scratch.upper);
     const Lanes top = folded_tops(upper, scratch.tops);
 
-    auto sums = columns_of<Square, 0, Kept>(a, scratch.shifted, b);
+    auto sums = columns_of<Square, 0, Kept>(a, b);
     const LaneWord* limb = scratch.upper + kItems;
     const LaneWord* row = scratch.rows;
 #pragma GCC unroll 1
@@ -290,6 +279,7 @@ class Pair {
             .lanes = kItems,
             .max_groups = 1,
             .montgomery = false,
+            .uses_doubles = false,
             .spreads_scan = true,
             .fewest_items = [](std::size_t modulus_bits) { return serves(modulus_bits) ? kItems : kItems + 1; },
             .narrower = narrower,

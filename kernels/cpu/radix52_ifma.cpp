@@ -12,6 +12,7 @@ struct Avx512Words {
 
   static Avx512Words all(LaneWord x) { return {_mm512_set1_epi64(static_cast<long long>(x))}; }
   static Avx512Words load(const LaneWord* words) { return {_mm512_load_si512(words)}; }
+  static Avx512Words load_unaligned(const LaneWord* words) { return {_mm512_loadu_si512(words)}; }
   void store(LaneWord* words) const { _mm512_store_si512(words, value); }
   static Avx512Words limb_in_all(const LaneWord* pair) {
     return {_mm512_maskz_broadcast_i64x2(0xff, _mm_load_si128(reinterpret_cast<const __m128i*>(pair)))};
@@ -23,6 +24,7 @@ struct Avx512Words {
 using Lanes = Avx512Words;
 
 Lanes operator+(Lanes a, Lanes b) { return {_mm512_add_epi64(a.value, b.value)}; }
+Lanes operator-(Lanes a, Lanes b) { return {_mm512_sub_epi64(a.value, b.value)}; }
 Lanes operator&(Lanes a, Lanes b) { return {_mm512_and_si512(a.value, b.value)}; }
 
 // Unmasked intrinsics draw a false warning of an uninitialised value from g++ 12. The instructions are the same.
@@ -52,11 +54,16 @@ Lanes add_bits(Lanes x, unsigned bits) {
 }
 
 // Volatile, to keep the source's order: given the intrinsics, g++ reorders a tile and runs out of registers.
+// What an asm writes is a local variable: given a member, g++ 12 keeps the array that holds it in memory.
 GPUCRYPT_ALWAYS_INLINE void add_low(Lanes& sum, Lanes a, Lanes b) {
-  asm volatile("vpmadd52luq %2, %1, %0" : "+v"(sum.value) : "v"(a.value), "v"(b.value));
+  __m512i x = sum.value;
+  asm volatile("vpmadd52luq %2, %1, %0" : "+v"(x) : "v"(a.value), "v"(b.value));
+  sum.value = x;
 }
 GPUCRYPT_ALWAYS_INLINE void add_high(Lanes& sum, Lanes a, Lanes b) {
-  asm volatile("vpmadd52huq %2, %1, %0" : "+v"(sum.value) : "v"(a.value), "v"(b.value));
+  __m512i x = sum.value;
+  asm volatile("vpmadd52huq %2, %1, %0" : "+v"(x) : "v"(a.value), "v"(b.value));
+  sum.value = x;
 }
 GPUCRYPT_ALWAYS_INLINE void add_halves(Lanes& low, Lanes& high, Lanes a, Lanes b, unsigned lanes) {
   if (lanes == 0xff) {
@@ -64,20 +71,23 @@ GPUCRYPT_ALWAYS_INLINE void add_halves(Lanes& low, Lanes& high, Lanes a, Lanes b
     add_high(high, a, b);
     return;
   }
+  __m512i x = low.value;
+  __m512i y = high.value;
   // The space before a mask lets tests/emulated_ifma take it as an argument of a macro.
   asm volatile("vpmadd52luq %3, %2, %0 %{%4%}\n\tvpmadd52huq %3, %2, %1 %{%4%}"
-               : "+&v"(low.value), "+v"(high.value)
+               : "+&v"(x), "+v"(y)
                : "v"(a.value), "v"(b.value), "Yk"(static_cast<__mmask8>(lanes)));
+  low.value = x;
+  high.value = y;
 }
 
-// The empty asm hides that the mask came from a mask register, which a compiler could use for a masked load.
-Lanes mask_where_equal(Lanes words, LaneWord word) {
-  __m512i mask = _mm512_movm_epi64(_mm512_cmpeq_epi64_mask(words.value, Lanes::all(word).value));
-  asm("" : "+v"(mask));
-  return {mask};
-}
-Lanes or_masked(Lanes a, Lanes b, Lanes mask) {
-  return {_mm512_or_si512(a.value, _mm512_and_si512(b.value, mask.value))};
+// In assembly, so that both entries are loaded whole: a compiler would make one a masked operand in memory.
+GPUCRYPT_ALWAYS_INLINE Lanes chosen_bits(Lanes choice, Lanes if_set, Lanes if_clear, unsigned lanes) {
+  __m512i bits = choice.value;
+  asm("vpternlogq $0xca, %2, %1, %0 %{%3%}"
+      : "+v"(bits)
+      : "v"(if_set.value), "v"(if_clear.value), "Yk"(static_cast<__mmask8>(lanes)));
+  return {bits};
 }
 
 constexpr LaneKernel kLoneIfmaKernel = radix52::Lone<Lanes>::kernel("avx512-ifma-lone");

@@ -9,6 +9,7 @@
 
 #include "kernels/cpu/lane_kernel.hpp"
 #include "kernels/cpu/radix52_rows.hpp"
+#include "kernels/cpu/select.hpp"
 
 namespace gpucrypt::radix52 {
 
@@ -74,15 +75,7 @@ class Across {
 
   static void select(const LaneShape& /*shape*/, LaneWord* out, const LaneWord* table, std::size_t first,
                      std::size_t end, const LaneWord* digits) {
-    const Lanes digit = Lanes::all(*digits);
-    Across chosen = first == 0 ? Across() : Across(out);
-    for (std::size_t entry = first; entry < end; ++entry) {
-      const Lanes mask = mask_where_equal(digit, entry);
-      const Across number(table + entry * Registers * kWidth);
-      GPUCRYPT_UNROLL
-      for (std::size_t r = 0; r < Registers; ++r) chosen.part_[r] = or_masked(chosen.part_[r], number.part_[r], mask);
-    }
-    chosen.store(out);
+    select_by_pairs<Registers>(out, table, Registers * kWidth, first, end, Lanes::all(*digits));
   }
 
  private:
@@ -167,6 +160,7 @@ class Lone {
         .name = name,
         .lanes = 1,
         .max_groups = 1,
+        .uses_doubles = false,
         .fewest_items = [](std::size_t modulus_bits) -> std::size_t { return serves(modulus_bits) ? 1 : 2; },
         .shape_for = shape_for,
         .encode = [](const LaneShape& /*shape*/, LaneWord* /*digits, which are this kernel's form*/) {},

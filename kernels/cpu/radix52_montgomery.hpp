@@ -21,6 +21,7 @@ class Montgomery {
     return {.name = name,
             .lanes = Lanes::kWidth,
             .max_groups = 1,
+            .uses_doubles = false,
             .fewest_items = fewest_items,
             .narrower = narrower,
             .shape_for = shape_for,
@@ -87,8 +88,17 @@ class Montgomery {
 
   static void select(const LaneShape& shape, LaneWord* out, const LaneWord* table, std::size_t first, std::size_t end,
                      const LaneWord* digits) {
-    const auto in_chunks = shape.limbs % kTile == 0 ? select_entry<Lanes, kTile> : select_entry<Lanes, kTile / 2>;
-    in_chunks(shape, out, table, first, end, digits);
+    const auto in_chunks = shape.limbs % (2 * kTile) == 0 ? select_in_chunks<2 * kTile>
+                           : shape.limbs % kTile == 0     ? select_in_chunks<kTile>
+                                                          : select_in_chunks<kTile / 2>;
+    in_chunks(out, table, shape.limbs * Lanes::kWidth, first, end, digits);
+  }
+
+  template <std::size_t Limbs>
+  static void select_in_chunks(LaneWord* out, const LaneWord* table, std::size_t words, std::size_t first,
+                               std::size_t end, const LaneWord* digits) {
+    for (std::size_t done = 0; done < words; done += Limbs * Lanes::kWidth)
+      select_by_pairs<Limbs>(out + done, table + done, words, first, end, Lanes::load(digits));
   }
 };
 

@@ -36,4 +36,33 @@ void select_entry(const LaneShape& shape, LaneWord* out, const LaneWord* table, 
   }
 }
 
+/// Part of a scan for Count registers of a number, with one instruction for two entries. Entries are `stride` words
+/// apart, and `first` and `end` are even. Until its pair comes, a lane of `out` has its secret digit's lowest bit in
+/// every place, and that chooses between the two.
+template <std::size_t Count, class Lanes>
+GPUCRYPT_ALWAYS_INLINE void select_by_pairs(LaneWord* out, const LaneWord* table, std::size_t stride, std::size_t first,
+                                            std::size_t end, Lanes digit) {
+  constexpr std::size_t kWidth = Lanes::kWidth;
+  const Lanes odd = digit & Lanes::all(1);
+  const Lanes even_entry = digit - odd;
+  Lanes chosen[Count];
+  if (first == 0) {
+    GPUCRYPT_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) chosen[k] = Lanes::all(0) - odd;
+  } else {
+    GPUCRYPT_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) chosen[k] = Lanes::load(out + k * kWidth);
+  }
+  for (std::size_t entry = first; entry < end; entry += 2) {
+    const unsigned lanes = bits_where_equal(even_entry, Lanes::all(entry));
+    const LaneWord* const even = table + entry * stride;
+    GPUCRYPT_UNROLL
+    for (std::size_t k = 0; k < Count; ++k)
+      chosen[k] =
+          chosen_bits(chosen[k], Lanes::load(even + stride + k * kWidth), Lanes::load(even + k * kWidth), lanes);
+  }
+  GPUCRYPT_UNROLL
+  for (std::size_t k = 0; k < Count; ++k) chosen[k].store(out + k * kWidth);
+}
+
 }  // namespace gpucrypt

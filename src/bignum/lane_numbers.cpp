@@ -100,15 +100,17 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
     unit_[lane_offset(lane)] = 1;
   }
 
-  std::fegetenv(&callers_environment_);
-  std::fesetenv(FE_DFL_ENV);
+  if (kernel.uses_doubles) {
+    std::fegetenv(&callers_environment_);
+    std::fesetenv(FE_DFL_ENV);
+  }
   kernel.encode({.limbs = 1, .limb_bits = shape.limb_bits, .groups = shape.groups}, inverse);
   for (LaneWord* number : {modulus, r_squared, unit_}) kernel.encode(shape, number);
   if (kernel.prepare != nullptr) kernel.prepare(context_);
 }
 
 LaneNumbers::~LaneNumbers() {
-  std::fesetenv(&callers_environment_);
+  if (kernel_.uses_doubles) std::fesetenv(&callers_environment_);
   wipe_stack();
 }
 

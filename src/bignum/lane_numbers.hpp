@@ -13,7 +13,7 @@
 namespace gpucrypt {
 
 /// Numbered slots, each with a number in a kernel's form for every lane. Moduli and numbers are secret,
-/// and are wiped at the end. While it lives, its thread has the default floating-point environment.
+/// and are wiped at the end. While it lives, its thread has the floating-point environment that the kernel needs.
 class LaneNumbers {
  public:
   /// Lane i works modulo moduli[i]. There are at most kernel.lanes * kernel.max_groups.

@@ -6,6 +6,7 @@
 #include <cfenv>
 #include <deque>
 #include <memory>
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -164,6 +165,32 @@ TEST_P(Kernel, TakesSecretItemsAsLongAsAnyUsualPrime) {
     check_fixed_window({{random_.runs(8 * bytes), random_.number(24), random_.runs(8 * bytes) | 1},
                         {random_.number(8 * bytes), random_.number(24), 3}},
                        bytes);
+  }
+}
+
+// Lane i names entry i, i + lanes, and so on. The table is scanned whole, and in parts.
+TEST_P(Kernel, SelectsEveryEntryBySecretDigits) {
+  constexpr std::size_t kEntries = 64;
+  for (const std::size_t bytes : {96, 128, 192}) {
+    const OddModulus modulus(to_bytes(random_.odd_number(8 * bytes)));
+    const std::vector<const OddModulus*> moduli(kernel().lanes, &modulus);
+    LaneNumbers numbers(kernel(), moduli, kEntries + 1);
+    std::vector<Limbs> entries(kEntries);
+    for (std::size_t entry = 0; entry < kEntries; ++entry) {
+      entries[entry] = to_limbs(to_bytes(random_.number(8 * bytes - 1), bytes));
+      numbers.load(entry, [&](std::size_t, std::span<Limb> out) { std::ranges::copy(entries[entry], out.begin()); });
+    }
+    for (std::size_t round = 0; round < kEntries; round += kernel().lanes) {
+      std::iota(numbers.digits().begin(), numbers.digits().end(), round);
+      mark_secret({numbers.digits().data(), numbers.digits().size_bytes()});
+      const std::size_t part = bytes == 96 ? kEntries : bytes / 16 - 2;
+      for (std::size_t first = 0; first < kEntries; first += part)
+        numbers.select(kEntries, first, std::min(first + part, kEntries));
+      numbers.read(kEntries, [&](std::size_t lane, LimbView limbs) {
+        declassify_bytes({limbs.data(), limbs.size_bytes()});
+        EXPECT_TRUE(std::ranges::equal(limbs, entries[round + lane])) << bytes << " bytes, entry " << round + lane;
+      });
+    }
   }
 }
 

@@ -27,28 +27,33 @@ void store_results(LaneNumbers& numbers, std::size_t slot, std::span<Item> items
   numbers.read(slot, [&](std::size_t lane, LimbView limbs) { store_limbs(items[lane].output(), limbs); });
 }
 
-// The secret exponents side by side, a limb of each at a time, so that one loop reads a digit of all.
+// The secret exponents side by side, so that one loop reads a digit of all. A word starts at every fourth byte, and so
+// each digit lies within one.
 class LaneExponents {
  public:
   LaneExponents(std::span<const PowerItem> items, std::size_t longest_bytes) {
-    Limbs one(longest_bytes / sizeof(Limb) + 2);  // read() looks one limb further
-    limbs_.resize(one.size() * items.size());
+    const std::size_t limbs = longest_bytes / sizeof(Limb) + 1;
+    Limbs one(limbs + 1);
+    words_.resize(2 * limbs * items.size());
     for (std::size_t lane = 0; lane < items.size(); ++lane) {
       load_limbs(one, items[lane].exponent);
-      for (std::size_t i = 0; i < one.size(); ++i) limbs_[i * items.size() + lane] = one[i];
+      for (std::size_t i = 0; i < limbs; ++i) {
+        words_[2 * i * items.size() + lane] = one[i];
+        words_[(2 * i + 1) * items.size() + lane] = one[i] >> kStep | one[i + 1] << kStep;
+      }
     }
   }
 
   void read(std::span<LaneWord> digits, std::size_t position, unsigned bits) const {
-    const Limb* low = limbs_.data() + position / kLimbBits * digits.size();
-    const Limb* high = low + digits.size();
-    const std::size_t shift = position % kLimbBits;
+    const Limb* words = words_.data() + position / kStep * digits.size();
     for (std::size_t lane = 0; lane < digits.size(); ++lane)
-      digits[lane] = (low[lane] >> shift | high[lane] << 1 << (63 - shift)) & ((Limb{1} << bits) - 1);
+      digits[lane] = words[lane] >> position % kStep & ((Limb{1} << bits) - 1);
   }
 
  private:
-  Limbs limbs_;
+  static constexpr std::size_t kStep = kLimbBits / 2;
+
+  Limbs words_;
 };
 
 void invert(LaneNumbers& numbers, const Step& step, std::span<PlanItem> items) {
@@ -66,7 +71,9 @@ void invert(LaneNumbers& numbers, const Step& step, std::span<PlanItem> items) {
 void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> items) {
   std::size_t exponent_bytes = 0;
   for (const PowerItem& item : items) exponent_bytes = std::max(exponent_bytes, item.exponent.size());
-  const Windows windows(exponent_bytes, items.front().modulus->bytes());
+  // A spread scan costs little, so it repays the wider window of a longer modulus.
+  const Windows windows(exponent_bytes,
+                        std::max<std::size_t>(items.front().modulus->bytes(), kernel.spreads_scan ? 192 : 0));
 
   // Slot k of the table holds base^k.
   const std::size_t x = windows.table_size();
@@ -88,7 +95,7 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
   numbers.select(x, 0, windows.table_size());
   if (windows.count() > 1) read_digits(1);
   // A scan comes before a squaring, to run in the shadow of the last product's carries.
-  const std::size_t part = ceil_div(windows.table_size(), kernel.spreads_scan ? windows.bits() : 1);
+  const std::size_t part = 2 * ceil_div(windows.table_size() / 2, kernel.spreads_scan ? windows.bits() : 1);
   for (std::size_t index = 1; index < windows.count(); ++index) {
     for (std::size_t bit = 0, first = 0; bit < windows.bits(); ++bit, first += part) {
       if (first < windows.table_size()) numbers.select(factor, first, std::min(first + part, windows.table_size()));
@@ -96,7 +103,7 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
     }
     // Early, since a wide load of narrow stores must wait until all earlier work is done.
     if (index + 1 < windows.count()) read_digits(index + 1);
-    numbers.multiply(x, x, factor);
+    numbers.multiply(x, factor, x);
   }
   store_results(numbers, x, items);
 }
