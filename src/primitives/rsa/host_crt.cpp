@@ -42,6 +42,7 @@ class CrtSteps {
         residue_(std::max(mod_p_.size(), mod_q_.size())),
         scratch_(static_cast<std::size_t>(mpn_sec_mul_itch(std::ssize(residue_), std::ssize(residue_)))) {
     mod_p_.enter(q_inverse_);
+    mod_p_.subtract_modulus_if_it_fits(q_inverse_);
   }
 
   [[nodiscard]] bool serves(const CrtItem& item) const { return item.key == &key_; }
@@ -65,11 +66,14 @@ class CrtSteps {
     const std::span<Limb> h = std::span(residue_).first(p.size());
     load_limbs(xp_, xp);
     load_limbs(low_, xq);
-    mod_p_.remainder(h, LimbView(low_).first(mod_q_.size()));
+    std::ranges::copy(LimbView(low_).first(p.size()), h.begin());
+    if (mod_q_.size() > p.size()) mod_p_.remainder(h, LimbView(low_).first(mod_q_.size()));
+    // A borrow adds R to the difference, and so R / q to the product.
     const Limb borrow = mpn_cnd_sub_n(1, h.data(), xp_.data(), h.data(), std::ssize(p));
-    mpn_cnd_add_n(borrow, h.data(), h.data(), p.data(), std::ssize(p));
-    mod_p_.multiply(h, h, q_inverse_);  // below 2p, since h is below p
+    mod_p_.multiply(h, h, q_inverse_);  // below 2p, since q_inverse_ is below p
     mod_p_.subtract_modulus_if_it_fits(h);
+    const Limb negative = mpn_cnd_sub_n(borrow, h.data(), h.data(), q_inverse_.data(), std::ssize(p));
+    mpn_cnd_add_n(negative, h.data(), h.data(), p.data(), std::ssize(p));
 
     LimbView longer = key_.q->limbs();
     LimbView shorter = h;
@@ -83,7 +87,7 @@ class CrtSteps {
   const CrtKey& key_;
   ScalarMontgomery mod_p_;
   ScalarMontgomery mod_q_;
-  Limbs q_inverse_;  // in Montgomery form
+  Limbs q_inverse_;  // R / q mod p
   Limbs whole_;
   Limbs low_;
   Limbs xp_;
