@@ -24,6 +24,7 @@ namespace gpucrypt::bench {
 namespace {
 
 constexpr std::size_t kFullBatch = 16;
+constexpr std::size_t kNtruBatch = 128;
 
 using OptionalPeers = std::vector<std::optional<speed::Peer>>;
 
@@ -72,7 +73,8 @@ class BlindedTrial final : public speed::Trial {
   mutable Results unblinded_;
 };
 
-void add_ratio(const std::string& name, std::size_t batch, const speed::MakeTrial& make, const OptionalPeers& peers) {
+void add_ratio(const std::string& name, std::size_t batch, const speed::MakeTrial& make, const OptionalPeers& peers,
+               double seconds = 2) {
   const auto body = [=](benchmark::State& state) {
     const auto make_with_peers = [&](const Engine& engine, std::size_t items) {
       return std::make_unique<WithPeers>(make(engine, items), peers);
@@ -80,7 +82,7 @@ void add_ratio(const std::string& name, std::size_t batch, const speed::MakeTria
     speed::Measurement measured;
     for ([[maybe_unused]] const auto iteration : state) {
       measured = speed::measure(Engine({.backend = Backend::cpu, .threads = 1}), make_with_peers,
-                                {.batch = batch, .seconds = 2});
+                                {.batch = batch, .seconds = seconds});
     }
     state.counters["per_second"] = measured.rate;
     for (const speed::PeerRate& peer : measured.peers) state.counters[peer.name] = peer.ratio;
@@ -141,6 +143,7 @@ void register_benchmarks() {
     add_full_and_short("modexp" + std::to_string(bits), speed::power_trial(bits), other_libcrypto_power(bits),
                        crypto_mb_power({kCryptoMbLanes, bits}));
   }
+  for (const speed::NtruTrialKind& kind : speed::ntru_trials()) add_ratio(kind.name, kNtruBatch, kind.make, {}, 0.3);
   for (const std::size_t bits : {1024, 2048}) add_scaling("modexp" + std::to_string(bits), speed::power_trial(bits));
 }
 
