@@ -1,4 +1,4 @@
-"""Every C++ example in the manual compiles, and the README's runs. BUILD names the build folder."""
+"""Every C++ example in the manual compiles, and the whole programs run. BUILD names the build folder."""
 
 import os
 import re
@@ -16,22 +16,29 @@ SURROUNDINGS = """
 #include <string>
 #include <vector>
 namespace rsa = gpucrypt::rsa;
+namespace residues = gpucrypt::residues;
+using gpucrypt::Bytes;
 extern gpucrypt::Engine engine;
-extern std::vector<gpucrypt::Bytes> bases, exponents, moduli;
+extern rsa::PrivateKey key;
+extern residues::Modulus group;
+extern std::vector<Bytes> bases, exponents, moduli, messages;
 """
+
+# What the whole programs print, by page.
+OUTPUTS = {"README.md": "256 bytes\n256 bytes\n", "residues.md": "17\n59\nthe number has no inverse\n"}
 
 
 def examples():
-    """Each block, after a directive that makes the compiler's messages name its place."""
+    """Each block's page, and its text after a directive that makes the compiler's messages name its place."""
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         text = page.read_text()
         for block in re.finditer(r"^```cpp\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
             line = text.count("\n", 0, block.start(1)) + 1
-            yield f'#line {line} "{page}"\n{block[1]}'
+            yield page.name, f'#line {line} "{page}"\n{block[1]}'
 
 
 def test_fragments_compile():
-    fragments = [example for example in examples() if "int main(" not in example]
+    fragments = [example for _, example in examples() if "int main(" not in example]
     assert len(fragments) >= 5
     source = SURROUNDINGS + "".join(re.findall(r"^#include .*\n", "".join(fragments), re.MULTILINE))
     for number, fragment in enumerate(fragments):
@@ -42,12 +49,16 @@ def test_fragments_compile():
 
 
 def test_programs_run(tmp_path):
-    (program,) = (example for example in examples() if "int main(" in example)
+    programs = [(page, example) for page, example in examples() if "int main(" in example]
+    assert {page for page, _ in programs} >= set(OUTPUTS)
     subprocess.run(
         [BUILD / "bin/gpucrypt", "rsa", "keygen", "--bits", "2048", "--out", "server.pem"], cwd=tmp_path, check=True
     )
     subprocess.run(["cmake", "--install", BUILD, "--prefix", tmp_path], check=True)
     description = next(tmp_path.rglob("gpucrypt.pc"))
     libraries = subprocess.check_output(["pkg-config", "--libs", description], text=True).split()
-    subprocess.run([*COMPILE, "-x", "c++", "-", *libraries], input=program, text=True, cwd=tmp_path, check=True)
-    assert subprocess.check_output(["./a.out"], cwd=tmp_path, text=True) == "256 bytes\n256 bytes\n"
+    for page, program in programs:
+        command = [*COMPILE, "-x", "c++", "-", *libraries, *(["-lgmpxx", "-lgmp"] if "gmp.hpp" in program else [])]
+        subprocess.run(command, input=program, text=True, cwd=tmp_path, check=True)
+        output = subprocess.check_output(["./a.out"], cwd=tmp_path, text=True)
+        assert output == OUTPUTS.get(page, output), page
