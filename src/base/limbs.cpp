@@ -13,17 +13,17 @@ namespace gpucrypt {
 static_assert(std::is_same_v<Limb, mp_limb_t> && GMP_NAIL_BITS == 0, "limbs go to GMP's mpn functions as they are");
 
 void load_limbs(std::span<Limb> limbs, ByteView big_endian) {
+  const std::size_t whole = std::min(limbs.size(), big_endian.size() / sizeof(Limb));
   std::size_t left = big_endian.size();
-  for (Limb& limb : limbs) {
-    limb = 0;
-    if (left >= sizeof limb) {
-      left -= sizeof limb;
-      std::memcpy(&limb, big_endian.data() + left, sizeof limb);
-      limb = be64toh(limb);
-    } else {
-      for (const std::uint8_t byte : big_endian.first(std::exchange(left, 0))) limb = limb << 8 | byte;
-    }
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < whole; ++i) {
+    Limb limb = 0;
+    std::memcpy(&limb, big_endian.data() + (left -= sizeof limb), sizeof limb);
+    limbs[i] = be64toh(limb);
   }
+  if (whole == limbs.size()) return;
+  std::ranges::fill(limbs.subspan(whole), 0);
+  for (const std::uint8_t byte : big_endian.first(left)) limbs[whole] = limbs[whole] << 8 | byte;
 }
 
 Limbs to_limbs(ByteView big_endian, std::size_t min_limbs) {
@@ -33,15 +33,15 @@ Limbs to_limbs(ByteView big_endian, std::size_t min_limbs) {
 }
 
 void store_limbs(std::span<std::uint8_t> big_endian, LimbView limbs) {
+  const std::size_t whole = std::min(limbs.size(), big_endian.size() / sizeof(Limb));
   std::size_t left = big_endian.size();
-  for (Limb limb : limbs) {
-    if (left >= sizeof limb) {
-      left -= sizeof limb;
-      limb = htobe64(limb);
-      std::memcpy(big_endian.data() + left, &limb, sizeof limb);
-    } else {
-      for (; left > 0; limb >>= 8) big_endian[--left] = static_cast<std::uint8_t>(limb);
-    }
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < whole; ++i) {
+    const Limb limb = htobe64(limbs[i]);
+    std::memcpy(big_endian.data() + (left -= sizeof limb), &limb, sizeof limb);
+  }
+  if (whole < limbs.size()) {
+    for (Limb limb = limbs[whole]; left > 0; limb >>= 8) big_endian[--left] = static_cast<std::uint8_t>(limb);
   }
   std::ranges::fill(big_endian.first(left), 0);
 }
