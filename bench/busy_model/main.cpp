@@ -1,9 +1,12 @@
 // How busy the host keeps a card, and what that costs it. The library runs as it is, through its public calls, but its
 // card is a model (stand_in.hpp), so no figure here is a measurement of a GPU.
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
 #include <functional>
+#include <new>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -20,6 +23,7 @@ using namespace gpucrypt;
 
 constexpr unsigned kHostThreads = 16;  // the cores beside the H100 on which the prototypes were timed
 
+std::atomic<std::size_t> allocations = 0;
 thread_local double seconds_in_loops = 0;  // those that an engine with more threads would spread
 
 // A card that computes nothing would fail the known-answer tests, so each is given its verdict beforehand.
@@ -42,50 +46,53 @@ struct Case {
   std::function<void(const Engine&, Results&)> call;
 };
 
-struct Seconds {
-  double modelled;
-  double host;    // the calling thread's CPU time
-  double serial;  // the part of it that more threads could not share
+struct Usage {
+  double modelled;     // seconds
+  double host;         // the calling thread's CPU time
+  double serial;       // the part of it that more threads could not share
+  double allocations;  // by any thread
 };
 
-Seconds read_clocks() {
+Usage read_usage() {
   stand_in::keep_pace();
   const double host = stand_in::host_seconds();
-  return {stand_in::model_seconds(), host, host - seconds_in_loops};
+  return {stand_in::model_seconds(), host, host - seconds_in_loops, static_cast<double>(allocations)};
 }
 
 // The medians of warm calls.
-Seconds time_calls(const Case& work, unsigned threads, bool card_takes_time, int rounds) {
+Usage time_calls(const Case& work, unsigned threads, bool card_takes_time, int rounds) {
   static Results results;
   const Engine engine = modelled_engine(threads);
   work.call(engine, results);
-  std::vector<Seconds> calls;
+  std::vector<Usage> calls;
   while (std::ssize(calls) < rounds) {
     stand_in::take_time(card_takes_time);
-    const Seconds start = read_clocks();
+    const Usage start = read_usage();
     work.call(engine, results);
-    const Seconds end = read_clocks();
+    const Usage end = read_usage();
     stand_in::take_time(false);
-    calls.push_back({end.modelled - start.modelled, end.host - start.host, end.serial - start.serial});
+    calls.push_back({end.modelled - start.modelled, end.host - start.host, end.serial - start.serial,
+                     end.allocations - start.allocations});
     const Counters counters = engine.counters();
     if (!results.all_ok() || counters.faults + counters.cuda_failures != 0) {
       throw std::runtime_error("the library refused the model's results");
     }
   }
-  const auto median = [&](double Seconds::* clock) {
-    std::ranges::sort(calls, {}, clock);
-    return calls[calls.size() / 2].*clock;
+  const auto median = [&](double Usage::* part) {
+    std::ranges::sort(calls, {}, part);
+    return calls[calls.size() / 2].*part;
   };
-  return {median(&Seconds::modelled), median(&Seconds::host), median(&Seconds::serial)};
+  return {median(&Usage::modelled), median(&Usage::host), median(&Usage::serial), median(&Usage::allocations)};
 }
 
 void report(const Case& work, std::size_t items, int rounds) {
   const auto count = static_cast<double>(items);
-  const double rate = count / time_calls(work, kHostThreads, true, rounds).modelled;
-  const Seconds alone = time_calls(work, 1, false, 2 * rounds + 1);
-  std::printf("| %s | %.2f | %.0f%% | %.2f | %.3f |\n", work.name, rate / 1e6,
+  const Usage together = time_calls(work, kHostThreads, true, rounds);
+  const double rate = count / together.modelled;
+  const Usage alone = time_calls(work, 1, false, 2 * rounds + 1);
+  std::printf("| %s | %.2f | %.0f%% | %.2f | %.3f | %.0f |\n", work.name, rate / 1e6,
               100 * rate * work.powers_per_item / stand_in::kPowersPerSecond, 1e6 * alone.host / count,
-              1e6 * alone.serial / count);
+              1e6 * alone.serial / count, together.allocations);
   std::fflush(stdout);
 }
 
@@ -113,9 +120,8 @@ void report_all(std::size_t items, int rounds) {
   };
 
   std::printf("MODELLED: no GPU ran. Calls of %zu items, one card, %u host threads.\n\n", items, kHostThreads);
-  std::puts(
-      "| Call | Millions a second | Card busy | Host, µs an item | Of that, serial |\n| --- | ---: | ---: | ---: | "
-      "---: |");
+  std::puts("| Call | Millions a second | Card busy | Host, µs an item | Of that, serial | Allocations |");
+  std::puts("| --- | ---: | ---: | ---: | ---: | ---: |");
   for (const Case& work : {Case{"RSA-2048, PKCS#1 v1.5", 2, signing(one_key, rsa::Pkcs1Signature{})},
                            Case{"RSA-2048, PSS", 2, signing(one_key, rsa::Pss{})},
                            Case{"RSA-2048, five keys in turn", 2, signing(keys_in_turn, rsa::Pkcs1Signature{})},
@@ -125,6 +131,14 @@ void report_all(std::size_t items, int rounds) {
 }
 
 }  // namespace
+
+void* operator new(std::size_t bytes) {
+  ++allocations;
+  if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) return memory;
+  throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
 // ThreadPool::for_pieces
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names
