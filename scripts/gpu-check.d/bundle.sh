@@ -51,7 +51,7 @@ make_bundle() {
   megabytes=$(du -s --apparent-size --block-size=1MB "$bundle" | cut -f1)
   ((megabytes < largest_bundle_mb)) || { echo "gpu-check: $bundle takes $megabytes MB, which is too much" >&2 && exit 1; }
   echo "$bundle takes $megabytes MB. Its architectures: $(built_architectures). Its vectors: ${GPUCRYPT_VECTORS:-none}."
-  echo "Copy it to the GPU machine, and run: bash ${bundle%/}/gpu-check --out DIR"
+  echo "Copy it to the GPU machine, and run in it: bash gpu-check --out DIR"
 }
 
 built_architectures() { grep -o 'code=[^ ]*' "$build_dir/compile_commands.json" | grep -o 'sm_[0-9a-z]*' | sort -uV | xargs; }

@@ -19,16 +19,17 @@ list_tests() {
 
 # run_tests FILTER [WRAPPER...]: one process at a time, so that each has the card to itself, and a process for each
 # suite, so that a crash loses no other. A test that watches free device memory is named Suite.Alone..., and gets a
-# process of its own. Of each program's two kinds of tests, the first $most_tests run.
+# process of its own. Of each program's tests, the first $most_tests run.
 run_tests() {
-  local program names name kind group status=0 ran=0
+  local program names name taken group status=0 ran=0
   for program in bin/*_tests; do
     names=$(list_tests "$program" "$1") || status=1
     local -a groups=()
-    local -A filters=() taken=([alone]=0 [shared]=0)
+    local -A filters=()
+    taken=0
     for name in $names; do
-      if [[ $name == *.Alone* ]]; then kind=alone group=$name; else kind=shared group=${name%%.*}; fi
-      ((taken[$kind]++ < most_tests)) || continue
+      ((taken++ < most_tests)) || break
+      if [[ $name == *.Alone* ]]; then group=$name; else group=${name%%.*}; fi
       [[ -n ${filters[$group]:-} ]] || groups+=("$group")
       filters[$group]+=$name:
     done
