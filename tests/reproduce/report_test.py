@@ -46,7 +46,12 @@ def test_a_gpu_and_eight_threads_fill_every_cell_with_the_papers_set_up():
 @pytest.mark.parametrize(
     ("gpu", "threads", "first", "sixth"),
     [
-        (None, 2, "(no GPU). The CPU gives 2.00 times.", "(8 threads needed, 2 here). This machine's threads give 1.00 times."),
+        (
+            None,
+            2,
+            "(no GPU). The CPU gives 2.00 times.",
+            "(8 threads needed, 2 here). This machine's threads give 1.00 times.",
+        ),
         ("A Card", 8, "holds: ours is 2.00 times. The CPU gives 2.00 times.", "does not hold: ours is 1.00 times."),
     ],
 )
