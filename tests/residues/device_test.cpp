@@ -1,5 +1,6 @@
 // What is particular to residues on a GPU: where they lie, what is copied, and what a lost device leaves.
 #include <cstdlib>
+#include <string>
 
 #include "fixture.hpp"
 #include "support/errors.hpp"
@@ -64,6 +65,31 @@ TEST_F(CudaResidues, SayThatTheirDeviceIsLost) {
   EXPECT_THROW((void)(x * x), Error);
   EXPECT_THROW((void)x.values(), Error);
   EXPECT_TRUE(throws([&] { return on_cpu * x; }, ErrorCode::device_failure, "lay on device 0 alone"));
+}
+
+// The nth copy is damaged, for each n until the chain has no more.
+TEST_F(CudaResidues, CatchAFlippedBitInEachCopyOfAChain) {
+  if (!can_plant_faults()) GTEST_SKIP() << "this needs the emulator, to plant a fault";
+  if (!in_own_process()) return;
+  const Integers a = {random_.below(m_), random_.below(m_)};
+  const Integers right = each_mod(m_, a.size(), [&](std::size_t i) -> mpz_class { return a[i] * a[i] + a[i]; });
+  for (const std::string variable : {"PTXRUN_FLIP", "PTXRUN_FLIP_UPLOAD"}) {
+    int copy = 0;
+    for (bool was_caught = true; was_caught;) {
+      const Engine engine({.backend = Backend::cuda, .devices = {0}});
+      const residues::Modulus ring(engine, to_bytes(m_));
+      const auto chain = [&] {
+        const residues::Residues x = ring.residues(bytes_of(a));
+        return integers_of(x * x + x);
+      };
+      ASSERT_EQ(chain(), right);
+      plant(variable, std::to_string(++copy));
+      EXPECT_EQ(chain(), right) << variable << "=" << copy;
+      plant(variable, "");
+      was_caught = engine.counters().cuda_failures == 1;
+    }
+    EXPECT_GT(copy, 1) << variable;
+  }
 }
 
 // .ci/steps/residues.sh compares the kernels' traces for several values of GPUCRYPT_TEST_SEED.
