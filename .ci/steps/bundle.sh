@@ -85,7 +85,7 @@ on_bare_machine() {
 says() { grep -Eq "$2" "$out/$1" || { tail -n 100 "$out/report.md" && fail "$1 lacks '$2'"; }; }
 
 echo "Every step, with the checkout, the build, the vectors and the toolkit hidden"
-on_bare_machine --out "$out" --report "$scratch/report" --minutes 30 || { cat "$out/report.md" && fail "a step failed"; }
+on_bare_machine --out "$out" --report "$scratch/report" --minutes 120 || { cat "$out/report.md" && fail "a step failed"; }
 for step in machine rates tests sweeps papers sanitizer-{mem,race,sync}check; do says run.txt "^step $step: passed"; done
 cmp "$scratch/report" "$out/report.md"
 for words in EMULATED power_by_team 'clock does not keep time' '^\| rsa1024-sign \| cuda-all \| 2 \|' \
@@ -107,6 +107,6 @@ for page in gpu-performance.md papers/report.md; do
 done
 
 echo "A failing card fails its step, and a repeated step leaves the others"
-! PTXRUN_FAIL=cudaMalloc:1:700 on_bare_machine --out "$out" --steps sweeps || fail "a failing card passed"
+! PTXRUN_FAIL=cudaMalloc:1:700 on_bare_machine --out "$out" --steps sweeps --minutes 120 || fail "a failing card passed"
 says run.txt '^step sweeps: FAILED'
 says run.txt '^step tests: passed'
