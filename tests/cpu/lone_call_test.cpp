@@ -94,7 +94,7 @@ class CallersStack : public testing::Test {
 };
 
 // An ASYNC job has 32 KB, of which the server and libssl need some. The first call also runs the known-answer test.
-// The deepest is a blinding product with IFMA, at 12.2 KB with g++ 12.
+// With IFMA and g++ 12 it takes 12.4 KB.
 TEST_F(CallersStack, ASignatureNeedsUnder16Kilobytes) {
   for (const std::size_t bits : {1024, 2048, 3072, 4096}) {
     const Engine engine({.backend = Backend::cpu, .threads = 1});
