@@ -114,12 +114,13 @@ ThreadPool::Workers& ThreadPool::workers() {
 
 void ThreadPool::for_pieces(std::size_t count, std::size_t grain,
                             const std::function<void(std::size_t, std::size_t)>& body) {
-  Loop loop{.count = count, .grain = std::max<std::size_t>(grain, 1), .body = &body};
-  if (threads_ <= 1 || count <= loop.grain) {
-    loop.drain();
-  } else {
-    workers().run(loop);
+  grain = std::max<std::size_t>(grain, 1);
+  if (threads_ <= 1 || count <= grain) {
+    for (std::size_t begin = 0; begin < count; begin += grain) body(begin, std::min(count, begin + grain));
+    return;
   }
+  Loop loop{.count = count, .grain = grain, .body = &body};
+  workers().run(loop);
   if (loop.error) std::rethrow_exception(loop.error);
 }
 
