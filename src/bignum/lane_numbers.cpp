@@ -3,7 +3,9 @@
 #include <gmp.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
+#include <memory>
 #include <utility>
 
 namespace gpucrypt {
@@ -57,6 +59,32 @@ void subtract_if_it_fits(std::span<Limb> x, LimbView m) {
 constexpr std::size_t kMostLoneWords = 80;
 
 std::size_t words_in(const LaneShape& shape) { return shape.limbs + shape.padding; }
+
+// What a lone product needs of its modulus. It is kept with the modulus.
+struct alignas(64) LoneConstants {
+  LoneConstants(const LaneKernel& kernel, const OddModulus& m) {
+    const LaneShape shape = kernel.shape_for(kLimbBits * m.limbs().size());
+    inverse = m.negated_inverse() & ((Limb{1} << shape.limb_bits) - 1);
+    to_digits(modulus.data(), 1, shape, m.limbs());
+    context = {.shape = shape,
+               .modulus = modulus.data(),
+               .inverse = &inverse,
+               .r_squared = nullptr,
+               .scratch = prepared.data()};
+    kernel.prepare(context);
+  }
+  LoneConstants(const LoneConstants&) = delete;
+  LoneConstants& operator=(const LoneConstants&) = delete;
+  ~LoneConstants() {
+    for (auto* number : {&modulus, &prepared}) wipe(number->data(), sizeof *number);
+    wipe(&inverse, sizeof inverse);
+  }
+
+  std::array<LaneWord, kMostLoneWords> modulus{};
+  std::array<LaneWord, kMostLoneWords> prepared{};  // A lone kernel's products only read it, so threads may share it.
+  LaneWord inverse;
+  LaneContext context{};
+};
 
 }  // namespace
 
@@ -161,25 +189,23 @@ bool serves_lone_products(const LaneKernel& kernel, const OddModulus& modulus) {
 // The kernel's R is larger than ours by less than a limb, so one factor is shifted by the difference.
 void lone_product(const LaneKernel& kernel, std::span<Limb> out, LimbView a, LimbView b, const OddModulus& modulus) {
   const std::size_t size = out.size();
-  const LaneShape shape = kernel.shape_for(kLimbBits * size);
+  const auto prepare = [&] { return std::make_unique<const LoneConstants>(kernel, modulus); };
+  const LaneContext& context =
+      modulus.memo().get<decltype(prepare())>(reinterpret_cast<std::uintptr_t>(&kernel), prepare)->context;
+  const LaneShape& shape = context.shape;
   const std::size_t words = words_in(shape);
-  alignas(64) std::array<LaneWord, 5 * kMostLoneWords> memory;
-  const std::span<LaneWord> used = std::span(memory).first(5 * words);
+  alignas(64) std::array<LaneWord, 3 * kMostLoneWords> memory;
+  const std::span<LaneWord> used = std::span(memory).first(3 * words);
   std::ranges::fill(used, 0);
   const auto number = [&](std::size_t index) { return used.data() + index * words; };
-  const LaneWord inverse = modulus.negated_inverse() & ((Limb{1} << shape.limb_bits) - 1);
-  const LaneContext context{
-      .shape = shape, .modulus = number(0), .inverse = &inverse, .r_squared = nullptr, .scratch = number(1)};
-  const std::span<Limb> plain(number(4), size + 2);
+  const std::span<Limb> plain(number(2), size + 2);
 
   const auto shift = static_cast<unsigned>(shape.limbs * shape.limb_bits - kLimbBits * size);
   plain[size] = mpn_lshift(plain.data(), b.data(), std::ssize(b), shift);
-  to_digits(number(0), 1, shape, modulus.limbs());
-  to_digits(number(2), 1, shape, a);
-  to_digits(number(3), 1, shape, plain);
-  kernel.prepare(context);
-  kernel.multiply(context, number(2), number(2), number(3));
-  from_digits(plain, number(2), 1, shape);
+  to_digits(number(0), 1, shape, a);
+  to_digits(number(1), 1, shape, plain);
+  kernel.multiply(context, number(0), number(0), number(1));
+  from_digits(plain, number(0), 1, shape);
   // The shift uses up the headroom, so the result may pass 2m by m / 2^52 (radix52_rows.hpp).
   for (int twice = 0; twice < 2; ++twice) subtract_if_it_fits(plain, modulus.limbs());
   std::ranges::copy(plain.first(size), out.begin());
