@@ -116,12 +116,13 @@ ASYNC_WAIT_CTX* wait_context() {
 bool can_pause() { return wait_context() != nullptr; }
 
 Result submit_and_wait(Queue& queue, std::optional<Request>& request, CancellationDeferred& deferred) {
+  const Request& pending = request.value();  // NOLINT(bugprone-unchecked-optional-access): it comes full
   ASYNC_WAIT_CTX* context = wait_context();
-  if (Waker* waker = context == nullptr ? nullptr : Waker::submit(context, queue, request.value())) {
+  if (Waker* waker = context == nullptr ? nullptr : Waker::submit(context, queue, pending)) {
     request.reset();
     return waker->pause_for_result(deferred);
   }
-  Future future = queue.submit(request.value());
+  Future future = queue.submit(pending);
   // get() alone may compute here, and under `cuda` open a GPU.
   while (!future.wait_for(std::chrono::hours(1))) {
   }

@@ -43,6 +43,7 @@ void Computed::hand_over(Entries batch) noexcept {
       ++item;
     }
   }
+  batch.clear();
   outputs_ = {};
 }
 
