@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpucrypt/batch.hpp"
+#include "gpucrypt/blind_rsa.hpp"
 #include "gpucrypt/bytes.hpp"
 #include "gpucrypt/engine.hpp"
 #include "gpucrypt/error.hpp"

@@ -10,11 +10,13 @@
 #include <string>
 #include <vector>
 
+#include "gpucrypt/blind_rsa.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/residues.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "gpucrypt/study.hpp"
 #include "ntru/polynomials.hpp"
+#include "primitives/blind_rsa/blind.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"
 
@@ -27,6 +29,7 @@ using Call = std::function<void()>;
 // Chance alone exceeds this about once in 150,000 experiments.
 constexpr double kThreshold = 4.5;
 constexpr std::size_t kBits = 1024;
+constexpr blind_rsa::Variant kBlindVariant = blind_rsa::Variant::sha384_pss_randomized;
 constexpr ntru::Params kNtruSet = ntru::Params::hps2048509;
 constexpr ntru::Ring kNtruRing{.n = 509, .q = 2048};
 
@@ -87,6 +90,8 @@ class Experiments {
          [this](bool s) { return decrypt(rsa::Pkcs1Encryption{}, s ? well_padded() : random_.below(seed_.n)); }},
         {"OAEP, first byte 0",
          [this](bool s) { return decrypt(rsa::Oaep{}, random_.number(s ? kBits - 8 : kBits - 1)); }},
+        {"Blind RSA, zeros and blind 1", [this](bool s) { return blind(s); }},
+        {"Blind RSA, finalising those", [this](bool s) { return finalize(s); }},
         {"binary-rtl, sparse exponent",
          [=, this](bool s) { return power(number(), s ? sparse : number(), number(), "binary-rtl"); }, true},
     };
@@ -198,6 +203,30 @@ class Experiments {
     return gmp_power(to_mpz(ciphertext[0]), seed_.d, seed_.n);
   }
 
+  Call blind(bool special) {
+    const auto each = [&](std::size_t bytes) {
+      return std::vector(items_, special ? Bytes(bytes) : random_.bytes(bytes));
+    };
+    return [this, messages = each(32), prefixes = each(32), salts = each(48),
+            blinds = batch_of(special ? 1 : random_.below(seed_.n))] {
+      const blind_rsa::Randomness given{.prefixes = prefixes, .salts = salts, .blinds = blinds};
+      blind_rsa::blind_from(engine_, key_.public_key(), kBlindVariant, messages, &given, blindings_);
+    };
+  }
+
+  Call finalize(bool special) {
+    blind(special)();
+    const auto copies = [](const Results& results) {
+      std::vector<Bytes> all;
+      for (const ByteView item : results) all.push_back(copy_of(item));
+      return all;
+    };
+    return [this, messages = copies(blindings_.prepared_messages), inverses = copies(blindings_.inverses),
+            answers = copies(blind_rsa::sign(engine_, key_, kBlindVariant, blindings_.blinded_messages))] {
+      blind_rsa::finalize(engine_, key_.public_key(), kBlindVariant, messages, answers, inverses, results_);
+    };
+  }
+
   // The time includes making the key. Bytes that are multiples of 3 give zero coefficients, so f is 1 if `sparse`.
   Call decapsulate_with_new_key(bool sparse) {
     Bytes randomness = random_.bytes(ntru::info(kNtruSet).key_randomness);
@@ -251,6 +280,7 @@ class Experiments {
   ntru::PrivateKey ntru_key_ = ntru::PrivateKey::generate(kNtruSet);
   std::size_t items_ = 1;
   Results results_;
+  blind_rsa::Blindings blindings_;
   ntru::Encapsulations encapsulations_;
 };
 

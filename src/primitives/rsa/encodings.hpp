@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "primitives/rsa/pipeline.hpp"
 
@@ -14,5 +15,8 @@ std::unique_ptr<Encoding> digest_verification_encoding(const SignatureScheme& sc
 std::unique_ptr<Encoding> encryption_encoding(const EncryptionScheme& scheme, const Batch& messages);
 std::unique_ptr<Encoding> decryption_encoding(const EncryptionScheme& scheme, const Batch& ciphertexts,
                                               const PrivateKeys& keys);
+
+/// Why the key cannot serve the scheme, or nothing.
+std::string pss_key_problem(const Pss& scheme, const PublicState& key);
 
 }  // namespace gpucrypt::rsa

@@ -1,6 +1,8 @@
 // New private keys and public halves, as PEM or as a JWK.
 #define OPENSSL_SUPPRESS_DEPRECATED  // as in key_der.cpp
 
+#include "primitives/rsa/key_writing.hpp"
+
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 #include <openssl/rsa.h>
@@ -11,7 +13,6 @@
 #include "base/libcrypto.hpp"
 #include "primitives/rsa/hash.hpp"
 #include "primitives/rsa/key_base64url.hpp"
-#include "primitives/rsa/key_state.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -28,16 +29,15 @@ Text contents_of(const Memory& memory) {
 BIGNUM* new_number(ByteView bytes) { return BN_bin2bn(bytes.data(), static_cast<int>(bytes.size()), nullptr); }
 
 // The set0 functions take over what they are given.
-bool describe_key(X509_PUBKEY* description, const detail::PublicState& key) {
+bool describe_key(X509_PUBKEY* description, const detail::PublicState& key, const detail::Restriction& restriction) {
   const Owned<RSA, RSA_free> rsa(RSA_new());
   if (!rsa || RSA_set0_key(rsa.get(), new_number(key.n), new_number(key.e), nullptr) != 1) return false;
   unsigned char* der = nullptr;
   const int length = i2d_RSAPublicKey(rsa.get(), &der);
   if (length <= 0) return false;
 
-  const detail::Restriction& restriction = key.restriction;
   ASN1_OBJECT* algorithm = OBJ_nid2obj(restriction.pss_only ? NID_rsassaPss : NID_rsaEncryption);
-  if (!restriction.parameters) {
+  if (restriction.encoded_parameters.empty()) {
     const int parameter_type = restriction.pss_only ? V_ASN1_UNDEF : V_ASN1_NULL;
     return X509_PUBKEY_set0_param(description, algorithm, parameter_type, nullptr, der, length) == 1;
   }
@@ -66,11 +66,23 @@ std::string PublicKey::pem() const {
   const ErrorQueueGuard guard;
   const Owned<X509_PUBKEY, X509_PUBKEY_free> description(X509_PUBKEY_new());
   const Memory text(BIO_new(BIO_s_mem()));
-  if (!description || !text || !describe_key(description.get(), *state_) ||
+  if (!description || !text || !describe_key(description.get(), *state_, state_->restriction) ||
       PEM_write_bio_X509_PUBKEY(text.get(), description.get()) != 1) {
     throw_crypto_failure("write the public key");
   }
   return contents_of<std::string>(text);
+}
+
+Bytes pss_public_key_der(const detail::PublicState& key, ByteView parameters) {
+  const ErrorQueueGuard guard;
+  const detail::Restriction restriction{.pss_only = true, .encoded_parameters = {parameters.begin(), parameters.end()}};
+  const Owned<X509_PUBKEY, X509_PUBKEY_free> description(X509_PUBKEY_new());
+  const Memory der(BIO_new(BIO_s_mem()));
+  if (!description || !der || !describe_key(description.get(), key, restriction) ||
+      i2d_X509_PUBKEY_bio(der.get(), description.get()) != 1) {
+    throw_crypto_failure("write the public key");
+  }
+  return contents_of<Bytes>(der);
 }
 
 SecretBytes generate_private_pem(std::size_t bits, const GenerateOptions& options) {

@@ -120,7 +120,18 @@ void run(const Engine& engine, const OneOrEach<Key>& keys, std::size_t count, co
   for_each_slice(core, workload_of(count, key_of(0), keys.shared(), options), std::cref(run_slice));
 }
 
-// The strings are big-endian and equally long.
+}  // namespace
+
+void encode_and_raise(const Engine& engine, const PublicKeys& keys, std::size_t count, const Encoding& encoding,
+                      Results& results) {
+  run(engine, keys, count, encoding, results, {});
+}
+
+void encode_and_raise(const Engine& engine, const PrivateKeys& keys, std::size_t count, const Encoding& encoding,
+                      Results& results, const Options& options) {
+  run(engine, keys, count, encoding, results, options);
+}
+
 Mask mask_if_below(ByteView a, ByteView b) {
   const auto word = [](const std::uint8_t* bytes) {
     std::uint32_t value = 0;
@@ -132,18 +143,6 @@ Mask mask_if_below(ByteView a, ByteView b) {
   for (; left >= 4; left -= 4) borrow = (word(&a[left - 4]) - word(&b[left - 4]) - borrow) >> 63;
   for (; left > 0; --left) borrow = (std::uint64_t{a[left - 1]} - b[left - 1] - borrow) >> 63;
   return mask_from_bit(borrow);
-}
-
-}  // namespace
-
-void encode_and_raise(const Engine& engine, const PublicKeys& keys, std::size_t count, const Encoding& encoding,
-                      Results& results) {
-  run(engine, keys, count, encoding, results, {});
-}
-
-void encode_and_raise(const Engine& engine, const PrivateKeys& keys, std::size_t count, const Encoding& encoding,
-                      Results& results, const Options& options) {
-  run(engine, keys, count, encoding, results, options);
 }
 
 Outcome copy_number(const Block& block, ByteView number, std::string_view name) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/random.hpp"
+#include "base/secret.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "primitives/rsa/hash.hpp"
 #include "primitives/rsa/key_state.hpp"
@@ -54,6 +55,9 @@ void encode_and_raise(const Engine& engine, const PublicKeys& keys, std::size_t 
                       Results& results);
 void encode_and_raise(const Engine& engine, const PrivateKeys& keys, std::size_t count, const Encoding& encoding,
                       Results& results, const Options& options);
+
+/// Whether a < b. They are big-endian, equally long and secret.
+Mask mask_if_below(ByteView a, ByteView b);
 
 /// Copies a number that is to be raised as it is. It may be secret, but whether it is below the modulus is not.
 /// `name` says what it is: "signature", say.

@@ -90,4 +90,14 @@ std::optional<std::size_t> PssPadding::check(ByteSpan block, ByteView digest) co
   return salt.size();
 }
 
+Mask PssPadding::mask_if_encodes(ByteSpan block, ByteView digest, std::size_t salt_length) const {
+  const ByteSpan data = data_block(block);
+  Mask valid = mask_if_all_zero(block.first(block.size() - encoded_bytes_));
+  valid &= mask_if_equal(data.front() & top_byte_mask_, data.front()) & mask_if_equal(block.back(), kPssTrailer);
+  toggle_mask(block);
+  const std::size_t zeros = data.size() - salt_length - 1;
+  valid &= mask_if_all_zero(data.first(zeros)) & mask_if_equal(data[zeros], kPssSeparator);
+  return valid & mask_if_same(hash_with_salt(digest, data.last(salt_length)), salted_digest(block));
+}
+
 }  // namespace gpucrypt::rsa

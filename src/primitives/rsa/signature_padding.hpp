@@ -1,10 +1,12 @@
 // EMSA-PKCS1-v1_5 and EMSA-PSS (RFC 8017, section 9). A block is as long as the modulus, and a digest as long as its
-// hash makes it. Encoding does not branch on the digest or the salt. Checking sees only what is public.
+// hash makes it. Encoding does not branch on the digest or the salt. Checking sees only what is public,
+// except in mask_if_encodes().
 #pragma once
 
 #include <cstddef>
 #include <optional>
 
+#include "base/secret.hpp"
 #include "primitives/rsa/hash.hpp"
 
 namespace gpucrypt::rsa {
@@ -28,6 +30,8 @@ class PssPadding {
   void encode(ByteSpan block, ByteView digest, std::size_t salt_length) const;
   /// The length of the salt, if the block is an encoding of the digest. Overwrites the block.
   [[nodiscard]] std::optional<std::size_t> check(ByteSpan block, ByteView digest) const;
+  /// The same for a secret block and digest, and a salt of a known length that fits.
+  [[nodiscard]] Mask mask_if_encodes(ByteSpan block, ByteView digest, std::size_t salt_length) const;
 
  private:
   friend class PssEncoder;

@@ -186,6 +186,8 @@ std::unique_ptr<Encoding> digest_verification_encoding(const SignatureScheme& sc
   return std::make_unique<Verifying>(scheme, digests, Given::digests, signatures);
 }
 
+std::string pss_key_problem(const Pss& scheme, const PublicState& key) { return objection_to(scheme, key); }
+
 void sign(const Engine& engine, const PrivateKeys& keys, const SignatureScheme& scheme, const Batch& messages,
           Results& signatures, const Options& options) {
   ResultsWriter::reject_overlap(signatures, messages);
