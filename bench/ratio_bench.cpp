@@ -50,7 +50,7 @@ class WithPeers final : public speed::Trial {
 // RSA-2048 signing with blinding. Its peer is the same call without.
 class BlindedTrial final : public speed::Trial {
  public:
-  BlindedTrial(Engine engine, std::size_t items) : engine_(std::move(engine)), messages_(items, Bytes(32)) {}
+  BlindedTrial(const Engine& engine, std::size_t items) : engine_(engine), messages_(items, Bytes(32)) {}
 
   void run() override { rsa::sign(engine_, key_, kScheme, messages_, results_, {.blinding = true}); }
   [[nodiscard]] bool is_right(std::size_t item) const override {
