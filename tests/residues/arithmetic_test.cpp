@@ -76,6 +76,19 @@ TEST_P(ResidueCalls, MultiplyBinsOfEveryLength) {
   }
 }
 
+TEST_P(ResidueCalls, MultiplyAFewLongBinsAmongManyShortOnes) {
+  const mpz_class m = 3 * (power_of_two(127) - 1);
+  Integers a = each_mod(m, 200, [&](std::size_t) -> mpz_class { return 3 * random_.below(m) + 1; });
+  std::vector<std::size_t> bins;
+  for (std::size_t i = 0; i < a.size(); ++i) bins.push_back(i % 2 == 0 ? 70 : i % 10 == 1 ? 3 : i);
+  Integers expected(300, 1);
+  for (std::size_t i = 0; i < a.size(); ++i) expected[bins[i]] = expected[bins[i]] * a[i] % m;
+  a[11] = a[13] = 3;
+  expected[3] = expected[13] = -1;
+  const Residues x = Modulus(engine(), to_bytes(m)).residues(bytes_of(a)).inverse().inverse();
+  EXPECT_EQ(integers_of(x.prod_by(bins, expected.size())), expected);
+}
+
 TEST_P(ResidueCalls, GatherAndMultiplyAlongEachAxis) {
   const mpz_class m = random_.odd_number(300);
   const Integers a = each_mod(m, 24, [&](std::size_t) { return random_.below(m); });
@@ -222,6 +235,7 @@ TEST(ResidueArguments, AreRefusedWithTheCause) {
   EXPECT_TRUE(refuses([&] { return x.status(3); }, "no item 3"));
   EXPECT_TRUE(refuses([&] { return x.prod_by({0, 2, 1}, 2); }, "no bin 2"));
   EXPECT_TRUE(refuses([&] { return x.prod_by({0}, 2); }, "a bin each"));
+  EXPECT_THROW((void)x.prod_by({0, 0, 0}, SIZE_MAX), std::bad_alloc);
   EXPECT_TRUE(refuses([&] { return x.prod_along({2, 2}, 0); }, "4 items, not 3"));
   EXPECT_TRUE(refuses([&] { return x.prod_along({3}, 1); }, "no axis 1"));
   EXPECT_TRUE(refuses([&] { return x.multi_pow(bytes_of({1, 2}), 8); }, "whole rows"));

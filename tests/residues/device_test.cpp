@@ -1,8 +1,11 @@
 // What is particular to residues on a GPU: where they lie, what is copied, and what a lost device leaves.
+#include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <string>
 
 #include "fixture.hpp"
+#include "primitives/residues/products.hpp"
 #include "support/errors.hpp"
 #include "support/own_process.hpp"
 
@@ -52,6 +55,53 @@ TEST_F(CudaResidues, WorkWhenTheyAreLargerThanTheBudget) {
   EXPECT_EQ(integers_of(x.inverse() * x), Integers(kItems, 1));
   EXPECT_EQ(integers_of(x.prod()), Integers{gmp_multi_power(a, Integers(kItems, 1).data(), m_)});
   EXPECT_EQ(engine.counters().cpu_items, 0);
+}
+
+// With the windows and blocks of a large budget, each of these tables would be larger than all of this one.
+TEST_F(CudaResidues, KeepTheirTablesWithinTheBudget) {
+  constexpr std::size_t kItems = 300;
+  const Engine engine({.backend = Backend::cuda, .devices = {0}, .device_memory_limit = 80 << 10});
+  const residues::Modulus ring(engine, to_bytes(m_));
+  const Integers a = each_mod(m_, kItems, [&](std::size_t) { return random_.below(m_); });
+  const Integers e = hard_numbers(16, kItems, random_);
+  const residues::Residues x = ring.residues(bytes_of(a));
+  EXPECT_EQ(integers_of(x.multi_pow(bytes_of(e), 4)), Integers{gmp_multi_power(a, e.data(), m_)});
+  EXPECT_EQ(integers_of(x.multi_pow_vartime(bytes_of(e))), Integers{gmp_multi_power(a, e.data(), m_)});
+  const mpz_class exponent = random_.number(80);
+  EXPECT_EQ(integers_of(ring.fixed_base(Bytes{3}, 80).pow(to_bytes(exponent))), Integers{gmp_power(3, exponent, m_)});
+  EXPECT_EQ(engine.counters().cpu_items, 0);
+}
+
+// The lists of indices are what is copied, and one long bin must not lengthen those of all others.
+TEST_F(CudaResidues, MultiplyUnevenBinsWithFewIndices) {
+  if (!can_plant_faults()) GTEST_SKIP() << "the emulator counts the copies";
+  constexpr std::size_t kItems = 600;
+  const residues::Modulus ring(Engine({.backend = Backend::cuda, .devices = {0}}), to_bytes(m_));
+  const residues::Residues x = ring.residues(Bytes{2}).gather(std::vector<std::size_t>(kItems));
+  std::vector<std::size_t> bins(kItems);
+  std::iota(bins.begin() + 64, bins.end(), 1);
+  Integers expected(bins.back() + 1, 2);
+  expected[0] = power_of_two(64);
+  const std::uint64_t up = bytes_copied(false);
+  const residues::Residues products = x.prod_by(bins, expected.size());
+  EXPECT_LT(bytes_copied(false) - up, 40 * kItems);
+  EXPECT_EQ(integers_of(products), expected);
+}
+
+// The device gets the constants of another modulus, so that by chance a product is a multiple of 3 but no factor is.
+TEST_F(CudaResidues, SayThatAProductWithoutAnInverseWasMiscomputed) {
+  const Engine engine({.backend = Backend::cuda, .devices = {0}});
+  const auto ring = std::make_shared<residues::Ring>(engine, ByteArgument(to_bytes(3 * m_)));
+  ring->constants = residues::Ring(engine, ByteArgument(to_bytes(m_))).constants;
+  std::size_t reports = 0;
+  for (int trial = 0; trial < 16; ++trial) {
+    SecretBytes records(4 * kRecordBytes);
+    for (std::size_t i = 0; i < 4; ++i)
+      std::ranges::reverse_copy(to_bytes(3 * random_.below(m_ / 3) + 1, kRecordBytes), &records[i * kRecordBytes]);
+    const residues::Vector x{ring, 4, std::make_shared<Buffer>(std::move(records))};
+    if (throws([&] { return residues::inverses(x); }, ErrorCode::device_failure, "miscomputed")) ++reports;
+  }
+  EXPECT_GT(reports, 0);
 }
 
 TEST_F(CudaResidues, SayThatTheirDeviceIsLost) {

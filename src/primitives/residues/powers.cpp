@@ -21,6 +21,13 @@ constexpr std::size_t kLargestBaseTable = std::size_t{32} << 20;
 constexpr std::size_t kBlockBytes = std::size_t{8} << 20;
 constexpr unsigned kNarrowestWindow = 2;
 
+// A table must fit one of a device's four workspaces, beside the items that read it.
+std::size_t within_device_limit(const Ring& ring, std::size_t bytes) {
+  const EngineOptions& options = ring.engine.options();
+  if (options.backend == Backend::cpu || options.backend == Backend::reference) return bytes;
+  return std::clamp(options.device_memory_limit / 8, ring.record_bytes() << kNarrowestWindow, bytes);
+}
+
 void check_exponent_bits(std::size_t bits) {
   if (bits <= modexp::kMaxBits) return;
   throw Error(ErrorCode::invalid_argument,
@@ -77,6 +84,7 @@ struct ExponentMatrix {
   const Numbers& numbers;
   std::size_t row_length;
   std::size_t first_base;
+  std::size_t bases;
   unsigned window;
   std::size_t places;
 
@@ -92,7 +100,7 @@ struct MultiPowerMethod {
   unsigned window;
   std::size_t most_bases;
   std::size_t most_strips;
-  StripProducts (*prepare)(const Vector& bases, const ExponentMatrix& exponents);
+  StripProducts (*prepare)(const Vector& x, const ExponentMatrix& exponents);
 };
 
 // Each group of `places` items is a number's digits in the exponent, lowest first, that are `squarings` bits apart.
@@ -103,12 +111,13 @@ Vector horner(const Vector& x, std::size_t places, unsigned squarings) {
 }
 
 // Straus's method, with one table for all strips.
-StripProducts by_scanning(const Vector& bases, const ExponentMatrix& exponents) {
-  const std::size_t parts = ceil_div(bases.size, kMostFactors);
-  const std::size_t factors = ceil_div(bases.size, parts);
-  const Vector padded = gather(bases, parts * factors, [&](std::size_t i) { return i < bases.size ? i : kNoIndex; });
-  return [=, table = rows_of_powers(padded, exponents.window), size = bases.size](std::size_t first,
-                                                                                  std::size_t count) {
+StripProducts by_scanning(const Vector& x, const ExponentMatrix& exponents) {
+  const std::size_t size = exponents.bases;
+  const std::size_t parts = ceil_div(size, kMostFactors);
+  const std::size_t factors = ceil_div(size, parts);
+  const Vector padded =
+      gather(x, parts * factors, [&](std::size_t i) { return i < size ? exponents.first_base + i : kNoIndex; });
+  return [=, table = rows_of_powers(padded, exponents.window)](std::size_t first, std::size_t count) {
     const std::size_t stride = BufferColumn::stride_for(factors);
     SecretBytes digits(parts * count * stride);
     Lists first_rows(parts * count, 1);
@@ -127,17 +136,17 @@ StripProducts by_scanning(const Vector& bases, const ExponentMatrix& exponents) 
 
 // Pippenger's method: a bucket for each value of a digit. The usual running product of the buckets is sequential. So
 // they are laid out as a rectangle, whose rows and columns are multiplied up, and then those that have each bit.
-Vector by_buckets(const Vector& bases, const ExponentMatrix& exponents, std::size_t first, std::size_t count) {
+Vector by_buckets(const Vector& x, const ExponentMatrix& exponents, std::size_t first, std::size_t count) {
   const unsigned window = exponents.window;
   const unsigned low_bits = window / 2;
   const std::size_t columns = std::size_t{1} << low_bits;
   const std::size_t lines = columns + (std::size_t{1} << (window - low_bits));
 
-  const Vector buckets = products_of_bins(bases, sort_into_bins(count << window, [&](const auto& put) {
+  const Vector buckets = products_of_bins(x, sort_into_bins(count << window, [&](const auto& put) {
                                             for (std::size_t strip = 0; strip < count; ++strip) {
-                                              for (std::size_t base = 0; base < bases.size; ++base) {
+                                              for (std::size_t base = 0; base < exponents.bases; ++base) {
                                                 if (const std::size_t digit = exponents.digit(first + strip, base))
-                                                  put((strip << window) + digit, base);
+                                                  put((strip << window) + digit, exponents.first_base + base);
                                               }
                                             }
                                           }));
@@ -182,14 +191,12 @@ Vector multi_powers_by(const MultiPowerMethod& method, const Vector& x, const Nu
   const std::size_t rows = rows_in(x, exponents);
   if (rows == 0 || x.size == 0) return gather(x, rows, [](std::size_t /*row*/) { return kNoIndex; });
   const std::size_t places = digits_in(bits, method.window);
-  const Vector all_bases{x.ring, x.size, x.records};
+  const Vector bases{x.ring, x.size, x.records};  // its failures are passed on below
 
   Vector results;
   for (std::size_t first_base = 0; first_base < x.size; first_base += method.most_bases) {
     const std::size_t count = std::min(method.most_bases, x.size - first_base);
-    const Vector bases =
-        count == x.size ? all_bases : gather(all_bases, count, [&](std::size_t i) { return first_base + i; });
-    const StripProducts strips = method.prepare(bases, {exponents, x.size, first_base, method.window, places});
+    const StripProducts strips = method.prepare(bases, {exponents, x.size, first_base, count, method.window, places});
     const Vector part =
         in_blocks(0, rows, ceil_div(method.most_strips, places), [&](std::size_t row, std::size_t some) {
           return horner(in_blocks(row * places, (row + some) * places, method.most_strips, strips), places,
@@ -227,10 +234,12 @@ Vector multi_powers(const Vector& x, const Numbers& exponents, std::size_t bits)
   check_exponent_bits(bits);
   const std::size_t bytes = x.ring->record_bytes();
   const std::size_t rows = rows_in(x, exponents);
-  const unsigned window = cheapest_window(kNarrowestWindow, widest_scanned_window(bytes), [&](unsigned width) {
+  const std::size_t table_records = within_device_limit(*x.ring, kBlockBytes) / bytes;
+  const unsigned widest = std::min<unsigned>(widest_scanned_window(bytes), std::bit_width(table_records) - 1);
+  const unsigned window = cheapest_window(kNarrowestWindow, widest, [&](unsigned width) {
     return (std::size_t{1} << width) + rows * digits_in(bits, width);
   });
-  const std::size_t most_bases = kBlockBytes / bytes >> window;
+  const std::size_t most_bases = table_records >> window;
   const std::size_t parts = ceil_div(std::clamp<std::size_t>(x.size, 1, most_bases), kMostFactors);
   return multi_powers_by({window, most_bases, ceil_div(kBlockBytes, parts * (bytes + kMostFactors)), by_scanning}, x,
                          exponents, bits);
@@ -251,8 +260,8 @@ Vector multi_powers_vartime(const Vector& x, const Numbers& exponents) {
   const std::size_t bases = std::min(x.size, kMostBases);
   const unsigned window = cheapest_window(
       1, kWidestWindow, [&](unsigned width) { return digits_in(bits, width) * (bases + (std::size_t{1} << width)); });
-  const auto prepare = [](const Vector& some, const ExponentMatrix& matrix) -> StripProducts {
-    return [=](std::size_t first, std::size_t count) { return by_buckets(some, matrix, first, count); };
+  const auto prepare = [](const Vector& all, const ExponentMatrix& matrix) -> StripProducts {
+    return [=](std::size_t first, std::size_t count) { return by_buckets(all, matrix, first, count); };
   };
   const std::size_t strip_bytes = (x.ring->record_bytes() << window) + bases * kBytesOfAMember;
   return multi_powers_by({window, kMostBases, ceil_div(kBlockBytes, strip_bytes), prepare}, x, exponents, bits);
@@ -262,9 +271,9 @@ detail::BaseTable::BaseTable(const Vector& base, std::size_t bits) : bits_(bits)
   check_exponent_bits(bits);
   const Ring& ring = *base.ring;
   const std::size_t bytes = ring.record_bytes();
+  const std::size_t largest = within_device_limit(ring, kLargestBaseTable);
   window_ = widest_scanned_window(bytes);
-  while (window_ > kNarrowestWindow &&
-         (window_ > bits || digits_in(bits, window_) * bytes << window_ > kLargestBaseTable))
+  while (window_ > kNarrowestWindow && (window_ > bits || digits_in(bits, window_) * bytes << window_ > largest))
     --window_;
 
   // These squarings follow each other, so one core does them best.

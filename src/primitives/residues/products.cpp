@@ -41,11 +41,12 @@ Tree product_tree(Vector leaves) {
   return tree;
 }
 
-// A node has no inverse just if a leaf below it has none, so this search shows nothing but its result.
+// A node has no inverse just if a leaf below it has none, so this search shows nothing but its result. It finds none
+// if a node was miscomputed.
 std::vector<std::size_t> leaves_without_inverse(const Tree& tree) {
   const Ring& ring = *tree.front().ring;
   std::vector<std::size_t> failed = {0};
-  for (std::size_t level = tree.size() - 1; level-- > 0;) {
+  for (std::size_t level = tree.size() - 1; !failed.empty() && level-- > 0;) {
     std::vector<std::size_t> children;
     for (const std::size_t node : failed) {
       for (std::size_t child = 2 * node; child < std::min(2 * node + 2, tree[level].size); ++child)
@@ -69,30 +70,52 @@ Vector without_failures(const Vector& x) {
   return gather(x, x.size, [&](std::size_t i) { return x.status(i) == Status::ok ? i : kNoIndex; });
 }
 
+// Each is cut into lists of at most `limit`, whose products are its members in the next round.
+Vector products_of_long_bins(const Vector& x, std::span<const std::span<const Index>> bins, std::size_t limit) {
+  const std::size_t longest = std::ranges::max(bins, {}, [](auto bin) { return bin.size(); }).size();
+  const std::size_t width = ceil_div(longest, ceil_div(longest, limit));
+  Bins next{{0}, {}};
+  for (const auto bin : bins) next.starts.push_back(next.starts.back() + ceil_div(bin.size(), width));
+  Lists lists(next.starts.back(), width);
+  std::size_t list = 0;
+  for (const auto bin : bins) {
+    for (std::size_t done = 0; done < bin.size(); done += width)
+      std::copy_n(&bin[done], std::min(width, bin.size() - done), lists[list++].begin());
+  }
+  next.members.resize(list);
+  std::iota(next.members.begin(), next.members.end(), 0);
+  const Vector products = list_product(x, std::move(lists));
+  return products_of_bins(products, next);
+}
+
 }  // namespace
 
+// A short bin is one list. Long ones are multiplied apart, so that they do not make every list as long.
 Vector products_of_bins(const Vector& x, const Bins& bins) {
-  const std::size_t count = bins.starts.size() - 1;
-  const auto size_of = [&](std::size_t bin) { return bins.starts[bin + 1] - bins.starts[bin]; };
-  std::size_t longest = 1;
-  for (std::size_t bin = 0; bin < count; ++bin) longest = std::max(longest, size_of(bin));
-  const bool is_last = longest <= kLongestList;
-  const std::size_t width = ceil_div(longest, ceil_div(longest, kLongestList));
-
-  // A long bin is cut into lists, whose products are its members in the next round.
-  Bins next{{0}, {}};
-  for (std::size_t bin = 0; bin < count; ++bin)
-    next.starts.push_back(next.starts.back() + (is_last ? 1 : ceil_div(size_of(bin), width)));
-  Lists lists(next.starts.back(), width);
-  for (std::size_t bin = 0; bin < count; ++bin) {
-    for (std::size_t done = 0, list = next.starts[bin]; done < size_of(bin); done += width, ++list)
-      std::copy_n(&bins.members[bins.starts[bin] + done], std::min(width, size_of(bin) - done), lists[list].begin());
+  const std::size_t limit =
+      std::min(kLongestList, 4 + 4 * bins.members.size() / std::max<std::size_t>(bins.count(), 1));
+  std::vector<std::span<const Index>> long_bins;
+  std::size_t width = 1;
+  for (std::size_t bin = 0; bin < bins.count(); ++bin) {
+    if (bins[bin].size() > limit) {
+      long_bins.push_back(bins[bin]);
+    } else {
+      width = std::max(width, bins[bin].size());
+    }
   }
-  const Vector products = list_product(x, std::move(lists));
-  if (is_last) return products;
-  next.members.resize(products.size);
-  std::iota(next.members.begin(), next.members.end(), 0);
-  return products_of_bins(products, next);
+  const Vector of_long_bins = long_bins.empty() ? Vector{x.ring} : products_of_long_bins(x, long_bins, limit);
+  if (long_bins.size() == bins.count()) return of_long_bins;
+
+  Lists lists(bins.count(), width);
+  Index next_long = x.size;
+  for (std::size_t bin = 0; bin < bins.count(); ++bin) {
+    if (bins[bin].size() > limit) {
+      lists[bin][0] = next_long++;
+    } else {
+      std::ranges::copy(bins[bin], lists[bin].begin());
+    }
+  }
+  return list_product(x, std::move(lists), 0, &of_long_bins);
 }
 
 // Montgomery's trick, on a tree so that each level is a batch: a node's inverse is its parent's times its sibling.

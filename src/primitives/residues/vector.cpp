@@ -104,7 +104,7 @@ Vector elementwise(Arithmetic arithmetic, const Vector& left, const Vector& righ
   const auto modulus_of = [](const Vector& x) { return x.ring->constants->read().first(x.ring->record_bytes()); };
   if (left.ring != right.ring) {
     if (left.ring->record_bytes() != right.ring->record_bytes())
-      throw Error(ErrorCode::invalid_argument, "the operands' moduli differ in length");
+      throw Error(ErrorCode::invalid_argument, "the operands' moduli differ, or were passed in different lengths");
     if (declassify(mask_if_same(modulus_of(left), modulus_of(right))) == 0)
       throw Error(ErrorCode::invalid_argument, "the operands have different moduli");
   }
