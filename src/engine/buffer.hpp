@@ -17,7 +17,7 @@ namespace gpucrypt {
 class DeviceCopy {
  public:
   /// It keeps alive the engine whose device it lies on.
-  explicit DeviceCopy(Engine engine) : engine_(std::move(engine)) {}
+  explicit DeviceCopy(const Engine& engine) : engine_(engine) {}
   DeviceCopy(const DeviceCopy&) = delete;
   DeviceCopy& operator=(const DeviceCopy&) = delete;
   virtual ~DeviceCopy() = default;

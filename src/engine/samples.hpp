@@ -20,7 +20,7 @@
 namespace gpucrypt {
 
 /// Keeps what samples point to. None of it is secret.
-class SampleArena {
+class SampleArena {  // NOLINT(bugprone-random-generator-seed): a self-test must repeat
  public:
   /// The same bytes in every run.
   Bytes& arbitrary_bytes(std::size_t count) {
@@ -43,7 +43,7 @@ class SampleArena {
   }
 
  private:
-  std::minstd_rand generator_;  // NOLINT(cert-msc32-c,cert-msc51-cpp): a self-test must repeat
+  std::minstd_rand generator_;
   std::vector<std::shared_ptr<void>> objects_;
   Memo shared_;
 };

@@ -58,7 +58,7 @@ void PssEncoder::encode(const PssPadding& padding, ByteSpan block, ByteView dige
 void PssEncoder::finish() {
   if (count_ < kFewestForLanes) {
     for (std::size_t lane = 0; lane < count_; ++lane) {
-      const auto& [padding, block, salt_length] = *waiting_[lane];
+      const auto& [padding, block, salt_length] = waiting_in(lane);
       padding.encode(block, ByteView(messages_[lane]).subspan(kZerosBeforeDigest, kSha256Bytes), salt_length);
     }
   } else {
@@ -92,7 +92,7 @@ void PssEncoder::apply_masks(const Sha256States& hashes, Sha256Blocks& scratch) 
   std::array<ByteSpan, kSha256Lanes> data;
   std::size_t longest = 0;
   for (std::size_t lane = 0; lane < count_; ++lane) {
-    const auto& [padding, block, salt_length] = *waiting_[lane];
+    const auto& [padding, block, salt_length] = waiting_in(lane);
     padding.surround_salt(block, salt_length);
     data[lane] = padding.data_block(block);
     longest = std::max(longest, data[lane].size());
@@ -112,7 +112,7 @@ void PssEncoder::apply_masks(const Sha256States& hashes, Sha256Blocks& scratch) 
   wipe(&masks, sizeof masks);
 
   for (std::size_t lane = 0; lane < count_; ++lane) {
-    const auto& [padding, block, salt_length] = *waiting_[lane];
+    const auto& [padding, block, salt_length] = waiting_in(lane);
     std::uint8_t* hash = padding.salted_digest(block).data();
     std::memset(hash, 0, kSha256Bytes);
     xor_lane_into(hash, hashes, lane);

@@ -32,6 +32,9 @@ class PssEncoder {
   };
   using Message = std::array<std::uint8_t, 128>;  // eight zeros, the digest and the salt, padded for SHA-256
 
+  [[nodiscard]] const Waiting& waiting_in(std::size_t lane) const {
+    return *waiting_[lane];  // NOLINT(bugprone-unchecked-optional-access): those below count_ are filled
+  }
   void hash_messages(Sha256States& hashes, Sha256Blocks& scratch) const;
   void apply_masks(const Sha256States& hashes, Sha256Blocks& scratch) const;
 
