@@ -18,6 +18,7 @@
 #include "backend/cuda/checksum.hpp"
 #include "base/clock.hpp"
 #include "kernels/cuda/modular.hpp"
+#include "primitives/rsa/cuda/crt_job.hpp"
 
 namespace gpucrypt::stand_in {
 namespace {
