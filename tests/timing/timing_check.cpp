@@ -6,17 +6,21 @@
 #include <cstdio>
 #include <exception>
 #include <functional>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "gpucrypt/blind_rsa.hpp"
 #include "gpucrypt/modexp.hpp"
+#include "gpucrypt/primes.hpp"
 #include "gpucrypt/residues.hpp"
 #include "gpucrypt/rsa.hpp"
 #include "gpucrypt/study.hpp"
 #include "ntru/polynomials.hpp"
+#include "primes/numbers.hpp"
 #include "primitives/blind_rsa/blind.hpp"
+#include "primitives/rsa/key_generation.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"
 
@@ -136,6 +140,15 @@ class Experiments {
         {"residues, fixed base", of_exponents([=](const auto& e) { return g.pow(e); })},
         {"residues, multi-power", of_exponents([=](const auto& e) { return x.multi_pow(e, kExponentBits); })},
         {"residues, Pippenger", of_exponents([=](const auto& e) { return x.multi_pow_vartime(e); }), true},
+    };
+  }
+
+  // A search takes a random time, so these time what it does with the primes that it keeps.
+  std::vector<Experiment> of_primes() {
+    return {
+        {"primes, many twos in p - 1", [this](bool s) { return check_prime(s ? kBits / 4 : 1); }},
+        {"primes, d for a large gcd", [this](bool s) { return derive_exponent(s, false); }},
+        {"primes, the same by GMP", [this](bool s) { return derive_exponent(s, true); }, true},
     };
   }
 
@@ -263,6 +276,25 @@ class Experiments {
     };
   }
 
+  Call check_prime(std::size_t twos) {
+    std::vector<Bytes>& known = primes_by_twos_[twos];
+    while (known.size() < 16) known.push_back(to_bytes(prime_with_twos(kBits / 2, twos, random_), kBits / 16 + 1));
+    return [this, prime = known[random_.index(known.size())]] { primes::check(engine_, {prime}, results_); };
+  }
+
+  // With `related`, p - 1 and q - 1 share all but 40 of their bits, and half of those are twos. d still is large
+  // enough.
+  Call derive_exponent(bool related, bool by_gmp) {
+    const mpz_class shared = random_.number(kBits / 2 - 40) << kBits / 2;
+    const auto order = [&]() -> mpz_class {
+      return related ? mpz_class(shared * random_.number(40)) : mpz_class(2 * random_.number(kBits - 1));
+    };
+    const mpz_class a = order();
+    const mpz_class b = order();
+    if (by_gmp) return [a, b] { const mpz_class lambda = lcm(a, b); };
+    return [p = to_bytes(a + 1, kBits / 8), q = to_bytes(b + 1, kBits / 8)] { rsa::private_exponent_for(p, q, kBits); };
+  }
+
   static mpz_class sparse_prime(unsigned long offset) {
     mpz_class prime = 3 * power_of_two(kBits / 2 - 2) + offset;
     mpz_nextprime(prime.get_mpz_t(), prime.get_mpz_t());
@@ -278,6 +310,7 @@ class Experiments {
   SeededKey sparse_key_{{sparse_prime(0), sparse_prime(1 << 20)}};
   std::vector<SeededKey> ordinary_keys_;
   ntru::PrivateKey ntru_key_ = ntru::PrivateKey::generate(kNtruSet);
+  std::map<std::size_t, std::vector<Bytes>> primes_by_twos_;
   std::size_t items_ = 1;
   Results results_;
   blind_rsa::Blindings blindings_;
@@ -309,6 +342,7 @@ bool check(double seconds, const std::string& prefix) {
   for (const std::size_t items : {1, 2, 8}) run_all(items, experiments.all(items));
   for (const std::size_t items : {1, 32}) run_all(items, experiments.of_ntru(items));
   for (const std::size_t items : {1, 8}) run_all(items, experiments.of_residues(items));
+  run_all(1, experiments.of_primes());
   if (experiments_run == 0) throw std::invalid_argument("no experiment's name starts with " + prefix);
   return as_expected;
 }

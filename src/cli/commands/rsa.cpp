@@ -10,6 +10,7 @@
 #include "cli/io/input.hpp"
 #include "cli/io/line_job.hpp"
 #include "cli/io/new_files.hpp"
+#include "gpucrypt/rsa_keygen.hpp"
 
 namespace gpucrypt::cli {
 namespace {
@@ -34,6 +35,7 @@ struct RsaArguments {
   SignedFiles files{};
 
   std::size_t bits = 0;
+  std::optional<std::size_t> count{};
   bool force = false;
   bool jwk = false;
 };
@@ -220,7 +222,26 @@ ExitStatus rsa_decrypt(const RsaArguments& arguments) {
                    arguments.input);
 }
 
+ExitStatus rsa_keygen_many(const RsaArguments& arguments, std::size_t count) {
+  constexpr std::size_t kKeysAtOnce = 1024;  // enough to fill a GPU; each such batch is written before the next
+  const Engine engine(arguments.engine);
+  const std::optional<SecretText> password = password_of(arguments);
+  const auto generate = [&](std::size_t keys) {
+    return rsa::generate_private_pems(engine, arguments.bits, keys, {.password = password});
+  };
+  generate(0);  // which refuses bad arguments before there is a folder
+  const KeyPairFolder folder(arguments.key, count, arguments.force);
+  for (std::size_t written = 0; written < count;) {
+    for (const SecretBytes& pem : generate(std::min(kKeysAtOnce, count - written))) {
+      const std::string public_pem = rsa::PrivateKey::parse(pem, {.password = password}).public_key().pem();
+      folder.write(++written, pem, public_pem);
+    }
+  }
+  return ExitStatus::ok;
+}
+
 ExitStatus rsa_keygen(const RsaArguments& arguments) {
+  if (arguments.count) return rsa_keygen_many(arguments, *arguments.count);
   const KeyPairFiles files(arguments.key, arguments.force);
   const std::optional<SecretText> password = password_of(arguments);
   const SecretBytes pem = rsa::generate_private_pem(arguments.bits, {.password = password});
@@ -264,11 +285,17 @@ void define_keygen(CLI::App& command) {
       command, "--bits", rsa::kMinKeyBits, rsa::kMaxKeyBits, [](std::uint64_t bits) { rsa_arguments.bits = bits; },
       "The size of the modulus: an even number from 512 to 16384")
       ->required();
-  command.add_option("--out", rsa_arguments.key, "Writes KEY (PKCS#8 PEM, mode 0600) and KEY.pub")
+  command
+      .add_option("--out", rsa_arguments.key, "Writes KEY (PKCS#8 PEM, mode 0600) and KEY.pub; with --count, a folder")
       ->required()
       ->type_name("KEY");
   command.add_flag("--force", rsa_arguments.force, "Replace files that exist");
   add_password_file(command, "Encrypt the key with the first line of this file");
+  CLI::Option* count = add_number(
+      command, "--count", 1, 1'000'000, [](std::uint64_t keys) { rsa_arguments.count = keys; },
+      "Make this many pairs, as key-1.pem, key-1.pem.pub and so on");
+  add_engine_options(command, rsa_arguments.engine);
+  for (const char* name : {"--backend", "--threads"}) command.get_option(name)->needs(count);
 }
 
 void define_public(CLI::App& command) {
@@ -323,7 +350,7 @@ void define_encryption(CLI::App& command, Needs needs) {
 
 void define_rsa(CLI::App& rsa) {
   rsa.require_subcommand(1);
-  define_keygen(add_rsa_command(rsa, "keygen", rsa_keygen, "Make a key"));
+  define_keygen(add_rsa_command(rsa, "keygen", rsa_keygen, "Make a key, or many"));
   define_public(add_rsa_command(rsa, "public", rsa_public, "Print the public part of a key"));
   define_signatures(add_rsa_command(rsa, "sign", rsa_sign, "Sign the message on each line, or files"),
                     Needs::private_key);

@@ -150,4 +150,23 @@ void KeyPairFiles::write(ByteView private_key, ByteView public_key) const {
   public_file.replace();
 }
 
+KeyPairFolder::KeyPairFolder(std::string folder, std::size_t count, bool force)
+    : folder_(std::move(folder)), force_(force) {
+  if (!std::filesystem::is_directory(folder_) && mkdir(folder_.c_str(), S_IRWXU) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot make the folder " + folder_);
+  const KeyPairFiles first(path_of(1), force);
+  for (std::size_t number = 2; number <= count; ++number) {
+    require_replaceable(path_of(number), force);
+    require_replaceable(path_of(number) + kPublicSuffix, force);
+  }
+}
+
+void KeyPairFolder::write(std::size_t number, ByteView private_key, ByteView public_key) const {
+  KeyPairFiles(path_of(number), force_).write(private_key, public_key);
+}
+
+std::string KeyPairFolder::path_of(std::size_t number) const {
+  return std::filesystem::path(folder_) / ("key-" + std::to_string(number) + ".pem");
+}
+
 }  // namespace gpucrypt::cli

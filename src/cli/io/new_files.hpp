@@ -1,6 +1,7 @@
 // Files that appear whole or not at all.
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 #include "gpucrypt/bytes.hpp"
@@ -26,6 +27,22 @@ class KeyPairFiles {
 
  private:
   std::string path_;
+  bool force_;
+};
+
+/// The files that `keygen --count` writes: FOLDER/key-1.pem, FOLDER/key-1.pem.pub, and so on.
+class KeyPairFolder {
+ public:
+  /// Makes the folder, for its owner alone, if there is none. Throws as KeyPairFiles would for any of the pairs.
+  KeyPairFolder(std::string folder, std::size_t count, bool force);
+
+  /// As KeyPairFiles::write. Numbers start at 1.
+  void write(std::size_t number, ByteView private_key, ByteView public_key) const;
+
+ private:
+  [[nodiscard]] std::string path_of(std::size_t number) const;
+
+  std::string folder_;
   bool force_;
 };
 
