@@ -6,7 +6,7 @@ source scripts/common.sh
 
 export GPUCRYPT_TEST_NEEDS_VALGRIND=1
 memcheck=(valgrind --quiet --default-suppressions=no --soname-synonyms=somalloc=nouserintercepts)
-passes 'ConstantTime.*:DeclaredSecrets.*:WipingByMarks.*' "${memcheck[@]}" --error-exitcode=1 "$BUILD/bin/constant_time_tests"
+passes 'ConstantTime.*:DeclaredSecrets.*:KeyLoading.*:WipingByMarks.*' "${memcheck[@]}" --error-exitcode=1 "$BUILD/bin/constant_time_tests"
 # These pass only if valgrind complains.
 passes 'VariableTime.*' "${memcheck[@]}" "$BUILD/bin/constant_time_tests"
 
