@@ -26,7 +26,7 @@ ARITHMETIC = {
     "IDP": "2A 4A HI LO S16 S8 U16 U8",
     "IMAD": "U32 X HI WIDE IADD MOV SHL",
     "IMMA": "16832 U8",
-    "IMNMX": "U32",
+    "IMNMX": "U32 U64",
     "ISETP": COMPARISON,
     "LEA": "HI X SX32",
     "LOP3": "LUT",
@@ -154,7 +154,7 @@ class Instruction:
         if "128" in self.modifiers or self.name == "IMMA" or (self.name == "LDSM" and "4" in self.modifiers):
             width = 4
         else:
-            width = 2 if {"64", "WIDE"} & self.modifiers or self.opcode == "CS2R" else 1
+            width = 2 if {"64", "WIDE"} & self.modifiers or self.opcode in ("CS2R", "IMNMX.U64", "UIMNMX.U64") else 1
         return registers(" ".join(self.operands[: self._outputs]), width)
 
     @cached_property
@@ -181,7 +181,7 @@ class Instruction:
         if self.name.startswith("VOTE"):
             return len(self.operands) - 1
         if PREDICATE.fullmatch(self.operands[0]):
-            return 2
+            return 3 if self.name.endswith("MNMX") else 2  # on sm_120, a minimum comes after two predicates
         sources = (i for i, operand in enumerate(self.operands) if i and not PREDICATE.fullmatch(operand))
         return next(sources, len(self.operands))
 

@@ -96,6 +96,7 @@ class WrittenFaults(unittest.TestCase):
             "LDC R0, c[0x3][R5]",
             "IADD.64 R8, R4, UR6; LDS R0, [R9]",
             "IMAD.WIDE R8, R0, 0x4, R4; LDS R0, [R9]",
+            "IMNMX.U64 PT, PT, R8, R4, 0x1000, PT, !PT; LDS R0, [R9]",
             "ISETP.GE.S64.AND P0, PT, R4, UR4, PT; @P0 EXIT",
             "LDS.128 R8, [R0]; LDS R0, [R11]",
             "R2UR UR4, R5; UISETP.NE.AND UP0, UPT, UR4, URZ, UPT; BRA.U UP0, 0x40",
