@@ -85,7 +85,8 @@ class ResidueTrial final : public Trial {
   }
 
   [[nodiscard]] bool is_right(std::size_t item) const override {
-    if (values_.empty()) values_ = results_.value().values();
+    if (!results_) return false;
+    if (values_.empty()) values_ = results_->values();
     if (values_.size() != inputs_.exponents.size()) return item != 0 || to_mpz(values_[0]) == inputs_.multi_power();
     mpz_class expected;
     work_.by_gmp(expected, inputs_, item);

@@ -189,7 +189,7 @@ TEST(Slices, LeaveNothingOfEarlierResults) {
   const Engine engine({.backend = Backend::cpu, .threads = 2});
   const std::vector<Bytes> kinds = {{0, 0, 7}, {0}, {0, 10}, {11}};
   std::vector<ByteView> moduli;
-  while (moduli.size() < 20000) moduli.push_back(kinds[moduli.size() % 7 % 4]);
+  while (moduli.size() < 20000) moduli.emplace_back(kinds[moduli.size() % 7 % 4]);
   Results results = modexp::power(engine, std::vector(1000, Bytes(64, 0xee)), Bytes{1}, Bytes(64, 0xff));
   modexp::power(engine, Bytes{3}, Bytes{2}, moduli, results);
   const std::vector<Bytes> powers = {{0, 0, 2}, {}, {0, 9}, {9}};

@@ -66,7 +66,7 @@ TEST_P(ResidueCalls, MultiplyBinsOfEveryLength) {
     const std::vector<std::size_t> lengths = {2, 0, 1, 3, 5, 9, 17, 32, 33, 70};
     std::vector<std::size_t> bins;
     for (std::size_t bin = 0; bin < lengths.size(); ++bin)
-      bins.insert(bins.begin() + bins.size() / 2, lengths[bin], bin);
+      bins.insert(bins.begin() + std::ssize(bins) / 2, lengths[bin], bin);
     const Integers a =
         each_mod(m, bins.size(), [&](std::size_t) { return mpz_class(m - 1 - random_.below(m / 1000 + 1)); });
     Integers expected(lengths.size(), 1 % m);

@@ -63,7 +63,7 @@ TEST_F(RsaJwk, ReadsTextAsProgramsWriteIt) {
     auto& digits = plain_base64[name].get_ref<std::string&>();
     std::ranges::replace(digits, '-', '+');
     std::ranges::replace(digits, '_', '/');
-    digits = "AAAA" + digits + std::string((4 - digits.size() % 4) % 4, '=');
+    digits.append((4 - digits.size() % 4) % 4, '=').insert(0, "AAAA");
   }
   for (const std::string& form :
        {"\xef\xbb\xbf" + text, "\r\n " + text + "\r\n", wide, nulls.dump(), plain_base64.dump()}) {

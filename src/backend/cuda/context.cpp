@@ -259,6 +259,7 @@ CurrentContext::CurrentContext(const Context& context, std::nothrow_t) noexcept 
   tolerate(status_);
 }
 
+// NOLINTBEGIN(bugprone-exception-escape): driver() throws only on its first call, which made the handle
 void CurrentContext::enter(const Context& context) noexcept {
   int devices = 0;
   status_ = cudaGetDeviceCount(&devices);  // fails at exit, once the runtime has let go of the driver
@@ -275,6 +276,7 @@ CurrentContext::~CurrentContext() {
   CUcontext popped = nullptr;
   driver().pop(&popped);
 }
+// NOLINTEND(bugprone-exception-escape)
 
 }  // namespace cuda
 }  // namespace gpucrypt

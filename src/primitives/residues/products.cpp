@@ -103,7 +103,7 @@ Vector products_of_bins(const Vector& x, const Bins& bins) {
       width = std::max(width, bins[bin].size());
     }
   }
-  const Vector of_long_bins = long_bins.empty() ? Vector{x.ring} : products_of_long_bins(x, long_bins, limit);
+  Vector of_long_bins = long_bins.empty() ? Vector{x.ring} : products_of_long_bins(x, long_bins, limit);
   if (long_bins.size() == bins.count()) return of_long_bins;
 
   Lists lists(bins.count(), width);

@@ -196,8 +196,8 @@ TEST_F(CudaFailure, GivesUpACardAfterThreeFailuresInARow) {
 std::vector<std::function<Bytes(const Engine&)>> every_operation() {
   const auto joined = [](const Results& results) {
     Bytes bytes;
-    for (std::size_t i = 0; i < results.size(); ++i)
-      bytes.insert(bytes.end(), results.at(i).begin(), results.at(i).end());
+    EXPECT_TRUE(results.all_ok());
+    for (const ByteView item : results) bytes.insert(bytes.end(), item.begin(), item.end());
     return bytes;
   };
   const auto power = [=](const char* method) {
