@@ -59,14 +59,14 @@ for call in cudaStreamCreateWithFlags:3 cudaLaunchKernel:1; do
   expect 'defaults: CUDA could not' TuningIsNeverFatal GPUCRYPT_TUNING=on PTXRUN_FAIL=$call
 done
 
-# The first three copies back are those of known-answer tests, and the fourth is the checksum of the key's upload. The
-# fifth holds two results of 64 bytes, of which 16 are in use, and then their checksums.
+# The first four copies back are those of known-answer tests, and the fifth is the checksum of the key's upload. The
+# sixth holds two results of 64 bytes, of which 16 are in use, and then their checksums.
 echo "Flipped bits in the copies"
-for copy in 1 4; do
-  expect 'right after 0 faults and 1 failures.*failed its checksum' $signing PTXRUN_FLIP=$copy
+for flip in PTXRUN_FLIP{,_UPLOAD}={1..5}; do
+  expect 'right after 0 faults and 1 failures.*failed its checksum' $signing "$flip"
 done
-for bit in 0 127 512 600 1024 1088 1279; do expect 'right after 1 faults' $signing PTXRUN_FLIP=5:$bit; done
-expect 'right after 1 faults' $signing PTXRUN_FLIP_UPLOAD=5
+for bit in 0 127 512 600 1024 1088 1279; do expect 'right after 1 faults' $signing PTXRUN_FLIP=6:$bit; done
+expect 'right after 1 faults' $signing PTXRUN_FLIP_UPLOAD=6
 expect 'gpu after 1' $automatic PTXRUN_FLIP=1
 expect 'cpu after 3' $automatic PTXRUN_FLIP=1+
 

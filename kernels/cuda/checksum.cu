@@ -3,12 +3,14 @@
 
 namespace gpucrypt::cuda {
 
+constexpr std::size_t kQuadsInAChunk = kChunkBytes / sizeof(uint4);
+
 __global__ void checksum_chunks(const ChecksumArguments batch) {
   const std::size_t chunk = thread_in_grid() / kWarpSize;
   const std::size_t first = chunk * kChunkBytes;
   if (first >= batch.bytes) return;
   const auto quads = static_cast<u32>(min(batch.bytes - first, std::size_t{kChunkBytes}) / sizeof(uint4));
-  const uint4* words = static_cast<const uint4*>(batch.memory) + first / sizeof(uint4);
+  const uint4* words = static_cast<const uint4*>(batch.memory) + chunk * kQuadsInAChunk;
 
   u64 sum = 0;
   ROLLED for (u32 i = lane(); i < quads; i += kWarpSize) {

@@ -124,10 +124,10 @@ class Experiments {
       return each;
     };
     const Residues x = ring.residues(numbers(false, kBits));
-    const auto of_exponents = [=](auto call) {
+    const auto of_exponents = [=](const auto& call) {
       return [=](bool s) -> Call { return [call, e = numbers(s, kExponentBits)] { (void)call(e); }; };
     };
-    const auto of_values = [=](auto call) {
+    const auto of_values = [=](const auto& call) {
       return [=](bool s) -> Call {
         return [call, y = ring.residues(numbers(s, kBits)) + ring.residues(Bytes{1})] { (void)call(y); };
       };
