@@ -1,6 +1,6 @@
 // Kernels with planted faults, for sass_report_test.py. They take the names of real kernels, and so their rules.
 
-enum class Fault {
+enum class Fault {  // NOLINT(performance-enum-size): only a template's argument
   none,
   branch,
   address,
