@@ -3,5 +3,8 @@
 set -euo pipefail
 cmake --preset sanitize
 cmake --build --preset sanitize -j "$(nproc)" --target test_programs
-# These repeat what other cases do, at a length that takes minutes here.
-ctest --preset sanitize -j "$(nproc)" -E '^Tool\.limits$|TakesFullLengthExponents'
+ctest=(ctest --preset sanitize -j "$(nproc)")
+# The first two repeat what other cases do, at a length that takes minutes here.
+"${ctest[@]}" -E '^Tool\.limits$|TakesFullLengthExponents|Provider'
+# Instrumented SIMD kernels have frames too large for an ASYNC job's stack.
+GPUCRYPT_CPU=portable "${ctest[@]}" -R Provider
