@@ -61,7 +61,7 @@ GPUCRYPT_API void finalize(const Engine& engine, const rsa::PublicKeys& keys, Va
                            const Batch& prepared_messages, const Batch& blind_signatures, const Batch& inverses,
                            Results& signatures);
 
-/// An item is valid if and only if verdicts.ok(item), and has no bytes. Whatever is wrong with a signature gives
+/// Verdicts have no bytes. An item is valid just if verdicts.ok(item). Whatever is wrong with a signature gives
 /// Status::bad_signature, and so does a prepared message that is shorter than its prefix.
 ///
 /// Secrets: prepared messages and signatures. The verdicts are public, as is whether a signature is below the modulus.

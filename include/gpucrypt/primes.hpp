@@ -42,7 +42,7 @@ struct CheckOptions {
   bool safe = false;
 };
 
-/// A number is prime if and only if verdicts.ok(item), and has no bytes. Any other fails with Status::not_prime or,
+/// Verdicts have no bytes. A number is prime just if verdicts.ok(item). Any other fails with Status::not_prime or,
 /// above kMaxBits, with Status::number_too_large. Sizes may be mixed. An adversary may have chosen the numbers: each
 /// faces 64 random bases of Miller and Rabin's test, so a composite passes with a chance of at most 2^-128.
 ///
