@@ -245,6 +245,29 @@ Vector multi_powers(const Vector& x, const Numbers& exponents, std::size_t bits)
                          exponents, bits);
 }
 
+Vector powers_vartime(const Vector& x, ByteView exponent) { return powers(x, exponent, 8 * exponent.size()); }
+
+Vector signed_powers(const Vector& x, const Numbers& magnitudes, ByteView signs, std::size_t bits) {
+  const std::size_t count = broadcast_size(x.size, magnitudes.size());
+  const Vector inverted = inverses(x);
+  const Vector table = gather(x, 4 * x.size, [&](std::size_t i) { return i / 4 + i % 2 * x.size; }, &inverted);
+  const std::size_t stride = BufferColumn::stride_for(1);
+  SecretBytes digits(count * stride);
+  Lists rows(x.size, 1);
+  for (std::size_t i = 0; i < count; ++i) digits[i * stride] = signs[signs.size() == 1 ? 0 : i];
+  for (std::size_t i = 0; i < x.size; ++i) rows[i][0] = i;
+  Vector bases = table_product(table, 2, 1, std::move(digits), std::move(rows));
+  for (std::size_t i = 0; i < count; ++i) bases.fail(i, inverted.status(x.size == 1 ? 0 : i));
+  return powers(bases, magnitudes, bits);
+}
+
+Vector multi_powers_of_groups(const Vector& x, std::size_t group, const Numbers& exponents, std::size_t bits) {
+  if (x.size == 0 || exponents.size() == 0) return {x.ring};
+  return in_blocks(0, x.size / group, 1, [&](std::size_t run, std::size_t /*one*/) {
+    return multi_powers(gather(x, group, [&](std::size_t i) { return run * group + i; }), exponents, bits);
+  });
+}
+
 Vector multi_powers_vartime(const Vector& x, const Numbers& exponents) {
   constexpr std::size_t kMostBases = std::size_t{1} << 16;
   constexpr unsigned kWidestWindow = 12;

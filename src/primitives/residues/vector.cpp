@@ -57,6 +57,13 @@ Ring::Ring(const Engine& on, ByteView big_endian)
       modulus(ByteArgument(padded_modulus(big_endian))),
       constants(std::make_shared<Buffer>(constants_of(modulus))) {}
 
+std::shared_ptr<const Ring> square_ring(const Engine& engine, ByteView root) {
+  const Limbs limbs = to_limbs(root);
+  SecretBytes square(2 * root.size());
+  store_limbs(square, product(limbs, limbs));
+  return std::make_shared<Ring>(engine, ByteView(square));
+}
+
 Lists::Lists(std::size_t count, std::size_t width) : count_(count), width_(width) {
   if (count > bytes_.max_size() / stride()) throw std::bad_alloc();
   bytes_.assign(count * stride(), 0xff);

@@ -67,6 +67,9 @@ class Lists {
   SecretBytes bytes_;
 };
 
+/// The integers modulo root^2. The root is secret, odd and big-endian, and has at most 4,096 bits.
+std::shared_ptr<const Ring> square_ring(const Engine& engine, ByteView root);
+
 /// The numbers are secret.
 Vector from_numbers(const std::shared_ptr<const Ring>& ring, const Numbers& numbers);
 Results to_numbers(const Vector& x);
