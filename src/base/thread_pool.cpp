@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <memory>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include "base/signals_blocked.hpp"
+#include "base/watcher.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -25,17 +27,44 @@ struct Loop {
   std::atomic<bool> failed = false;
   std::exception_ptr error{};
   unsigned helpers = 0;  // workers now inside; guarded by the workers' mutex
+  bool watched = is_watched();
 
   void drain() noexcept {
-    try {
+    attempt([&] {
       for (std::size_t begin = next.fetch_add(grain); begin < count && !failed; begin = next.fetch_add(grain)) {
+        if (watched) poll_watcher();
         (*body)(begin, std::min(count, begin + grain));
       }
+    });
+  }
+
+  template <class Action>
+  void attempt(const Action& action) noexcept {
+    try {
+      action();
     } catch (...) {
       if (!failed.exchange(true)) error = std::current_exception();
     }
   }
 };
+
+// Stops a helper in the middle of its piece. The loop has its exception by then, so this one goes no further.
+class HelpersWatcher final : public Watcher {
+ public:
+  explicit HelpersWatcher(const Loop& loop) : loop_(loop) {}
+  void poll() override {
+    if (loop_.failed) throw std::exception();
+  }
+
+ private:
+  const Loop& loop_;
+};
+
+void help_with(Loop& loop) {
+  HelpersWatcher watcher(loop);
+  const Watching watching(loop.watched ? &watcher : nullptr);
+  loop.drain();
+}
 
 }  // namespace
 
@@ -71,10 +100,18 @@ class ThreadPool::Workers {
     loop.drain();
     lock.lock();
     std::erase(open_loops_, &loop);
-    helper_left_.wait(lock, [&] { return loop.helpers == 0; });
+    const auto all_left = [&] { return loop.helpers == 0; };
+    while (loop.watched && !loop.failed && !helper_left_.wait_for(lock, kTimeBetweenPolls, all_left)) {
+      lock.unlock();
+      loop.attempt(poll_watcher);
+      lock.lock();
+    }
+    helper_left_.wait(lock, all_left);
   }
 
  private:
+  static constexpr std::chrono::milliseconds kTimeBetweenPolls{20};
+
   void work() {
     std::unique_lock lock(mutex_);
     while (true) {
@@ -83,7 +120,7 @@ class ThreadPool::Workers {
       Loop& loop = *open_loops_.front();
       ++loop.helpers;
       lock.unlock();
-      loop.drain();
+      help_with(loop);
       lock.lock();
       std::erase(open_loops_, &loop);
       if (--loop.helpers == 0) helper_left_.notify_all();
@@ -116,7 +153,10 @@ void ThreadPool::for_pieces(std::size_t count, std::size_t grain,
                             const std::function<void(std::size_t, std::size_t)>& body) {
   grain = std::max<std::size_t>(grain, 1);
   if (threads_ <= 1 || count <= grain) {
-    for (std::size_t begin = 0; begin < count; begin += grain) body(begin, std::min(count, begin + grain));
+    for (std::size_t begin = 0; begin < count; begin += grain) {
+      poll_watcher();
+      body(begin, std::min(count, begin + grain));
+    }
     return;
   }
   Loop loop{.count = count, .grain = grain, .body = &body};

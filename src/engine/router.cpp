@@ -9,6 +9,7 @@
 #include <string_view>
 #include <utility>
 
+#include "base/watcher.hpp"
 #include "gpucrypt/error.hpp"
 
 namespace gpucrypt {
@@ -95,6 +96,7 @@ Tuning Router::tune(const std::function<Workload(std::size_t)>& work_of, const G
 
 // A failure here costs the caller nothing: if the device is broken, the batch itself will say so.
 void Router::measure_once(const Workload& work, const GpuBackend& gpu) {
+  const Watching unwatched(nullptr);
   const std::scoped_lock lock(measuring_);
   TimingClass& kind = class_of(work);
   if (kind.tried) return;

@@ -1,10 +1,13 @@
 // Where operations and hardware meet. A back end names no primitive: it has a runner for an operation, or has none.
 #pragma once
 
+#include <cstddef>
 #include <map>
 #include <memory>
 #include <span>
 #include <typeindex>
+
+#include "base/watcher.hpp"
 
 namespace gpucrypt {
 
@@ -41,8 +44,12 @@ class RunnerTable {
   template <class Op>
   void run(std::span<typename Op::Item> group) const {
     const typename Op::Shape& shape = Op::shape_of(group);
-    RunnerOf<Op>* runner = find<Op>();
-    runner != nullptr ? runner->run(shape, group) : Op::reference(shape, group);
+    if (RunnerOf<Op>* runner = find<Op>()) return runner->run(shape, group);
+    if (!is_watched()) return Op::reference(shape, group);
+    for (std::size_t i = 0; i < group.size(); ++i) {
+      poll_watcher();
+      Op::reference(shape, group.subspan(i, 1));
+    }
   }
 
  private:

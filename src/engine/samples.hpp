@@ -15,6 +15,7 @@
 
 #include "base/clock.hpp"
 #include "base/memo.hpp"
+#include "base/watcher.hpp"
 #include "engine/operation.hpp"
 
 namespace gpucrypt {
@@ -97,6 +98,7 @@ class Samples {
 /// Whether compute(shape, items) agrees with the plain version on `count` samples.
 template <class Op, class Compute>
 bool passes_self_test(const typename Op::Shape& shape, std::size_t count, const Compute& compute) {
+  const Watching unwatched(nullptr);
   Samples<Op> samples(shape, count);
   compute(samples.shape(), samples.items());
   return samples.match_reference();

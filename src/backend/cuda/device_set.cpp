@@ -10,6 +10,7 @@
 
 #include "backend/cuda/discovery.hpp"
 #include "base/clock.hpp"
+#include "base/watcher.hpp"
 #include "engine/gpu_backend.hpp"
 
 namespace gpucrypt::cuda {
@@ -128,8 +129,7 @@ DeviceSet::DeviceSet(const EngineOptions& options, ThreadPool& pool)
 }
 
 void DeviceSet::run(Job& job, const Device* only) {
-  for (Attempts attempts(*this, job, only); !attempts.make_one();) {
-  }
+  for (Attempts attempts(*this, job, only); !attempts.make_one();) poll_watcher();
 }
 
 std::string_view DeviceSet::next_place(bool others_left) const {

@@ -9,6 +9,7 @@
 
 #include "backend/cuda/checksum.hpp"
 #include "base/limbs.hpp"
+#include "base/watcher.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -168,6 +169,7 @@ void run_job(Job& job, std::span<Device* const> devices, ThreadPool& pool,
   std::size_t started = 0;
   std::size_t finished = 0;
   for (std::size_t begin = 0; begin < job.size() || finished < started;) {
+    poll_watcher();
     Device& device = *chosen[started % chosen.size()];
     turning_to(device);
     const bool may_start = begin < job.size() && started - finished < in_flight.size();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/watcher.hpp"
 #include "bignum/lane_numbers.hpp"
 #include "plan/window.hpp"
 #include "primitives/modexp/scalar_power.hpp"
@@ -97,6 +98,7 @@ void lane_fixed_window(const LaneKernel& kernel, std::span<const PowerItem> item
   // A scan comes before a squaring, to run in the shadow of the last product's carries.
   const std::size_t part = 2 * ceil_div(windows.table_size() / 2, kernel.spreads_scan ? windows.bits() : 1);
   for (std::size_t index = 1; index < windows.count(); ++index) {
+    poll_watcher_at(index);
     for (std::size_t bit = 0, first = 0; bit < windows.bits(); ++bit, first += part) {
       if (first < windows.table_size()) numbers.select(factor, first, std::min(first + part, windows.table_size()));
       numbers.square(x, x);
@@ -116,7 +118,8 @@ void lane_run_plan(const LaneKernel& kernel, std::span<PlanItem> items) {
   load_bases(numbers, kBaseSlot, items);
 
   for (PlanItem& item : items) item.no_inverse = false;
-  for (const Step& step : plan.steps) {
+  for (std::size_t done = 0; const Step& step : plan.steps) {
+    poll_watcher_at(done++);
     switch (step.operation) {
       case Operation::square:
         numbers.square(step.target, step.left);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/watcher.hpp"
 #include "bignum/scalar_montgomery.hpp"
 #include "plan/window.hpp"
 
@@ -47,6 +48,7 @@ void scalar_fixed_window(const PowerItem& item, const LimbRoutines& routines) {
   };
   look_up(x, 0);
   for (std::size_t i = 1; i < windows.count(); ++i) {
+    poll_watcher_at(i);
     for (unsigned bit = 0; bit < windows.bits(); ++bit) arithmetic.square(x, x);
     look_up(factor, i);
     arithmetic.multiply(x, x, factor);
@@ -61,7 +63,8 @@ void scalar_run_plan(PlanItem& item, const LimbRoutines& routines) {
   load_one_and_base(arithmetic, slots[kOneSlot], slots[kBaseSlot], item.base);
 
   item.no_inverse = false;
-  for (const Step& step : item.plan->steps) {
+  for (std::size_t done = 0; const Step& step : item.plan->steps) {
+    poll_watcher_at(done++);
     const std::span<Limb> target = slots[step.target];
     switch (step.operation) {
       case Operation::square:
