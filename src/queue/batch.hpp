@@ -18,7 +18,7 @@ class Computed {
   void hand_over(Entries batch) noexcept;
 
  private:
-  RequestState::Outputs outputs_;
+  Outputs outputs_;
   std::optional<Result> failure_;  // of the whole call
 };
 

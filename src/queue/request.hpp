@@ -35,28 +35,33 @@ struct Kind {
   }
 };
 
-/// Its input and key are secret.
+/// What a batch call gives for its requests.
+struct Outputs {
+  Results results{};
+  /// Result::secret() of each item. Empty unless the requests are a KEM's.
+  Results secrets{};
+};
+
+/// Its input and key are secret. make_request.hpp has the one class that derives from it.
 class RequestState {
  public:
-  struct Outputs {
-    Results results{};
-    /// Result::secret() of each item. Empty unless the requests are a KEM's.
-    Results secrets{};
-  };
-
-  RequestState() = default;
+  RequestState(const Kind& kind, std::size_t result_room) : kind_(kind), result_room_(result_room) {}
   RequestState(const RequestState&) = delete;
   RequestState& operator=(const RequestState&) = delete;
   virtual ~RequestState() = default;
 
-  [[nodiscard]] virtual Kind kind() const = 0;
-  /// Of a batch of `count` requests like this one.
-  [[nodiscard]] virtual Workload workload(std::size_t count) const = 0;
+  [[nodiscard]] const Kind& kind() const { return kind_; }
   /// The room that Results has for it. Unlike the length of a decrypted message, that is public.
   /// A Result's buffer is that long, and the provider's masked copy reads all of it.
-  [[nodiscard]] virtual std::size_t result_room() const = 0;
+  [[nodiscard]] std::size_t result_room() const { return result_room_; }
+  /// Of a batch of `count` requests like this one.
+  [[nodiscard]] virtual Workload workload(std::size_t count) const = 0;
   /// Makes the batch call for requests that are all of this one's kind.
   virtual void compute(const Engine& engine, std::span<const RequestState* const> batch, Outputs& outputs) const = 0;
+
+ private:
+  Kind kind_;
+  std::size_t result_room_;
 };
 
 /// Empty unless one of the inputs is a failed item of some Results.
@@ -77,7 +82,7 @@ struct QueueAccess {
   }
 
   /// The item's bytes and their length are secret.
-  static Result result(const RequestState::Outputs& outputs, std::size_t item, std::size_t room);
+  static Result result(const Outputs& outputs, std::size_t item, std::size_t room);
   /// The detail is left out if there is no memory for it.
   static Result failure(Status status, std::string_view detail = {}) noexcept;
 };

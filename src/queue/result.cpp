@@ -24,7 +24,7 @@ SecretBytes Result::secret() const {
   return secret_;
 }
 
-Result detail::QueueAccess::result(const RequestState::Outputs& outputs, std::size_t item, std::size_t room) {
+Result detail::QueueAccess::result(const Outputs& outputs, std::size_t item, std::size_t room) {
   const auto& [results, secrets] = outputs;
   if (!results.ok(item)) return failure(results.status(item), results.message(item));
   Result result;
