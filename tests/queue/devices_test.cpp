@@ -203,8 +203,13 @@ TEST_F(CudaQueue, AloneTenThousandKeyRotationsLeaveNoDeviceMemoryBehind) {
   };
   rotate(kInFlight);
   const std::size_t before = least_free = free_device_memory();
-  rotate(kRotations);
-  EXPECT_EQ(engine.counters().cuda_items, kInFlight + kRotations);
+  {
+    // This key holds one slab throughout, so its blocks must be used again, and none is made while another is freed.
+    const rsa::PrivateKey lasting = quick ? quick_key(seeds[0]) : seeds[0].key();
+    ASSERT_TRUE(rsa::sign_raw(engine, lasting, {block}).all_ok());
+    rotate(kRotations);
+  }
+  EXPECT_EQ(engine.counters().cuda_items, kInFlight + 1 + kRotations);
   EXPECT_EQ(engine.counters().faults, 0);
   EXPECT_GE(least_free + (std::size_t{7} << 19), before) << "more than a slab and the workspaces were in use";
 
