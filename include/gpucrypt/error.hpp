@@ -22,6 +22,8 @@ enum class ErrorCode : std::uint8_t {
   crypto_failure,       ///< libcrypto could not give random bytes or make a key.
   queue_closed,         ///< A request was submitted to a queue that is closed.
   item_failed,          ///< The bytes of an item were asked for, and its Status is not ok.
+  overflow,             ///< A value is past its bound, or a result could be too large for its key or type.
+  division_by_zero,     ///< A divisor is 0.
 };
 
 /// The library's one exception type. what() names the cause.

@@ -9,6 +9,8 @@
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/ntru.hpp"
+#include "gpucrypt/paillier.hpp"
+#include "gpucrypt/paillier_array.hpp"
 #include "gpucrypt/plan.hpp"
 #include "gpucrypt/primes.hpp"
 #include "gpucrypt/queue.hpp"

@@ -1,0 +1,1 @@
+gpucrypt_add_test_program(paillier)
