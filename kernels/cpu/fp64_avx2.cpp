@@ -1,7 +1,7 @@
 // Four doubles in an AVX2 register. PlainDoubles in plain_lanes.hpp is its twin, and says what each operation does.
 #include <immintrin.h>
 
-#include "kernels/cpu/fp64_montgomery.hpp"
+#include "kernels/cpu/fp64_two_digits.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -46,5 +46,6 @@ Lanes or_masked(Lanes a, Lanes b, Lanes mask) { return {_mm256_or_pd(a.value, _m
 }  // namespace
 
 constinit const LaneKernel kAvx2Kernel = fp64::Montgomery<Lanes>::kernel("avx2");
+constinit const TwoDigitKernel kAvx2TwoDigits = fp64::TwoDigits<Lanes>::kernel("avx2");
 
 }  // namespace gpucrypt

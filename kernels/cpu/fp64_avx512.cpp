@@ -1,7 +1,7 @@
 // Eight doubles in a register, for processors that have AVX-512 without IFMA. fp64_avx2.cpp is the same in four.
 #include <immintrin.h>
 
-#include "kernels/cpu/fp64_montgomery.hpp"
+#include "kernels/cpu/fp64_two_digits.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -41,5 +41,6 @@ Lanes or_masked(Lanes a, Lanes b, Lanes mask) { return {_mm512_or_pd(a.value, _m
 }  // namespace
 
 constinit const LaneKernel kAvx512Kernel = fp64::Montgomery<Lanes>::kernel("avx512", &kAvx2Kernel);
+constinit const TwoDigitKernel kAvx512TwoDigits = fp64::TwoDigits<Lanes>::kernel("avx512");
 
 }  // namespace gpucrypt

@@ -37,6 +37,9 @@ class FloatSums {
 
   GPUCRYPT_ALWAYS_INLINE const Column<Lanes>& operator[](std::size_t c) const { return columns_[c]; }
   GPUCRYPT_ALWAYS_INLINE void add_product(std::size_t c, const LaneWord* x, Lanes y) { columns_[c].add_product(x, y); }
+  GPUCRYPT_ALWAYS_INLINE void add_limb(std::size_t c, const LaneWord* x) {
+    columns_[c].low = columns_[c].low + Lanes::load(x);
+  }
   /// A square's were made from a doubled copy.
   void end_cross_products() {}
 

@@ -16,6 +16,9 @@
 namespace gpucrypt::fp64 {
 
 template <class Lanes>
+class TwoDigits;
+
+template <class Lanes>
 class Montgomery {
  public:
   static constexpr LaneKernel kernel(const char* name, const LaneKernel* narrower = nullptr) {
@@ -33,6 +36,8 @@ class Montgomery {
   }
 
  private:
+  friend class TwoDigits<Lanes>;
+
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
   static constexpr std::size_t kMaxGroups = 2;
   // The quotients, a doubled copy, and the blocks that wait for their quotients.
@@ -89,7 +94,7 @@ class Montgomery {
           quotients_(context.scratch),
           waiting_(context.scratch + 2 * groups_ * limbs_ * kLimb) {}
 
-    // `source` is a Product or a Square. It may read from `out`: no block reads a limb that an earlier one wrote.
+    // `source` is like a Product. It may read from `out`: no block reads a limb that an earlier one wrote.
     template <class Source>
     GPUCRYPT_ALWAYS_INLINE void run(const Source& source, LaneWord* out) {
       for_each_block(limbs_, [&](auto width, std::size_t first) {

@@ -15,6 +15,9 @@ struct LimbRoutines {
   void (*reduce)(std::uint64_t* out, std::uint64_t* t, const std::uint64_t* m, std::size_t n, std::uint64_t inverse);
   /// out = table[entry], reading all `entries` numbers.
   void (*select)(std::uint64_t* out, const std::uint64_t* table, std::size_t n, std::size_t entries, std::size_t entry);
+  /// out = (t + q m) / R, for the q below R that makes this exact. Returns the carry of `out`, and overwrites t.
+  std::uint64_t (*reduce_with_quotient)(std::uint64_t* out, std::uint64_t* q, std::uint64_t* t, const std::uint64_t* m,
+                                        std::size_t n, std::uint64_t inverse);
 };
 
 /// On GMP's assembly, for any processor.

@@ -47,8 +47,9 @@ void square(Limb* t, const Limb* a, std::size_t n) {
 }
 
 // A strip's quotients wait in the limbs that they cleared, until its carries, which belong n limbs higher, replace
-// them.
-void clear_lower_half(Limb* t, const Limb* m, std::size_t n, Limb inverse) {
+// them. Returns the carry of `out`, as 0 or all ones.
+template <bool KeepsQuotient>
+Limb divide_by_r(Limb* out, Limb* quotient, Limb* t, const Limb* m, std::size_t n, Limb inverse) {
   for_each_strip(n, [&](auto width, std::size_t first) {
     Window window;
     Limb* const q = t + first;
@@ -56,19 +57,21 @@ void clear_lower_half(Limb* t, const Limb* m, std::size_t n, Limb inverse) {
     for (std::size_t j = 0; j < decltype(width)::value; ++j) {
       const Limb limb = q[j];
       q[j] = (window.lowest() + limb) * inverse;
+      if constexpr (KeepsQuotient) quotient[first + j] = q[j];
       window.add_row<width>(m, q[j], limb);
     }
     window.add_rows<width>(q + width, q, m + width, n - width);
     window.store<width>(q);
   });
+  Limb overflow = 0;
+  for_each_strip(
+      n, [&](auto width, std::size_t first) { adx::add<width>(out + first, t + n + first, t + first, overflow); });
+  return overflow;
 }
 
 // The sum of t's halves is below R + m, so m comes off it if it overflows.
 void reduce(Limb* out, Limb* t, const Limb* m, std::size_t n, Limb inverse) {
-  clear_lower_half(t, m, n, inverse);
-  Limb overflow = 0;
-  for_each_strip(
-      n, [&](auto width, std::size_t first) { adx::add<width>(out + first, t + n + first, t + first, overflow); });
+  const Limb overflow = divide_by_r<false>(out, nullptr, t, m, n, inverse);
   Limb borrow = 0;
   for_each_strip(
       n, [&](auto width, std::size_t first) { adx::subtract_if<width>(0 - overflow, out + first, m + first, borrow); });
@@ -110,8 +113,13 @@ void select_in_pieces(Limb* out, const Limb* table, std::size_t n, std::size_t e
   n == kWidest ? reduce(out, t, m, kWidest, inverse) : reduce(out, t, m, n, inverse);
 }
 
+[[gnu::flatten]] Limb reduce_with_quotient(Limb* out, Limb* q, Limb* t, const Limb* m, std::size_t n, Limb inverse) {
+  return 0 - divide_by_r<true>(out, q, t, m, n, inverse);
+}
+
 }  // namespace
 
-constinit const LimbRoutines kAdxRoutines = {multiply_any, square_any, reduce_any, select_in_pieces<4>};
+constinit const LimbRoutines kAdxRoutines = {multiply_any, square_any, reduce_any, select_in_pieces<4>,
+                                             reduce_with_quotient};
 
 }  // namespace gpucrypt

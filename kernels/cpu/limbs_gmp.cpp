@@ -28,12 +28,18 @@ void reduce(Limb* out, Limb* t, const Limb* m, std::size_t limbs, Limb inverse) 
   mpn_cnd_sub_n(mpn_add_n(out, t + n, t, n), out, out, m, n);
 }
 
+Limb reduce_with_quotient(Limb* out, Limb* q, Limb* t, const Limb* m, std::size_t limbs, Limb inverse) {
+  const mp_size_t n = signed_size(limbs);
+  for (mp_size_t i = 0; i < n; ++i) t[i] = mpn_addmul_1(t + i, m, n, q[i] = t[i] * inverse);
+  return mpn_cnd_add_n(1, out, t + n, t, n);
+}
+
 void select(Limb* out, const Limb* table, std::size_t n, std::size_t entries, std::size_t entry) {
   mpn_sec_tabselect(out, table, signed_size(n), signed_size(entries), signed_size(entry));
 }
 
 }  // namespace
 
-constinit const LimbRoutines kGmpRoutines = {multiply, square, reduce, select};
+constinit const LimbRoutines kGmpRoutines = {multiply, square, reduce, select, reduce_with_quotient};
 
 }  // namespace gpucrypt

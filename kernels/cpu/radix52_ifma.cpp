@@ -1,7 +1,7 @@
 // Eight words in an AVX-512 register. PlainWords in plain_lanes.hpp is its twin, and says what each operation does.
 #include <immintrin.h>
 
-#include "kernels/cpu/radix52_montgomery.hpp"
+#include "kernels/cpu/radix52_two_digits.hpp"
 
 namespace gpucrypt {
 namespace {
@@ -96,5 +96,6 @@ constexpr LaneKernel kPairIfmaKernel = radix51::Pair<Lanes>::kernel("avx512-ifma
 }  // namespace
 
 constinit const LaneKernel kIfmaKernel = radix52::Montgomery<Lanes>::kernel("avx512-ifma", &kPairIfmaKernel);
+constinit const TwoDigitKernel kIfmaTwoDigits = radix52::TwoDigits<Lanes>::kernel("avx512-ifma");
 
 }  // namespace gpucrypt

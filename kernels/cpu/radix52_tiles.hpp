@@ -1,7 +1,7 @@
 // Montgomery multiplication on 52-bit limbs, for numbers too long to stay in registers.
 //
 // Products go into 2N columns in scratch memory, a square tile at a time, with the columns under a tile in
-// registers. A column takes at most 4N halves and one carry, which fits 64 bits up to N = 1,023.
+// registers. A column takes at most 6N halves, a limb and a carry, which fits 64 bits up to N = 682.
 #pragma once
 
 #include <cstddef>
@@ -18,16 +18,26 @@ class Tiles {
   static void prepare(const LaneContext& /*context*/) {}
 
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
+    add_product(context, a, b);
+    reduce(context, out);
+  }
+
+  static void square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+    set_square(context, a);
+    reduce(context, out);
+  }
+
+  static void add_product(const LaneContext& context, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = context.shape.limbs * kLimb;
     for (std::size_t row = 0; row < words; row += kTile) {
       Window window(context.scratch + row);
       window.load_factors(a + row);
       window.slide(b, b + words);
     }
-    reduce(context, out);
   }
 
-  static void square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+  /// The columns must be zero.
+  static void set_square(const LaneContext& context, const LaneWord* a) {
     const std::size_t words = context.shape.limbs * kLimb;
     for (std::size_t row = 0; row < words; row += kTile) {
       Window window(context.scratch + 2 * row);
@@ -36,7 +46,34 @@ class Tiles {
       window.slide(a + row + kTile, a + words);
       double_and_add_squares(context.scratch + 2 * row, a + row);  // later strips start above these columns
     }
-    reduce(context, out);
+  }
+
+  /// Leaves the columns zero for the next product, or else the lower half with the quotient. The result is below R, so
+  /// no carry is left over.
+  static void reduce(const LaneContext& context, LaneWord* out, bool keeps_quotient = false) {
+    const std::size_t words = context.shape.limbs * kLimb;
+    const LaneWord* m = context.modulus;
+    LaneWord* columns = context.scratch;
+    for (std::size_t row = 0; row < words; row += kTile, columns += kTile) {
+      LaneWord* quotients = keeps_quotient ? columns : context.scratch + 2 * words;
+      Window window(columns);
+      window.load_factors(m);
+      window.find_quotients(quotients, Lanes::load(context.inverse));
+      window.load_factors(quotients);
+      window.slide(m + kTile, m + words);
+    }
+    Lanes carry = Lanes::all(0);
+    for (std::size_t row = 0; row < words; row += kTile) {
+      GPUCRYPT_UNROLL
+      for (std::size_t k = 0; k < Rows; ++k, columns += kLimb, out += kLimb) {
+        const Lanes sum = Lanes::load(columns) + carry;
+        GPUCRYPT_ASSERT_AT_MOST(sum, Lanes::all((6 * context.shape.limbs + 2) * kLimbMask));
+        Lanes::all(0).store(columns);
+        sum.store(out);  // a multiply reads only the low 52 bits, so the carry may stay there until decode()
+        carry = carry_of(sum);
+      }
+    }
+    GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
   }
 
  private:
@@ -143,33 +180,6 @@ class Tiles {
       even.store(columns);
       odd.store(columns + kLimb);
     }
-  }
-
-  // Leaves the columns zero for the next product. The result is below R/4 + m, so no carry is left over.
-  static void reduce(const LaneContext& context, LaneWord* out) {
-    const std::size_t words = context.shape.limbs * kLimb;
-    const LaneWord* m = context.modulus;
-    LaneWord* columns = context.scratch;
-    LaneWord* quotients = columns + 2 * words;
-    for (std::size_t row = 0; row < words; row += kTile, columns += kTile) {
-      Window window(columns);
-      window.load_factors(m);
-      window.find_quotients(quotients, Lanes::load(context.inverse));
-      window.load_factors(quotients);
-      window.slide(m + kTile, m + words);
-    }
-    Lanes carry = Lanes::all(0);
-    for (std::size_t row = 0; row < words; row += kTile) {
-      GPUCRYPT_UNROLL
-      for (std::size_t k = 0; k < Rows; ++k, columns += kLimb, out += kLimb) {
-        const Lanes sum = Lanes::load(columns) + carry;
-        GPUCRYPT_ASSERT_AT_MOST(sum, Lanes::all((4 * context.shape.limbs + 1) * kLimbMask));
-        Lanes::all(0).store(columns);
-        sum.store(out);  // a multiply reads only the low 52 bits, so the carry may stay there until decode()
-        carry = carry_of(sum);
-      }
-    }
-    GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
   }
 };
 

@@ -18,9 +18,10 @@ struct ResidueArguments {
   Records<const std::uint8_t> second;
   Records<const std::uint8_t> third;
   Records<std::uint8_t> result;
+  void* tables;  ///< scratch memory, for a kernel that asks for it
   std::size_t table_records;
   int count;
-  int limbs;
+  int limbs;  ///< of a record
   int factors;
   int squarings;
   int exponent_bits;
@@ -30,10 +31,15 @@ struct ResidueArguments {
 
 using ResidueKernel = ModularKernel<ResidueArguments>;
 
-// For 6 or 8 limbs a lane, and teams of any size.
-ResidueKernel elementwise_kernel(int lane_limbs);
+// For 6 or 8 limbs a lane, of each of 1 or 2 digits, and teams of any size.
+ResidueKernel elementwise_kernel(int lane_limbs, int digits);
+ResidueKernel list_product_kernel(int lane_limbs, int digits);
+ResidueKernel table_product_kernel(int lane_limbs, int digits);
+/// Of one digit.
 ResidueKernel residue_power_kernel(int lane_limbs);
-ResidueKernel list_product_kernel(int lane_limbs);
-ResidueKernel table_product_kernel(int lane_limbs);
+/// Of two: a product from a split table.
+ResidueKernel split_product_kernel(int lane_limbs);
+/// For 12 or 16 limbs a lane.
+ResidueKernel two_digit_power_kernel(int lane_limbs);
 
 }  // namespace gpucrypt::cuda

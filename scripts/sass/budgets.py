@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .cost import cios_overhead, clocks_per_16_bytes, instructions_per_dp2a, step_clocks
+from .cost import cios_overhead, clocks_per_16_bytes, instructions_per_dp2a, step_clocks, two_digit_step_clocks
 from .kernels import Kernel
 
 ARCHITECTURE = "90"
@@ -41,18 +41,38 @@ DP2A_KERNELS = ("convolve_ternary", "kem_encrypt", "kem_decrypt")
 # The share of power_by_matrix's clocks that power_by_karatsuba must save to be worth its code.
 KARATSUBA_SAVING = 0.08
 
+# How many times as fast as power_by_team on a square of 4096 bits two_digit_power must be, at 16 limbs a lane.
+TWO_DIGIT_GAIN = 1.8
+
 
 def window_clocks(kernel: Kernel) -> int:
-    """Of a tensor kernel, for three bits of an exponent."""
+    """Of a kernel with a 3-bit window, for three bits of an exponent."""
     square, multiply = step_clocks(kernel.blocks, kernel.name, kernel.lane_limbs)
     return 3 * square + multiply
+
+
+def two_digit_costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:
+    """It is compared by the clocks for one item and one bit of an exponent. A warp has 32 / team items."""
+
+    def own(team: int) -> float:
+        square, multiply = two_digit_step_clocks(kernel.blocks, kernel.lane_limbs, team)
+        return (4 * square + multiply) / 4 * team / 32
+
+    for other in kernels:
+        if (other.name, other.lane_limbs) == ("power_by_team", 16):
+            gain = window_clocks(other) / 3 * 8 / 32 / own(team=4)
+            yield f"{gain:.2f} times power_by_team at 4096 bits ({TWO_DIGIT_GAIN})", gain >= TWO_DIGIT_GAIN
+        if (other.name, other.lane_limbs) == ("power_by_matrix", 64):
+            # This is why a large batch at that size goes to the tensor cores.
+            gain = window_clocks(other) / 3 / 32 / own(team=2)
+            yield f"{gain:.2f} times power_by_matrix at 2048 bits (under 1)", gain < 1
 
 
 def cios_loops(kernel: Kernel) -> list[str]:
     """The kinds that it must have. Above 16 limbs plan_by_thread forms teams to invert."""
     if kernel.name == "plan_by_thread":
         return ["thread", "team"] if kernel.lane_limbs > 16 else ["thread"]
-    return ["team"] if kernel.name.startswith(("plan_by_team", "residue_")) else []
+    return ["team"] if kernel.name.startswith(("plan_by_team", "residue_", "two_digit_")) else []
 
 
 def costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:
@@ -66,6 +86,8 @@ def costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:
     if kernel.name in DP2A_KERNELS:
         instructions = instructions_per_dp2a(kernel.blocks)
         yield f"{instructions:.2f} instructions for two products ({DP2A_BUDGET})", instructions <= DP2A_BUDGET
+    if (kernel.name, kernel.lane_limbs) == ("two_digit_power", 16):
+        yield from two_digit_costs(kernel, kernels)
     if not kernel.name.startswith("power_by"):
         return
     key = kernel.name, kernel.lane_limbs

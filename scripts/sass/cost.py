@@ -37,6 +37,12 @@ def cheapest_cycle(anchor: Block, cost_of: Callable[[Block], float]) -> list[Blo
     raise SassError("its main loop no longer has the shape that the cost model knows")
 
 
+def cycle_clocks(anchor: Block, passes: Callable[[Block, list[Block]], float]) -> int:
+    """Of the cheapest pass through `anchor`, where passes(block, path) says how often a block runs."""
+    path = cheapest_cycle(anchor, lambda block: clocks(block) * passes(block, []))
+    return round(sum(clocks(block) * passes(block, path) for block in path))
+
+
 def step_clocks(blocks: list[Block], name: str, lane_limbs: int) -> tuple[int, int]:
     """A fixed-window kernel's clocks for a step that squares, and for one that scans the table and multiplies."""
     is_team = name == "power_by_team"
@@ -55,13 +61,24 @@ def step_clocks(blocks: list[Block], name: str, lane_limbs: int) -> tuple[int, i
             return (scan_loads - sum(b.count("STRONG") for b in path if b is not block)) / block.count("STRONG")
         return round(wide_in_loop / wide(block)) if wide(block) else 1
 
-    def through(anchor: Block) -> int:
-        path = cheapest_cycle(anchor, lambda block: clocks(block) * passes(block, []))
-        return round(sum(clocks(block) * passes(block, path) for block in path))
-
     squaring = max(blocks, key=lambda block: (wide(block), -clocks(block)))
     scan = max(blocks, key=lambda block: block.count("LDS") if is_team else block.loops * block.count("STRONG"))
-    return through(squaring), through(scan)
+    return cycle_clocks(squaring, passes), cycle_clocks(scan, passes)
+
+
+def two_digit_step_clocks(blocks: list[Block], lane_limbs: int, team: int) -> tuple[int, int]:
+    """The same for two_digit_power. Its squaring step has two CIOS loops, and the other a scan and three."""
+    loops = [block for block in blocks if block.loops and wide(block)]
+    scans = [block for block in blocks if block.loops and block.count("STRONG")]
+    if len(loops) != 3 or len(scans) != 1 or any(wide(block) < 2 * lane_limbs**2 for block in loops):
+        raise SassError("its main loop no longer has the shape that the cost model knows")
+
+    def passes(block: Block, _path: list[Block]) -> float:
+        if block in scans:
+            return 16 * (2 * lane_limbs // 4) / block.count("STRONG")
+        return team if block in loops else 1
+
+    return min(cycle_clocks(block, passes) for block in loops), cycle_clocks(scans[0], passes)
 
 
 def cios_overhead(blocks: list[Block], by_team: bool) -> float:

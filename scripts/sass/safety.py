@@ -29,6 +29,8 @@ RULES = {
     "residue_power": Rule(),
     "residue_list_product": Rule(public_loads=1),
     "residue_table_product": Rule(public_loads=1),
+    "residue_split_product": Rule(public_loads=1),
+    "two_digit_power": Rule(),
     "checksum_results": Rule(),
     "verify_results": Rule(),
     "checksum_chunks": Rule(),

@@ -28,6 +28,16 @@ struct RecordKernel {
   /// x mod m, for an x below 3m. All three numbers are in plain digits.
   void (*reduce)(LaneWord* words, std::size_t word_count, const LaneShape& shape, const LaneWord* x, const LaneWord* m,
                  const LaneWord* twice_m);
+
+  // For two digits. Here too the numbers are in plain digits of the shape.
+
+  /// x += y, which must fit.
+  void (*add)(LaneWord* x, const LaneShape& shape, const LaneWord* y);
+  /// Brings x0 and x1 below m, and keeps x0 - x1 m modulo m^2. Number j of `multiples` is 2^j m. x0 is below
+  /// 2^steps0 m, and x1, with m - 1 more for each m in x0, is below 2^steps1 m.
+  void (*normalise)(LaneWord* x0, LaneWord* x1, const LaneShape& shape, const LaneWord* multiples, unsigned steps0,
+                    unsigned steps1);
+  void (*to_words)(LaneWord* words, std::size_t word_count, const LaneShape& shape, const LaneWord* x);
 };
 
 /// For 4 and 8 lanes. Defined on x86-64 only.

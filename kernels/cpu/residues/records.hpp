@@ -11,7 +11,9 @@ namespace gpucrypt::records {
 template <class Lanes>
 class Kernel {
  public:
-  static constexpr RecordKernel kernel() { return {gather, scatter, Lanes::look_up, to_digits, reduce}; }
+  static constexpr RecordKernel kernel() {
+    return {gather, scatter, Lanes::look_up, to_digits, reduce, add, normalise, to_words};
+  }
 
  private:
   using Vector = typename Lanes::Vector;
@@ -81,14 +83,27 @@ class Kernel {
     Vector takes_twice_m = below_twice_m - 1;
     asm("" : "+v"(takes_m), "+v"(takes_twice_m));  // so that no compiler makes masked loads of them
 
-    const unsigned step = shape.limb_bits;
+    const LaneWord mask = (LaneWord{1} << shape.limb_bits) - 1;
     Vector borrow{};
+    pack(words, word_count, shape.limb_bits, [&](std::size_t k) {
+      const Vector digit = load(x, k) - ((load(m, k) & takes_m) | (load(twice_m, k) & takes_twice_m)) - borrow;
+      borrow = digit >> (kWordBits - 1);
+      return digit & mask;
+    });
+  }
+
+  static void to_words(LaneWord* words, std::size_t word_count, const LaneShape& shape, const LaneWord* x) {
+    pack(words, word_count, shape.limb_bits, [&](std::size_t k) { return load(x, k); });
+  }
+
+  // It asks for the digits in order.
+  template <class DigitAt>
+  GPUCRYPT_ALWAYS_INLINE static void pack(LaneWord* words, std::size_t word_count, unsigned step,
+                                          const DigitAt& digit_at) {
     Vector word{};
     unsigned filled = 0;
     for (std::size_t k = 0, done = 0; done < word_count; ++k) {
-      Vector digit = load(x, k) - ((load(m, k) & takes_m) | (load(twice_m, k) & takes_twice_m)) - borrow;
-      borrow = digit >> (kWordBits - 1);
-      digit &= (LaneWord{1} << step) - 1;
+      const Vector digit = digit_at(k);
       word |= digit << filled;
       filled += step;
       if (filled < kWordBits) continue;
@@ -96,6 +111,45 @@ class Kernel {
       filled -= kWordBits;
       word = digit >> (step - filled);
     }
+  }
+
+  static void add(LaneWord* x, const LaneShape& shape, const LaneWord* y) { add_where(~Vector{}, x, shape, y, 0); }
+
+  // x += y - less, where `less` is at most y's lowest digit.
+  GPUCRYPT_ALWAYS_INLINE static void add_where(Vector lanes, LaneWord* x, const LaneShape shape, const LaneWord* y,
+                                               LaneWord less) {
+    const LaneWord mask = (LaneWord{1} << shape.limb_bits) - 1;
+    Vector carry = -(lanes & less);
+    for (std::size_t k = 0; k < shape.limbs; ++k) {
+      const Vector sum = load(x, k) + (load(y, k) & lanes) + carry;
+      store(x, k, sum & mask);
+      carry = sum >> shape.limb_bits;
+    }
+  }
+
+  // Returns all ones in the lanes where it did.
+  static Vector subtract_if_it_fits(LaneWord* x, const LaneShape shape, const LaneWord* y) {
+    Vector borrow{};
+    for (std::size_t k = 0; k < shape.limbs; ++k) borrow = (load(x, k) - load(y, k) - borrow) >> (kWordBits - 1);
+    Vector fits = borrow - 1;
+    asm("" : "+v"(fits));
+    const LaneWord mask = (LaneWord{1} << shape.limb_bits) - 1;
+    borrow = Vector{};
+    for (std::size_t k = 0; k < shape.limbs; ++k) {
+      const Vector digit = load(x, k) - (load(y, k) & fits) - borrow;
+      store(x, k, digit & mask);
+      borrow = digit >> (kWordBits - 1);
+    }
+    return fits;
+  }
+
+  // Each m that leaves x0 takes 1 from x1, which gets m - 1 instead and so stays positive.
+  static void normalise(LaneWord* x0, LaneWord* x1, const LaneShape& shape, const LaneWord* multiples, unsigned steps0,
+                        unsigned steps1) {
+    const auto multiple = [&](unsigned j) { return multiples + j * shape.limbs * kWidth; };
+    for (unsigned j = steps0; j-- > 0;)
+      add_where(subtract_if_it_fits(x0, shape, multiple(j)), x1, shape, multiple(j), LaneWord{1} << j);
+    for (unsigned j = steps1; j-- > 0;) subtract_if_it_fits(x1, shape, multiple(j));
   }
 };
 

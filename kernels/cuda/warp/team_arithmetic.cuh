@@ -55,26 +55,35 @@ DEVICE bool is_below(const Team& team, const u32 (&x)[L], const u32 (&y)[L]) {
   return subtract(team, difference, y) == 0;
 }
 
-/// Takes (overflow : x) from below 2m to below m.
+/// Takes (overflow : x) from below 2m to below m, and returns 1 if it was not yet.
 template <class Team, int L>
-DEVICE void reduce_once(const Team& team, u32 (&x)[L], const u32 (&m)[L], u32 overflow = 0) {
+DEVICE u32 reduce_once(const Team& team, u32 (&x)[L], const u32 (&m)[L], u32 overflow = 0) {
   const u32 no_borrow = subtract(team, x, m);
   add(team, x, m, (no_borrow | overflow) - 1);
   ASSERT_BOUND(no_borrow + overflow <= 1 && is_below(team, x, m));
+  return no_borrow | overflow;
 }
 
-/// x = x * y / R mod m, by CIOS. It is below R, and below 2m if x or y was at most m. y may be x.
+struct IgnoreQuotient {
+  DEVICE void operator()(int /*owner*/, int /*limb*/, u32 /*value*/) const {}
+};
+
+/// out = (rows + x * y + q * m) / R by CIOS, and returns its carry. `rows` starts below R, and see(owner, limb, value)
+/// is shown each limb of q. `out` may be x or y.
 /// `inverse` is -1/m mod 2^32, and `Owners` lanes' limbs of y are taken in one pass of the loop.
-template <int Owners = 1, class Team, int L>
-DEVICE void team_multiply(const Team& team, u32 (&x)[L], const u32 (&y)[L], const u32 (&m)[L], u32 inverse) {
-  CiosSum<L, L> rows;
+template <int Owners = 1, class Team, int L, class See = IgnoreQuotient>
+DEVICE u32 team_divide(const Team& team, u32 (&out)[L], CiosSum<L, L>& rows, const u32 (&x)[L], const u32 (&y)[L],
+                       const u32 (&m)[L], u32 inverse, const See& see = {}) {
   int owner = 0;
   ROLLED do {
     UNROLL for (int pass = 0; pass < Owners; ++pass, ++owner) {
       UNROLL for (int i = 0; i < L; ++i) {
-        const u32 lowest = rows.add_row(
-            i, team.broadcast(y[i], owner), x, [&](int j) { return m[j]; },
-            [&](u32 low) { return team.broadcast(low * inverse, 0); });
+        const auto quotient = [&](u32 low) {
+          const u32 q = team.broadcast(low * inverse, 0);
+          see(owner, i, q);
+          return q;
+        };
+        const u32 lowest = rows.add_row(i, team.broadcast(y[i], owner), x, [&](int j) { return m[j]; }, quotient);
         // Each lane's lowest limb moves to the top of the lane below. Rank 0's is zero, and wraps round to the last.
         rows.add_on_top(i, team.broadcast(lowest, team.rank() + 1));
       }
@@ -84,10 +93,17 @@ DEVICE void team_multiply(const Team& team, u32 (&x)[L], const u32 (&y)[L], cons
   while (owner < team.size());
 
   // The last lane's pending carry wraps round to rank 0, which holds it back.
-  const u32 pending = rows.merge(x);
+  const u32 pending = rows.merge(out);
   const u32 from_below = team.broadcast(pending, team.rank() + team.size() - 1);
   const u32 top = team.broadcast(pending, team.size() - 1);
-  const u32 mask = 0U - (top + propagate_carries(team, x, add_limb(x, team.rank() != 0 ? from_below : 0)));
+  return top + propagate_carries(team, out, add_limb(out, team.rank() != 0 ? from_below : 0));
+}
+
+/// x = x * y / R mod m. It is below R, and below 2m if x or y was at most m. y may be x.
+template <int Owners = 1, class Team, int L>
+DEVICE void team_multiply(const Team& team, u32 (&x)[L], const u32 (&y)[L], const u32 (&m)[L], u32 inverse) {
+  CiosSum<L, L> rows;
+  const u32 mask = 0U - team_divide<Owners>(team, x, rows, x, y, m, inverse);
 
   u32 minus_m[L];
   minus_m[0] = ~m[0] + (team.rank() == 0);  // m is odd, so the 1 carries no further

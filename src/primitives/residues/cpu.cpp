@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <vector>
 
 #include "base/memo.hpp"
 #include "primitives/modexp/cpu.hpp"
 #include "primitives/modexp/cpu_path.hpp"
 #include "primitives/residues/scalar.hpp"
+#include "primitives/residues/two_digit_powers.hpp"
 
 namespace gpucrypt::residues {
 namespace {
@@ -19,12 +21,17 @@ const LimbRoutines& scalar_routines(const Cpu& cpu) {
 }
 
 // None on the portable path, or if they fail their self-test.
-std::optional<LaneKernels> lane_kernels([[maybe_unused]] const Cpu& cpu, [[maybe_unused]] std::size_t bytes) {
+std::optional<LaneKernels> lane_kernels([[maybe_unused]] const Cpu& cpu, [[maybe_unused]] const ResidueShape& shape) {
 #ifdef __x86_64__
   static const Memo& tested = *new Memo;  // never destroyed, since a thread may outlive main()
   if (const LaneKernel* kernel = cpu_path(cpu.level).kernel) {
-    const LaneKernels kernels{*kernel, kernel->lanes == 8 ? kAvx512Records : kAvx2Records};
-    const std::size_t key = bytes + static_cast<std::size_t>(cpu.level);
+    const RecordKernel& records = kernel->lanes == 8 ? kAvx512Records : kAvx2Records;
+    const TwoDigitKernel& two_digits = kernel == &kIfmaKernel     ? kIfmaTwoDigits
+                                       : kernel == &kAvx512Kernel ? kAvx512TwoDigits
+                                                                  : kAvx2TwoDigits;
+    const LaneKernels kernels = shape.two_digits ? LaneKernels(two_digits, records) : LaneKernels(*kernel, records);
+    const std::size_t bytes = shape.modulus->bytes();
+    const std::size_t key = 2 * (bytes + static_cast<std::size_t>(cpu.level)) + shape.digits();
     if (tested.get<bool>(key, [&] { return gives_known_answers(kernels, bytes); })) return kernels;
   }
 #endif
@@ -50,16 +57,24 @@ void run_products(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueIt
                   LaneRoutine in_lanes, ScalarRoutine one_by_one) {
   constexpr std::size_t kFewestInLanes = 3;
   const bool wants_lanes = in_lanes != nullptr && items.size() >= kFewestInLanes;
-  const std::optional<LaneKernels> kernels = wants_lanes ? lane_kernels(cpu, shape.bytes()) : std::nullopt;
+  const std::optional<LaneKernels> kernels = wants_lanes ? lane_kernels(cpu, shape) : std::nullopt;
   spread<Op>(cpu, shape, items, longest, [&](std::span<ResidueItem> some) {
-    kernels ? in_lanes(*kernels, shape, some) : one_by_one(scalar_routines(cpu), shape, some);
+    std::size_t together = kernels ? some.size() : 0;
+    if (kernels && shape.two_digits) {
+      const std::size_t in_last_register = together % kernels->products.lanes;
+      if (in_last_register < kernels->products.fewest_items(8 * shape.modulus->bytes())) together -= in_last_register;
+    }
+    if (together > 0) in_lanes(*kernels, shape, some.first(together));
+    if (together < some.size()) one_by_one(scalar_routines(cpu), shape, some.subspan(together));
   });
 }
 
 template <class Op>
-bool matches_reference(const LaneKernels& kernels, const ResidueShape& shape, LaneRoutine routine) {
-  return passes_self_test<Op>(shape, kernels.products.lanes * kernels.products.max_groups,
-                              [&](const ResidueShape& same, auto items) { routine(kernels, same, items); });
+bool matches_reference(const LaneKernels& kernels, std::span<const ResidueShape> shapes, LaneRoutine routine) {
+  return std::ranges::all_of(shapes, [&](const ResidueShape& shape) {
+    return passes_self_test<Op>(shape, kernels.products.lanes * kernels.products.max_groups,
+                                [&](const ResidueShape& same, auto items) { routine(kernels, same, items); });
+  });
 }
 
 // A piece's products stay in the second-level cache, beside a row of the table.
@@ -69,13 +84,17 @@ constexpr std::size_t kLongestPiece = 2048;
 }  // namespace
 
 bool gives_known_answers(const LaneKernels& kernels, std::size_t bytes) {
-  const ResidueShape like{.modulus = &sample_modulus(bytes)};
-  const auto lists = [&](const auto& shape) {
-    return matches_reference<ListProduct>(kernels, shape, lane_list_product);
-  };
-  return matches_reference<Elementwise>(kernels, like, lane_elementwise_product) &&
-         std::ranges::all_of(ListProduct::test_shapes(like), lists) &&
-         matches_reference<TableProduct>(kernels, TableProduct::test_shapes(like).front(), lane_table_product);
+  const ResidueShape like{.modulus = &sample_modulus(bytes), .two_digits = kernels.two_digits != nullptr};
+  // The items of a narrow table scan their own rows, and those of a wider one share them.
+  std::vector<ResidueShape> tables(like.digits() + 1, TableProduct::test_shapes(like).front());
+  tables.front().window = 2;
+  tables[1].window = 6;
+  tables[1].table_records = 3 << 6;
+  tables.back().split_table = like.two_digits;
+  return matches_reference<Elementwise>(kernels, {&like, 1}, lane_elementwise_product) &&
+         matches_reference<ListProduct>(kernels, ListProduct::test_shapes(like), lane_list_product) &&
+         matches_reference<TableProduct>(kernels, tables, lane_table_product) &&
+         (!like.two_digits || matches_reference<Power>(kernels, Power::test_shapes(like), lane_two_digit_power));
 }
 
 void elementwise_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueItem> items) {
@@ -85,9 +104,13 @@ void elementwise_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<Res
 
 void power_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueItem> items) {
   constexpr std::size_t kLongestPowerPiece = 64;
+  if (shape.two_digits)
+    return run_products<Power>(cpu, shape, items, kLongestPowerPiece, lane_two_digit_power, scalar_two_digit_power);
   const HostPowers powers = powers_on_one_thread(cpu_path(cpu.level).kernel);
-  spread<Power>(cpu, shape, items, kLongestPowerPiece,
-                [&](std::span<ResidueItem> some) { power_by(powers.routines, shape, some, powers.fixed_window); });
+  spread<Power>(cpu, shape, items, kLongestPowerPiece, [&](std::span<ResidueItem> some) {
+    ThreadPool one_thread(1);
+    power_by(powers.routines, shape, some, one_thread, powers.fixed_window);
+  });
 }
 
 void list_product_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueItem> items) {
@@ -95,7 +118,11 @@ void list_product_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<Re
 }
 
 void table_product_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueItem> items) {
-  run_products<TableProduct>(cpu, shape, items, kLongestTablePiece, lane_table_product, scalar_table_product);
+  const std::size_t longest = shape.split_table ? kLongestTablePiece / 2 : kLongestTablePiece;
+  // One factor from rows of each item's own is a scan and no more.
+  const bool only_scans = shape.factors == 1 && items.front().third != items.back().third;
+  run_products<TableProduct>(cpu, shape, items, longest, only_scans ? nullptr : lane_table_product,
+                             scalar_table_product);
 }
 
 }  // namespace gpucrypt::residues

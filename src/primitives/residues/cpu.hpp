@@ -14,7 +14,7 @@ void power_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueIt
 void list_product_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueItem> items);
 void table_product_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueItem> items);
 
-/// The self-test, for records of this size.
+/// The self-test, for digits of this size.
 bool gives_known_answers(const LaneKernels& kernels, std::size_t bytes);
 
 }  // namespace gpucrypt::residues

@@ -1,6 +1,9 @@
 // The four operations on residues. All work on records: x R mod m in little-endian bytes, below m, where R = 2^(8
 // bytes) and `bytes` is a size class. That is Montgomery's form for the GPU's kernels and for 64-bit limbs, and the
 // SIMD kernels shift it into theirs as they load it. So a buffer of records can go to any back end.
+//
+// Modulo a square m^2, a record is the two digits of x R (kernels/common/residues.hpp), each below m, and R is that of
+// one digit.
 #pragma once
 
 #include <array>
@@ -18,17 +21,26 @@ namespace gpucrypt::residues {
 
 /// Each operation reads only its own part of this. Items of one shape share their constants and tables.
 struct ResidueShape {
-  /// Secret, and as long as a record.
+  /// Secret, and as long as a digit.
   const OddModulus* modulus = nullptr;
   std::size_t table_records = 0;
   std::size_t second_table_records = 0;
   std::uint16_t factors = 0;
   std::uint16_t squarings = 0;
   std::uint16_t exponent_bits = 0;
-  std::uint8_t window = 0;
+  std::uint8_t window : 4 = 0;
+  /// Whether the work is modulo the square of `modulus`.
+  bool two_digits : 1 = false;
+  /// For two digits: whether the table holds each x0 (1 - t m) as x0 and t R mod m. A product then multiplies by one
+  /// digit, and adds up the t.
+  bool split_table : 1 = false;
+  /// Whether all items have the same exponent, which may steer branches.
+  bool public_exponent : 1 = false;
   Arithmetic arithmetic = Arithmetic::product;
 
-  [[nodiscard]] std::size_t bytes() const { return modulus->bytes(); }
+  [[nodiscard]] std::size_t digits() const { return two_digits ? 2 : 1; }
+  /// Of a record.
+  [[nodiscard]] std::size_t bytes() const { return digits() * modulus->bytes(); }
 };
 
 struct ResidueItem {
@@ -40,7 +52,8 @@ struct ResidueItem {
   const ResidueShape* shape = nullptr;
 };
 
-/// Where a modulus's constants lie, in bytes: m itself, R and R^2 mod m, -1/m mod 2^64, and the number 1.
+/// Where a modulus's constants lie, in bytes: m itself, R and R^2 as records hold them, -1/m mod 2^64, and the
+/// number 1.
 struct ConstantsLayout {
   std::size_t bytes;
 
@@ -50,13 +63,15 @@ struct ConstantsLayout {
   [[nodiscard]] std::size_t unit() const { return 3 * bytes + 16; }
   [[nodiscard]] std::size_t size() const { return 4 * bytes + 16; }
 };
-SecretBytes constants_of(const OddModulus& modulus);
+SecretBytes constants_of(const OddModulus& modulus, bool two_digits = false);
 
 /// A public modulus for samples, which lasts for ever.
 const OddModulus& sample_modulus(std::size_t bytes);
 
 /// The most factors of a product without squarings. It bounds the power of two that lane_products.hpp corrects.
 inline constexpr std::size_t kMostFactors = 64;
+/// The same for a split table. It bounds the sum of the t.
+inline constexpr std::size_t kMostSplitFactors = 255;
 
 struct ResidueOperation : ShapedOperation<ResidueShape, ResidueItem> {
   static constexpr std::size_t kSampleCases = 4;
@@ -76,7 +91,7 @@ struct ResidueOperation : ShapedOperation<ResidueShape, ResidueItem> {
   }
 };
 
-/// The product, sum or difference. One factor of a product may be any number below R.
+/// The product, sum or difference. One factor of a product may have any digits below R.
 struct Elementwise : ResidueOperation {
   static auto columns(const Shape& shape) {
     return columns_with(shape, {"left", Role::secret_input, shape.bytes()},
@@ -94,8 +109,9 @@ struct Power : ResidueOperation {
   static std::size_t exponent_bytes(const Shape& shape) { return 4 * (ceil_div(shape.exponent_bits, 32) + 1); }
 
   static auto columns(const Shape& shape) {
-    return columns_with(shape, {"base", Role::secret_input, shape.bytes()},
-                        {"exponent", Role::secret_input, exponent_bytes(shape)}, {});
+    return columns_with(
+        shape, {"base", Role::secret_input, shape.bytes()},
+        {"exponent", shape.public_exponent ? Role::public_input : Role::secret_input, exponent_bytes(shape)}, {});
   }
   static void reference(const Shape& shape, std::span<Item> items);
   static Item sample(const Shape& shape, std::size_t which, SampleArena& arena);
@@ -131,7 +147,7 @@ struct ListProduct : ResidueOperation {
   }
 };
 
-/// The table has rows of 2^window records, for a window of 2 to 7. This is the product of one record from each of
+/// The table has rows of 2^window records, for a window of 2 to 8. This is the product of one record from each of
 /// `factors` rows in turn. Secret digits, a byte each, say which; so the rows are read whole.
 struct TableProduct : ResidueOperation {
   static auto columns(const Shape& shape) {

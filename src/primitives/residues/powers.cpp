@@ -4,14 +4,15 @@
 #include <bit>
 #include <cstring>
 #include <functional>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "bignum/scalar_montgomery.hpp"
 #include "engine/engine_core.hpp"
 #include "primitives/residues/products.hpp"
+#include "primitives/residues/scalar.hpp"
 
 namespace gpucrypt::residues {
 namespace {
@@ -79,15 +80,36 @@ Vector rows_of_powers(const Vector& bases, unsigned window) {
   return table;
 }
 
-// The exponents for some of a multi-power's bases. The digits at one place of one row make a strip.
+// The table as ResidueShape::split_table has it, or nothing if an entry has no inverse. Each digit is a record modulo
+// m, and there t R is x1 / x0.
+std::optional<Vector> split(const Vector& table) {
+  const Ring& ring = *table.ring;
+  SecretBytes root(ring.modulus.bytes());
+  store_limbs(root, ring.modulus.limbs());
+  const Vector digits{std::make_shared<Ring>(ring.engine, ByteArgument(root)), 2 * table.size, table.records};
+  const Vector inverted = inverses(gather(digits, table.size, [](std::size_t i) { return 2 * i; }));
+  if (!inverted.statuses.empty()) return std::nullopt;
+  Lists lists(digits.size, 2);
+  for (std::size_t i = 0; i < digits.size; ++i) {
+    lists[i][0] = i;
+    if (i % 2 == 1) lists[i][1] = digits.size + i / 2;
+  }
+  return Vector{table.ring, table.size, list_product(digits, std::move(lists), 0, &inverted).records};
+}
+
+// The exponents for some of the bases of some runs. The digits at one place of one row, for one run, make a strip.
 struct ExponentMatrix {
   const Numbers& numbers;
   std::size_t row_length;
+  std::size_t first_run;
+  std::size_t runs;
   std::size_t first_base;
   std::size_t bases;
   unsigned window;
   std::size_t places;
 
+  [[nodiscard]] std::size_t strips_of_a_run() const { return numbers.size() / row_length * places; }
+  /// `strip` counts within a run.
   [[nodiscard]] std::size_t digit(std::size_t strip, std::size_t base) const {
     return digit_of(numbers[strip / places * row_length + first_base + base], strip % places, window);
   }
@@ -115,19 +137,25 @@ StripProducts by_scanning(const Vector& x, const ExponentMatrix& exponents) {
   const std::size_t size = exponents.bases;
   const std::size_t parts = ceil_div(size, kMostFactors);
   const std::size_t factors = ceil_div(size, parts);
-  const Vector padded =
-      gather(x, parts * factors, [&](std::size_t i) { return i < size ? exponents.first_base + i : kNoIndex; });
+  const Vector padded = gather(x, exponents.runs * parts * factors, [&](std::size_t i) {
+    const std::size_t run = exponents.first_run + i / (parts * factors);
+    const std::size_t base = i % (parts * factors);
+    return base < size ? run * exponents.row_length + exponents.first_base + base : kNoIndex;
+  });
   return [=, table = rows_of_powers(padded, exponents.window)](std::size_t first, std::size_t count) {
     const std::size_t stride = BufferColumn::stride_for(factors);
     SecretBytes digits(parts * count * stride);
     Lists first_rows(parts * count, 1);
     EngineCore::of(table.ring->engine).pool().for_each(parts * count, 256, [&](std::size_t i) {
       const std::size_t first_base = i / count * factors;
-      first_rows[i][0] = first_base;
+      const std::size_t run = (first + i % count) / exponents.strips_of_a_run();
+      const std::size_t strip = (first + i % count) % exponents.strips_of_a_run();
+      first_rows[i][0] = run * parts * factors + first_base;
       for (std::size_t base = first_base; base < std::min(first_base + factors, size); ++base)
-        digits[i * stride + base - first_base] = static_cast<std::uint8_t>(exponents.digit(first + i % count, base));
+        digits[i * stride + base - first_base] = static_cast<std::uint8_t>(exponents.digit(strip, base));
     });
-    const Vector partial = table_product(table, exponents.window, factors, std::move(digits), std::move(first_rows));
+    Vector partial = table_product(table, exponents.window, factors, std::move(digits), std::move(first_rows));
+    if (parts == 1) return partial;
     return products_of_bins(partial, sort_into_bins(count, [&](const auto& put) {
                               for (std::size_t i = 0; i < partial.size; ++i) put(i % count, i);
                             }));
@@ -172,11 +200,11 @@ Vector by_buckets(const Vector& x, const ExponentMatrix& exponents, std::size_t 
   return horner(of_bits, window, 1);
 }
 
-std::size_t rows_in(const Vector& x, const Numbers& exponents) {
-  if (x.size == 0 && exponents.size() == 0) return 1;
-  if (x.size != 0 && exponents.size() % x.size == 0) return exponents.size() / x.size;
+std::size_t rows_in(std::size_t group, const Numbers& exponents) {
+  if (group == 0 && exponents.size() == 0) return 1;
+  if (group != 0 && exponents.size() % group == 0) return exponents.size() / group;
   throw Error(ErrorCode::invalid_argument, std::to_string(exponents.size()) + " exponents do not make whole rows for " +
-                                               std::to_string(x.size) + " bases");
+                                               std::to_string(group) + " bases");
 }
 
 // Calls make(first, count) for blocks that cover [first, end), and joins what it gives.
@@ -187,33 +215,65 @@ Vector in_blocks(std::size_t first, std::size_t end, std::size_t most, const Mak
   return join(parts);
 }
 
-Vector multi_powers_by(const MultiPowerMethod& method, const Vector& x, const Numbers& exponents, std::size_t bits) {
-  const std::size_t rows = rows_in(x, exponents);
-  if (rows == 0 || x.size == 0) return gather(x, rows, [](std::size_t /*row*/) { return kNoIndex; });
+// A result fails as the first of its bases and exponents that does.
+void pass_on_failures(Vector& results, const Vector& x, std::size_t group, const Numbers& exponents, std::size_t bits) {
+  Vector checked{x.ring, exponents.size()};
+  for (std::size_t i = 0; i < checked.size; ++i) checked.fail(i, status_of_exponent(exponents[i], bits));
+  if (x.statuses.empty() && checked.statuses.empty()) return;
+  const std::size_t rows = exponents.size() / group;
+  for (std::size_t i = 0; i < results.size; ++i) {
+    for (std::size_t k = 0; k < group; ++k) {
+      results.fail(i, x.status(i / rows * group + k));
+      results.fail(i, checked.status(i % rows * group + k));
+    }
+  }
+}
+
+Vector multi_powers_by(const MultiPowerMethod& method, const Vector& x, std::size_t group, const Numbers& exponents,
+                       std::size_t bits) {
+  const std::size_t rows = rows_in(group, exponents);
+  const std::size_t all_runs = group == 0 ? 1 : x.size / group;
+  if (rows == 0 || x.size == 0) return gather(x, all_runs * rows, [](std::size_t /*row*/) { return kNoIndex; });
   const std::size_t places = digits_in(bits, method.window);
   const Vector bases{x.ring, x.size, x.records};  // its failures are passed on below
 
-  Vector results;
-  for (std::size_t first_base = 0; first_base < x.size; first_base += method.most_bases) {
-    const std::size_t count = std::min(method.most_bases, x.size - first_base);
-    const StripProducts strips = method.prepare(bases, {exponents, x.size, first_base, count, method.window, places});
-    const Vector part =
-        in_blocks(0, rows, ceil_div(method.most_strips, places), [&](std::size_t row, std::size_t some) {
-          return horner(in_blocks(row * places, (row + some) * places, method.most_strips, strips), places,
-                        method.window);
-        });
-    results = first_base == 0 ? part : elementwise(Arithmetic::product, results, part);
-  }
-  for (std::size_t i = 0; i < exponents.size(); ++i) {
-    results.fail(i / x.size, x.status(i % x.size));
-    results.fail(i / x.size, status_of_exponent(exponents[i], bits));
-  }
+  const auto of_runs = [&](std::size_t first_run, std::size_t runs) {
+    Vector products;
+    for (std::size_t first_base = 0; first_base < group; first_base += method.most_bases) {
+      const std::size_t count = std::min(method.most_bases, group - first_base);
+      const StripProducts strips =
+          method.prepare(bases, {exponents, group, first_run, runs, first_base, count, method.window, places});
+      const Vector part =
+          in_blocks(0, runs * rows, ceil_div(method.most_strips, places), [&](std::size_t row, std::size_t some) {
+            return horner(in_blocks(row * places, (row + some) * places, method.most_strips, strips), places,
+                          method.window);
+          });
+      products = first_base == 0 ? part : elementwise(Arithmetic::product, products, part);
+    }
+    return products;
+  };
+  const std::size_t padded_group = group + (group - 1) / kMostFactors;
+  Vector results = in_blocks(0, all_runs, std::max<std::size_t>(method.most_bases / padded_group, 1), of_runs);
+  pass_on_failures(results, x, group, exponents, bits);
   return results;
 }
 
-}  // namespace
+Vector multi_powers_by_scanning(const Vector& x, std::size_t group, const Numbers& exponents, std::size_t bits) {
+  check_exponent_bits(bits);
+  const std::size_t bytes = x.ring->record_bytes();
+  const std::size_t rows = rows_in(group, exponents);
+  const std::size_t table_records = within_device_limit(*x.ring, kBlockBytes) / bytes;
+  const unsigned widest = std::min<unsigned>(widest_scanned_window(bytes), std::bit_width(table_records) - 1);
+  const unsigned window = cheapest_window(kNarrowestWindow, widest, [&](unsigned width) {
+    return (std::size_t{1} << width) + rows * digits_in(bits, width);
+  });
+  const std::size_t most_bases = table_records >> window;
+  const std::size_t parts = ceil_div(std::clamp<std::size_t>(group, 1, most_bases), kMostFactors);
+  return multi_powers_by({window, most_bases, ceil_div(kBlockBytes, parts * (bytes + kMostFactors)), by_scanning}, x,
+                         group, exponents, bits);
+}
 
-Vector powers(const Vector& x, const Numbers& exponents, std::size_t bits) {
+Vector powers_of(const Vector& x, const Numbers& exponents, std::size_t bits, bool is_public) {
   check_exponent_bits(bits);
   const std::size_t stride =
       BufferColumn::stride_for(Power::exponent_bytes({.exponent_bits = static_cast<std::uint16_t>(bits)}));
@@ -225,47 +285,57 @@ Vector powers(const Vector& x, const Numbers& exponents, std::size_t bits) {
     if (checked.status(i) == Status::ok)
       std::copy_n(exponent.rbegin(), std::min(exponent.size(), ceil_div(bits, 8)), &reversed[i * stride]);
   }
-  Vector results = power(x, std::move(reversed), bits);
+  Vector results = power(x, std::move(reversed), bits, is_public);
   for (std::size_t i = 0; i < results.size; ++i) results.fail(i, checked.status(checked.size == 1 ? 0 : i));
   return results;
 }
 
-Vector multi_powers(const Vector& x, const Numbers& exponents, std::size_t bits) {
-  check_exponent_bits(bits);
-  const std::size_t bytes = x.ring->record_bytes();
-  const std::size_t rows = rows_in(x, exponents);
-  const std::size_t table_records = within_device_limit(*x.ring, kBlockBytes) / bytes;
-  const unsigned widest = std::min<unsigned>(widest_scanned_window(bytes), std::bit_width(table_records) - 1);
-  const unsigned window = cheapest_window(kNarrowestWindow, widest, [&](unsigned width) {
-    return (std::size_t{1} << width) + rows * digits_in(bits, width);
-  });
-  const std::size_t most_bases = table_records >> window;
-  const std::size_t parts = ceil_div(std::clamp<std::size_t>(x.size, 1, most_bases), kMostFactors);
-  return multi_powers_by({window, most_bases, ceil_div(kBlockBytes, parts * (bytes + kMostFactors)), by_scanning}, x,
-                         exponents, bits);
+// The exponent is public.
+std::size_t length_in_bits(ByteView exponent) {
+  const auto top = std::ranges::find_if(exponent, [](std::uint8_t byte) { return byte != 0; });
+  return top == exponent.end() ? 0 : 8 * static_cast<std::size_t>(exponent.end() - top - 1) + std::bit_width(*top);
 }
 
-Vector powers_vartime(const Vector& x, ByteView exponent) { return powers(x, exponent, 8 * exponent.size()); }
+}  // namespace
 
+Vector powers(const Vector& x, const Numbers& exponents, std::size_t bits) {
+  return powers_of(x, exponents, bits, /*is_public=*/false);
+}
+
+Vector powers_vartime(const Vector& x, ByteView exponent) {
+  return powers_of(x, exponent, length_in_bits(exponent), /*is_public=*/true);
+}
+
+// Two items share a row of the table, each beside its inverse.
 Vector signed_powers(const Vector& x, const Numbers& magnitudes, ByteView signs, std::size_t bits) {
+  if (signs.size() != magnitudes.size()) throw Error(ErrorCode::invalid_argument, "each magnitude needs one sign");
   const std::size_t count = broadcast_size(x.size, magnitudes.size());
   const Vector inverted = inverses(x);
-  const Vector table = gather(x, 4 * x.size, [&](std::size_t i) { return i / 4 + i % 2 * x.size; }, &inverted);
+  const Vector table = gather(
+      x, 4 * ceil_div(x.size, 2), [&](std::size_t i) { return i / 2 < x.size ? i / 2 + i % 2 * x.size : kNoIndex; },
+      &inverted);
   const std::size_t stride = BufferColumn::stride_for(1);
   SecretBytes digits(count * stride);
   Lists rows(x.size, 1);
-  for (std::size_t i = 0; i < count; ++i) digits[i * stride] = signs[signs.size() == 1 ? 0 : i];
-  for (std::size_t i = 0; i < x.size; ++i) rows[i][0] = i;
-  Vector bases = table_product(table, 2, 1, std::move(digits), std::move(rows));
-  for (std::size_t i = 0; i < count; ++i) bases.fail(i, inverted.status(x.size == 1 ? 0 : i));
+  for (std::size_t i = 0; i < count; ++i)
+    digits[i * stride] = static_cast<std::uint8_t>(i % x.size % 2 * 2 + (signs[i % signs.size()] & 1));
+  for (std::size_t i = 0; i < x.size; ++i) rows[i][0] = i / 2;
+  Vector bases = table_product(table, kNarrowestWindow, 1, std::move(digits), std::move(rows));
+  for (std::size_t i = 0; i < count; ++i) bases.fail(i, inverted.status(i % x.size));
   return powers(bases, magnitudes, bits);
 }
 
+Vector multi_powers(const Vector& x, const Numbers& exponents, std::size_t bits) {
+  return multi_powers_by_scanning(x, x.size, exponents, bits);
+}
+
 Vector multi_powers_of_groups(const Vector& x, std::size_t group, const Numbers& exponents, std::size_t bits) {
-  if (x.size == 0 || exponents.size() == 0) return {x.ring};
-  return in_blocks(0, x.size / group, 1, [&](std::size_t run, std::size_t /*one*/) {
-    return multi_powers(gather(x, group, [&](std::size_t i) { return run * group + i; }), exponents, bits);
-  });
+  if (group == 0 || x.size % group != 0) {
+    throw Error(ErrorCode::invalid_argument,
+                std::to_string(x.size) + " bases do not make whole runs of " + std::to_string(group));
+  }
+  if (group == 1 && exponents.size() == 1) return powers(x, exponents, bits);
+  return multi_powers_by_scanning(x, group, exponents, bits);
 }
 
 Vector multi_powers_vartime(const Vector& x, const Numbers& exponents) {
@@ -274,10 +344,7 @@ Vector multi_powers_vartime(const Vector& x, const Numbers& exponents) {
   constexpr std::size_t kBytesOfAMember = 4 * sizeof(Index);  // in its bin, and in a padded list
   std::size_t bits = 0;
   for (std::size_t i = 0; i < exponents.size(); ++i) {
-    const ByteView exponent = exponents[i];
-    const auto top = std::ranges::find_if(exponent, [](std::uint8_t byte) { return byte != 0; });
-    if (top == exponent.end()) continue;
-    const std::size_t length = 8 * static_cast<std::size_t>(exponent.end() - top - 1) + std::bit_width(*top);
+    const std::size_t length = length_in_bits(exponents[i]);
     if (length <= modexp::kMaxBits) bits = std::max(bits, length);
   }
   const std::size_t bases = std::min(x.size, kMostBases);
@@ -287,7 +354,7 @@ Vector multi_powers_vartime(const Vector& x, const Numbers& exponents) {
     return [=](std::size_t first, std::size_t count) { return by_buckets(all, matrix, first, count); };
   };
   const std::size_t strip_bytes = (x.ring->record_bytes() << window) + bases * kBytesOfAMember;
-  return multi_powers_by({window, kMostBases, ceil_div(kBlockBytes, strip_bytes), prepare}, x, exponents, bits);
+  return multi_powers_by({window, kMostBases, ceil_div(kBlockBytes, strip_bytes), prepare}, x, x.size, exponents, bits);
 }
 
 detail::BaseTable::BaseTable(const Vector& base, std::size_t bits) : bits_(bits) {
@@ -301,7 +368,7 @@ detail::BaseTable::BaseTable(const Vector& base, std::size_t bits) : bits_(bits)
 
   // These squarings follow each other, so one core does them best.
   const std::size_t rows = digits_in(bits, window_);
-  ScalarMontgomery arithmetic(ring.modulus, kGmpRoutines);
+  ScalarRecords arithmetic(ring.shape(), kGmpRoutines);
   Limbs x(arithmetic.size());
   std::memcpy(x.data(), base.records->read().data(), bytes);
   SecretBytes bases(rows * bytes);
@@ -309,17 +376,22 @@ detail::BaseTable::BaseTable(const Vector& base, std::size_t bits) : bits_(bits)
     std::memcpy(&bases[row * bytes], x.data(), bytes);
     for (unsigned bit = 0; bit < window_; ++bit) {
       arithmetic.square(x, x);
-      arithmetic.subtract_modulus_if_it_fits(x);
+      arithmetic.finish(x);
     }
   }
   table_ = rows_of_powers({base.ring, rows, std::make_shared<Buffer>(std::move(bases))}, window_);
+  if (std::optional<Vector> entries = ring.two_digits ? split(table_) : std::nullopt) {
+    table_ = std::move(*entries);
+    is_split_ = true;
+  }
 }
 
 Vector detail::BaseTable::powers(const Numbers& exponents) const {
   const std::size_t rows = table_.size >> window_;
   Vector results;
-  for (std::size_t row = 0; row < rows; row += kMostFactors) {
-    const std::size_t factors = std::min(kMostFactors, rows - row);
+  const std::size_t most = is_split_ ? kMostSplitFactors : kMostFactors;
+  for (std::size_t row = 0; row < rows; row += most) {
+    const std::size_t factors = std::min(most, rows - row);
     const std::size_t stride = BufferColumn::stride_for(factors);
     SecretBytes digits(exponents.size() * stride);
     EngineCore::of(table_.ring->engine).pool().for_each(exponents.size(), 1024, [&](std::size_t i) {
@@ -328,7 +400,7 @@ Vector detail::BaseTable::powers(const Numbers& exponents) const {
     });
     Lists first_row(1, 1);
     first_row[0][0] = row;
-    const Vector part = table_product(table_, window_, factors, std::move(digits), std::move(first_row));
+    const Vector part = table_product(table_, window_, factors, std::move(digits), std::move(first_row), is_split_);
     results = row == 0 ? part : elementwise(Arithmetic::product, results, part);
   }
   for (std::size_t i = 0; i < results.size; ++i) results.fail(i, status_of_exponent(exponents[i], bits_));

@@ -21,7 +21,7 @@ Vector multi_powers_vartime(const Vector& x, const Numbers& exponents);
 /// Row j has the powers of base^(2^(window j)), so that a power is one product for each digit, and no squaring.
 class detail::BaseTable {
  public:
-  /// `base` has one item.
+  /// `base` has one item. Modulo a square, whether it has an inverse is public.
   BaseTable(const Vector& base, std::size_t bits);
 
   [[nodiscard]] Vector powers(const Numbers& exponents) const;
@@ -30,6 +30,7 @@ class detail::BaseTable {
   std::size_t bits_;
   unsigned window_;
   Vector table_;
+  bool is_split_ = false;
 };
 
 }  // namespace gpucrypt::residues

@@ -7,6 +7,7 @@
 #include "bignum/inverse.hpp"
 #include "bignum/scalar_montgomery.hpp"
 #include "engine/engine_core.hpp"
+#include "primitives/residues/two_digits.hpp"
 
 namespace gpucrypt::residues {
 namespace {
@@ -14,15 +15,27 @@ namespace {
 // Each list is padded to the longest, so they are kept short.
 constexpr std::size_t kLongestList = 32;
 
+// From 1/x mod m, in the first digit of y, to 1/x mod m^2: Newton's step gives 2y - x y^2.
+void lift_inverse(std::span<Limb> y, LimbView x, const OddModulus& m) {
+  TwoDigitArithmetic arithmetic(m, kGmpRoutines);
+  Limbs excess(arithmetic.size());
+  arithmetic.square(excess, y);
+  arithmetic.multiply(excess, excess, x);
+  add_two_digits(y, y, y, m.limbs());
+  subtract_two_digits(y, y, excess, m.limbs());
+}
+
 // Of one record, on the host. It is empty if there is none.
 SecretBytes invert_record(const Ring& ring, ByteView record) {
   ScalarMontgomery arithmetic(ring.modulus, kGmpRoutines);
   Limbs x(arithmetic.size());
-  std::memcpy(x.data(), record.data(), record.size());
+  std::memcpy(x.data(), record.data(), ring.modulus.bytes());
   arithmetic.leave(x);
   if (declassify(invert_secret(x, ring.modulus)) == 0) return {};
   arithmetic.enter(x);
   arithmetic.subtract_modulus_if_it_fits(x);
+  x.resize(record.size() / sizeof(Limb));
+  if (ring.two_digits) lift_inverse(x, {reinterpret_cast<const Limb*>(record.data()), x.size()}, ring.modulus);
   const ByteView bytes(x.data(), record.size());
   return {bytes.begin(), bytes.end()};
 }

@@ -13,20 +13,22 @@
 namespace gpucrypt::residues {
 namespace detail {
 
-/// The integers modulo m, which is secret, and where to compute in them.
+/// The integers modulo m or m^2, where m is secret, and where to compute in them.
 class Ring {
  public:
-  Ring(const Engine& on, ByteView big_endian);
+  Ring(const Engine& on, ByteView big_endian, bool modulo_square = false);
 
-  [[nodiscard]] std::size_t record_bytes() const { return modulus.bytes(); }
+  [[nodiscard]] ResidueShape shape() const { return {.modulus = &modulus, .two_digits = two_digits}; }
+  [[nodiscard]] std::size_t record_bytes() const { return shape().bytes(); }
 
   Engine engine;
-  std::size_t value_bytes;  ///< of m, as it was passed
-  OddModulus modulus;       ///< padded to its size class
+  bool two_digits;
+  std::size_t value_bytes;  ///< of m as it was passed, or twice that
+  OddModulus modulus;       ///< m, padded to its size class
   std::shared_ptr<Buffer> constants;
 };
 
-/// Records, which are secret. A failed item's is some number below m.
+/// Records, which are secret. A failed item's is that of some number.
 class Vector {
  public:
   std::shared_ptr<const Ring> ring;
@@ -81,10 +83,12 @@ Vector elementwise(Arithmetic arithmetic, const Vector& left, const Vector& righ
 /// Indices from x.size on name the items of `more`. Without squarings, a list has at most kMostFactors.
 Vector list_product(const Vector& x, Lists lists, unsigned squarings = 0, const Vector* more = nullptr);
 /// `digits`, which are secret, are `factors` for each item, BufferColumn::stride_for(factors) apart. `first_rows` has
-/// one list for each item, or one for all. The table's statuses are not read.
-Vector table_product(const Vector& table, unsigned window, std::size_t factors, SecretBytes digits, Lists first_rows);
-/// `exponents`, which are secret, are Power's, at the stride that their width gives.
-Vector power(const Vector& x, SecretBytes exponents, std::size_t bits);
+/// one list for each item, or one for all. The table's statuses are not read. For `split`, see
+/// ResidueShape::split_table.
+Vector table_product(const Vector& table, unsigned window, std::size_t factors, SecretBytes digits, Lists first_rows,
+                     bool split = false);
+/// `exponents` are Power's, at the stride that their width gives. They are secret, or else there is one.
+Vector power(const Vector& x, SecretBytes exponents, std::size_t bits, bool is_public = false);
 
 /// Item i is that of x at index_of(i), or 1 for kNoIndex.
 template <class IndexOf>
