@@ -23,7 +23,8 @@ template <class T, auto kFree>
 using Owned = std::unique_ptr<T, Freer<kFree>>;
 
 /// Takes what libcrypto reports during a scope off the thread's error queue, and leaves what was there before.
-/// The queue holds 16 entries and drops the oldest, so keep each scope to one call that may fail.
+/// The queue holds 16 entries and drops the oldest, so keep each scope to one call that may fail. An ASYNC job
+/// must not pause within one.
 class ErrorQueueGuard {
  public:
   ErrorQueueGuard() { ERR_set_mark(); }

@@ -17,7 +17,7 @@ class Key final : public Wrapper {
 
   /// Gives the library its copy of the wrapped key, which is secret. A key that the library refuses stays with OpenSSL.
   void prepare() noexcept {
-    const ErrorsIgnored ignored;
+    const ErrorQueueGuard guard;
     try {
       private_key = read_two_prime_key();
     } catch (const std::exception&) {

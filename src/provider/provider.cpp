@@ -118,7 +118,7 @@ const OSSL_ALGORITHM* Provider::offers(int operation) const {
 
 // Both have the same functions, which is why one's objects may be given to the other's.
 InnerProvider Provider::programs_default() const {
-  const ErrorsIgnored ignored;
+  const ErrorQueueGuard guard;
   Owned<EVP_KEYMGMT, EVP_KEYMGMT_free> keys(EVP_KEYMGMT_fetch(library_, "RSA", "provider=default"));
   const OSSL_PROVIDER* ours = inner_openssl().provider;
   const OSSL_PROVIDER* theirs = keys ? EVP_KEYMGMT_get0_provider(keys.get()) : ours;
@@ -129,7 +129,7 @@ InnerProvider Provider::programs_default() const {
 OSSL_LIB_CTX* private_library() { return inner_openssl().library; }
 
 std::optional<rsa::Hash> library_hash(const char* name) {
-  const ErrorsIgnored ignored;
+  const ErrorQueueGuard guard;
   const Owned<EVP_MD, EVP_MD_free> digest(EVP_MD_fetch(private_library(), name, nullptr));
   switch (digest ? EVP_MD_get_type(digest.get()) : NID_undef) {
     case NID_sha1:
@@ -153,7 +153,7 @@ std::optional<rsa::Hash> library_hash(const char* name) {
 
 void Provider::admit_digest(const char* name) const {
   if (name == nullptr || *name == '\0') return;
-  const ErrorsIgnored ignored;
+  const ErrorQueueGuard guard;
   if (Owned<EVP_MD, EVP_MD_free>(EVP_MD_fetch(private_library(), name, nullptr))) return;
   if (OSSL_PROVIDER_available(library_, "legacy") != 1) return;
   [[maybe_unused]] static const OSSL_PROVIDER* const legacy = OSSL_PROVIDER_load(private_library(), "legacy");

@@ -37,7 +37,7 @@ std::optional<std::size_t> salt_bytes(int code, std::size_t digest_bytes, std::s
 // The library's workers draw from the global default context, which a program with contexts of its own may leave
 // without a generator. A failed draw would fail the whole batch.
 bool workers_can_draw_salt() {
-  const ErrorsIgnored ignored;
+  const ErrorQueueGuard guard;
   return RAND_get0_primary(OSSL_LIB_CTX_get0_global_default()) != nullptr;
 }
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <memory>
 #include <stdexcept>
 
+#include "base/libcrypto.hpp"
 #include "cli/io/input.hpp"
 #include "gpucrypt/rsa_keys.hpp"
 
@@ -14,8 +14,8 @@ namespace gpucrypt::cli {
 namespace {
 
 // Only a fetched hash knows all its names, such as SHA2-256.
-std::unique_ptr<EVP_MD, decltype(&EVP_MD_free)> openssl_hash(rsa::Hash hash) {
-  return {EVP_MD_fetch(nullptr, std::string(rsa::hash_name(hash)).c_str(), nullptr), EVP_MD_free};
+Owned<EVP_MD, EVP_MD_free> openssl_hash(rsa::Hash hash) {
+  return Owned<EVP_MD, EVP_MD_free>(EVP_MD_fetch(nullptr, std::string(rsa::hash_name(hash)).c_str(), nullptr));
 }
 
 bool is_hex_digest(std::string_view text) {
@@ -40,7 +40,7 @@ Bytes digest_of_file(const std::string& path, rsa::Hash hash) {
     if (!succeeded) throw std::runtime_error("libcrypto cannot compute " + std::string(rsa::hash_name(hash)));
   };
   InputFile file(path);
-  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(), EVP_MD_CTX_free);
+  const Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(EVP_MD_CTX_new());
   const auto algorithm = openssl_hash(hash);
   require(context && algorithm && EVP_DigestInit_ex(context.get(), algorithm.get(), nullptr) == 1);
   SecretText piece(1 << 16, 0);
