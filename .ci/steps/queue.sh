@@ -27,7 +27,7 @@ done
 echo "A lack of memory costs no device"
 survives 1 cudaMalloc:1 0
 says '^device 0 is short of memory'
-PTXRUN_FAULTY_DEVICE=0 survives 2 cudaMalloc:1+ 0
+PTXRUN_FAULTY_DEVICE=0 GPUCRYPT_TEST_AWAITED_WORDS='moves to another device' survives 2 cudaMalloc:1+ 0
 says '^device 0 failed: .*out of memory.*moves to another device'
 
 echo "A device that keeps failing is given up, and the other goes on"

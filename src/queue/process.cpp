@@ -9,8 +9,7 @@
 namespace gpucrypt::detail {
 namespace {
 
-// Both are bounded, since a queue may be fed without end, and a device may hang.
-constexpr std::chrono::seconds kExitWaitForRequests{1};
+// Bounded, since a device may hang.
 constexpr std::chrono::seconds kExitWaitForBatches{10};
 
 }  // namespace
@@ -46,7 +45,7 @@ void Process::watch_cuda() {
 void Process::stop() {
   std::unique_lock lock(mutex_);
   if (stopped_) return;
-  const auto deadline = std::chrono::steady_clock::now() + kExitWaitForRequests;
+  const auto deadline = std::chrono::steady_clock::now() + exit_wait_for_requests;
   while (unfinished_ != 0 && std::chrono::steady_clock::now() < deadline) {
     changed_.wait_for(lock, std::chrono::milliseconds(1));
   }

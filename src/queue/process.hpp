@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <mutex>
 
@@ -21,6 +22,9 @@ class Process {
 
   /// Counts queues that hold requests, and batches until their callbacks are done. exit() gives them a moment.
   void count_unfinished(int change) { unfinished_ += change; }
+
+  /// How long that is. It is bounded, since a queue may be fed without end. Only tests change it.
+  std::chrono::seconds exit_wait_for_requests{1};
 
   /// While one exists, fork() and exit() wait. Make none inside another, and call no callback meanwhile.
   class Computing {

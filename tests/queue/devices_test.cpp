@@ -86,7 +86,8 @@ TEST_F(CudaQueue, UnderLoadTheCpuAndEveryGpuWork) {
   EXPECT_EQ(engine.counters().cpu_items, on_cpu + 1) << "a lone request belongs on the CPU";
 }
 
-// With GPUCRYPT_TEST_DEVICES_LOST set, it goes on until so many devices are given up.
+// With GPUCRYPT_TEST_DEVICES_LOST set, it goes on until so many devices are given up. With GPUCRYPT_TEST_AWAITED_WORDS,
+// it goes on until the log has those, since it is chance which thread meets a failure first.
 TEST_F(CudaQueue, IsRightWhateverFails) {
   const char* setting = std::getenv("GPUCRYPT_TEST_DEVICES_LOST");
   const std::ptrdiff_t to_lose = setting != nullptr ? std::stoi(setting) : 0;
@@ -97,6 +98,9 @@ TEST_F(CudaQueue, IsRightWhateverFails) {
     const Counters counters = engine.counters();
     return to_lose != 0 ? lost() == to_lose : counters.cuda_items != 0;
   }));
+  if (const char* words = std::getenv("GPUCRYPT_TEST_AWAITED_WORDS")) {
+    EXPECT_TRUE(load_until(queue, [&] { return log_.text().find(words) != std::string::npos; }));
+  }
   const Counters before = engine.counters();
   const bool any_left = lost() < std::ssize(before.devices);
   EXPECT_TRUE(load_until(queue, [&] { return !any_left || engine.counters().cuda_items > before.cuda_items; }));

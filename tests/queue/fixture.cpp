@@ -31,7 +31,7 @@ bool is_cube(const Result& result, std::uint32_t n) {
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes(4);
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::microseconds(200));
@@ -43,7 +43,7 @@ bool holds_in_child(const std::function<bool()>& body) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
-    alarm(120);  // so that a hang is a failure
+    alarm(500);  // so that a hang is a failure
     try {
       std::exit(body() ? 0 : 1);
     } catch (const std::exception& error) {

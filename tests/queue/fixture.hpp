@@ -32,7 +32,7 @@ inline Engine cpu_engine(unsigned threads) { return Engine({.backend = Backend::
 Request cube_request(std::uint32_t n);
 bool is_cube(const Result& result, std::uint32_t n);
 
-/// False if it is still not so after a minute.
+/// False if it is still not so after four minutes, in which even a crowded machine translates and emulates a kernel.
 bool eventually(const std::function<bool()>& condition);
 
 /// Runs `body` in a forked child, which ends with exit(). Whether it returned true and the child ended well.

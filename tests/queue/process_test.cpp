@@ -10,6 +10,7 @@
 
 #include "gpucrypt/rsa.hpp"
 #include "queue/fixture.hpp"
+#include "queue/process.hpp"
 #include "support/errors.hpp"
 #include "support/seeded_rsa.hpp"
 
@@ -107,14 +108,22 @@ TEST(QueueProcess, MemoryStaysFlatOverAMillionRequests) {
   Queue queue(cpu_engine(1), {.capacity = 1000});
   const Request request = cube_request(77);
   std::atomic<std::uint64_t> right = 0;
-  const auto heap_after = [&](std::uint64_t total) {
-    for (std::uint64_t n = queue.counters().accepted; n < total; ++n) {
-      queue.submit(n % 16 == 0 ? cube_request(77) : request,
+  std::uint64_t submitted = 0;
+  const auto submit_until = [&](std::uint64_t total) {
+    for (; submitted < total; ++submitted) {
+      queue.submit(submitted % 16 == 0 ? cube_request(77) : request,
                    [&](const Result& result) { right += result.ok() ? 1 : 0; });
     }
+  };
+  const auto heap_after = [&](std::uint64_t total) {
+    submit_until(total);
     EXPECT_TRUE(eventually([&] { return right == total; }));
     return heap_in_use();
   };
+  {
+    const Obstacle obstacle(queue);  // so that the engine has grown to the largest batch, however the threads run
+    submit_until(999);
+  }
   const std::size_t at_first = heap_after(10'000);
   EXPECT_LT(heap_after(1'000'000), at_first + 200'000);
 }
@@ -152,11 +161,14 @@ class QueueExit : public testing::Test {
   QueueExit() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
 };
 
-[[noreturn]] void exit_with_requests_in_a_static_queue() {
+// With time enough all are signed. With none, those that are not are abandoned.
+[[noreturn]] void exit_with_requests_in_a_static_queue(std::chrono::seconds wait) {
   alarm(120);
+  detail::Process::current().exit_wait_for_requests = wait;
+  static const int least_signatures = wait == kNever ? 50 : 0;
   static std::atomic<int> signatures = 0;
   static std::atomic<int> completions = 0;
-  std::atexit([] { _exit(completions == 50 && signatures > 0 ? 0 : 1); });
+  std::atexit([] { _exit(completions == 50 && signatures >= least_signatures ? 0 : 1); });
   static Queue queue(cpu_engine(2), {.max_wait = kNever});
   const rsa::PrivateKey key = SeededKey(1024).key();
   for (int i = 0; i < 50; ++i) {
@@ -169,10 +181,13 @@ class QueueExit : public testing::Test {
 }
 
 TEST_F(QueueExit, AStaticQueueCompletesEverything) {
-  EXPECT_EXIT(exit_with_requests_in_a_static_queue(), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(exit_with_requests_in_a_static_queue(kNever), testing::ExitedWithCode(0), "");
+  EXPECT_EXIT(exit_with_requests_in_a_static_queue({}), testing::ExitedWithCode(0), "");
 }
 
 [[noreturn]] void exit_with_a_callback_to_come() {
+  alarm(120);
+  detail::Process::current().exit_wait_for_requests = kNever;
   static std::atomic<bool> called = false;
   std::atexit([] { _exit(called ? 0 : 1); });
   static Queue& queue = *new Queue(cpu_engine(1));
@@ -184,6 +199,7 @@ TEST_F(QueueExit, AStaticQueueCompletesEverything) {
 }
 
 TEST_F(QueueExit, AQueueThatIsNeverDestroyedStillCallsBack) {
+  EXPECT_EQ(detail::Process::current().exit_wait_for_requests, std::chrono::seconds(1));
   EXPECT_EXIT(exit_with_a_callback_to_come(), testing::ExitedWithCode(0), "");
 }
 

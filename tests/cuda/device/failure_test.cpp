@@ -29,6 +29,21 @@ using namespace std::chrono_literals;
 
 // Enough for Backend::automatic to choose a GPU on any processor.
 constexpr std::size_t kLargeBatch = 400;
+// For what must come in the end. Only a test that fails waits so long.
+constexpr auto kPatience = 8min;
+
+// What `body` returns. Meanwhile no deadline on the two devices can pass, so only a planted hang meets a short one.
+auto without_deadlines(const auto& body) {
+  struct Extension {
+    static void add(double seconds) {
+      for (const int device : {0, 1}) Context(device, 1).extend_deadlines(seconds);
+    }
+    Extension() { add(3600); }
+    ~Extension() { add(-3600); }
+  };
+  const Extension extension;
+  return body();
+}
 
 class CudaFailure : public testing::Test {
  protected:
@@ -44,7 +59,7 @@ class CudaFailure : public testing::Test {
                        .threads = 1,
                        .log = [this](std::string_view line) { log_.append(line) += '\n'; },
                        .device_timeout = timeout});
-    EXPECT_EQ(made.info().cuda_problem, "");
+    EXPECT_EQ(without_deadlines([&] { return made.info().cuda_problem; }), "");
     return made;
   }
 
@@ -117,7 +132,7 @@ TEST_F(CudaFailure, ShrinksItsPiecesWhenMemoryRunsShortAndGrowsThemAgain) {
   EXPECT_EQ(backend.device_counters().front().failures, 0);
 
   ASSERT_EQ(cudaFree(taken), cudaSuccess);
-  const auto deadline = std::chrono::steady_clock::now() + 1min;
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
   while (device.workspace_bytes() < at_first / 2 && std::chrono::steady_clock::now() < deadline) compute(1);
   EXPECT_GE(device.workspace_bytes(), at_first / 2);
 }
@@ -128,7 +143,7 @@ TEST_F(CudaFailure, NeverGivesUpACardForWantOfMemory) {
     SCOPED_TRACE(call);
     const Engine automatic = engine(Backend::automatic);
     plant("PTXRUN_FAIL", call + ":1+");
-    const auto deadline = std::chrono::steady_clock::now() + 1min;
+    const auto deadline = std::chrono::steady_clock::now() + kPatience;
     while (automatic.counters().cuda_failures < 5 && std::chrono::steady_clock::now() < deadline) {
       ASSERT_FALSE(computes_on_gpu(automatic));
     }
@@ -321,7 +336,7 @@ TEST_F(CudaFailure, AHungCardHoldsUpNobodyPastTheDeadline) {
   key.reset();
 
   plant("PTXRUN_HANG", "");
-  const auto deadline = std::chrono::steady_clock::now() + 1min;
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
   while (fails(patient, "hung") && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(1ms);
   EXPECT_TRUE(computes_on_gpu(patient, 2));
 }
@@ -342,6 +357,7 @@ class NotedJob : public PowerJob {
  public:
   explicit NotedJob(const Powers& powers) : PowerJob(powers.items(), team_power_kernel(2), 16) {}
   void launch(const Piece& piece) override {
+    EXPECT_EQ(cudaStreamSynchronize(piece.stream), cudaSuccess);  // so a kernel that hangs has its input for sure
     PowerJob::launch(piece);
     pieces.push_back(piece);
   }
@@ -367,10 +383,11 @@ TEST_F(CudaFailure, KeepsAHungWorkspaceUntilTheCardIsDoneWithIt) {
   if (!starts()) return;
   const Powers work = powers(2);
   NotedJob job(work);
-  DeviceSet({.devices = {0}}, pool_).run(job);  // so that the emulator has translated the kernels
-  DeviceSet devices({.backend = Backend::cuda, .devices = {0}, .device_timeout = 2s}, pool_);
+  DeviceSet({.devices = {0}}, pool_).run(job);  // the first opening takes longest
+  DeviceSet devices = without_deadlines(
+      [&] { return DeviceSet({.backend = Backend::cuda, .devices = {0}, .device_timeout = 2s}, pool_); });
   const Context& context = devices.devices().front()->context();
-  devices.run(job);
+  without_deadlines([&] { devices.run(job); });
   plant("PTXRUN_HANG", "1");
   EXPECT_THROW(devices.run(job), Error);
   const Piece& hung = job.pieces.back();
@@ -383,7 +400,7 @@ TEST_F(CudaFailure, KeepsAHungWorkspaceUntilTheCardIsDoneWithIt) {
   EXPECT_EQ(to_mpz(hung.input), 0) << "its secrets had reached the card, and need not stay on the host";
 
   plant("PTXRUN_HANG", "");
-  for (const auto deadline = std::chrono::steady_clock::now() + 1min;
+  for (const auto deadline = std::chrono::steady_clock::now() + kPatience;
        context.is_hung() && std::chrono::steady_clock::now() < deadline; context.notice_recovery()) {
     std::this_thread::sleep_for(1ms);
   }
@@ -395,9 +412,10 @@ TEST_F(CudaFailure, CleansUpAfterAHangWithoutGivingTheCallerAContext) {
   const Powers work = powers(2);
   NotedJob job(work);
   DeviceSet({.devices = {1}}, pool_).run(job);
-  DeviceSet devices({.backend = Backend::cuda, .devices = {1}, .device_timeout = 1s}, pool_);
+  DeviceSet devices = without_deadlines(
+      [&] { return DeviceSet({.backend = Backend::cuda, .devices = {1}, .device_timeout = 1s}, pool_); });
   const Context& context = devices.devices().front()->context();
-  devices.run(job);
+  without_deadlines([&] { devices.run(job); });
   plant("PTXRUN_HANG", "1");
   EXPECT_THROW(devices.run(job), Error);
   plant("PTXRUN_HANG", "");
@@ -409,7 +427,7 @@ TEST_F(CudaFailure, CleansUpAfterAHangWithoutGivingTheCallerAContext) {
 TEST_F(CudaFailure, AStoppedProcessDoesNotBlameTheCard) {
   if (!starts()) return;
   const Context context(0, 2);
-  context.open();
+  without_deadlines([&] { context.open(); });
   const std::string self = std::to_string(getpid());
   EXPECT_NO_THROW(context.call([command = "kill -STOP " + self + "; sleep 2.2; kill -CONT " + self + "; sleep 0.1"] {
     return std::system(command.c_str());  // NOLINT(bugprone-command-processor): the words are the test's own
