@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <functional>
@@ -13,6 +12,7 @@
 #include "backend/cuda/allocation.hpp"
 #include "backend/cuda/context.hpp"
 #include "backend/cuda/memory_budget.hpp"
+#include "backend/cuda/persistent_memory.hpp"
 #include "gpucrypt/engine.hpp"
 #include "kernels/cuda/kernel.hpp"
 
@@ -117,7 +117,7 @@ class Device {
   [[nodiscard]] double kernel_seconds() const;
 
   /// What buffers hold here (resident.hpp).
-  std::atomic<std::size_t> resident_bytes = 0;
+  PersistentMemory::Pool resident;
 
  private:
   using Subject = std::pair<const void*, int>;

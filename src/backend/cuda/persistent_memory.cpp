@@ -3,24 +3,39 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <map>
+#include <limits>
 #include <mutex>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include "backend/cuda/allocation.hpp"
 
 namespace gpucrypt::cuda {
+namespace {
+
+constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
+// Under a small limit slabs are smaller, so that blocks of many sizes still find room.
+constexpr std::size_t kLeastSlabsInLimit = 64;
+
+PersistentMemory::Pool& pool_of_process() {
+  static auto& pool = *new PersistentMemory::Pool;  // never destroyed: another static's destructor may run a batch
+  return pool;
+}
+
+}  // namespace
 
 class PersistentMemory::Slab {
  public:
   // The context must be current.
-  Slab(const Context& context, std::size_t block_bytes)
-      : context_(context), block_bytes_(block_bytes), parts_(new Parts{{context, Allocation::Place::device}}) {
-    const std::size_t blocks = std::max<std::size_t>(kSlabBytes / block_bytes, 1);
-    std::uint8_t* memory = parts_->memory.use(blocks * block_bytes, 0).data();
+  Slab(const Context& context, std::size_t block_bytes, std::size_t blocks, const Pool& pool)
+      : context_(context),
+        block_bytes_(block_bytes),
+        bytes_(blocks * block_bytes),
+        pool_bytes_(pool.bytes_),
+        parts_(new Parts{{context, Allocation::Place::device}}) {
+    std::uint8_t* memory = parts_->memory.use(bytes_, 0).data();
     for (std::size_t block = blocks; block-- > 0;) free_blocks_.push_back(memory + block * block_bytes);
+    *pool_bytes_ += bytes_;
   }
   Slab(const Slab&) = delete;
   Slab& operator=(const Slab&) = delete;
@@ -32,6 +47,7 @@ class PersistentMemory::Slab {
       const CurrentContext current(context_, std::nothrow);
       parts_.reset();
     }
+    *pool_bytes_ -= bytes_;
   }
 
   // Null if the slab is full.
@@ -56,8 +72,6 @@ class PersistentMemory::Slab {
   }
 
  private:
-  static constexpr std::size_t kSlabBytes = std::size_t{2} << 20;
-
   struct Parts {
     Allocation memory;
     Stream stream = make_stream();
@@ -69,29 +83,31 @@ class PersistentMemory::Slab {
   pid_t process_ = getpid();
   Context context_;
   std::size_t block_bytes_;
+  std::size_t bytes_;
+  std::shared_ptr<std::atomic<std::size_t>> pool_bytes_;
   std::unique_ptr<Parts> parts_;
   std::mutex mutex_;
   std::vector<std::uint8_t*> free_blocks_;
 };
 
-PersistentMemory::PersistentMemory(const Context& context, std::size_t bytes) {
-  struct Registry {
-    std::mutex mutex;
-    std::map<std::pair<int, std::size_t>, std::vector<std::weak_ptr<Slab>>> slabs;
-  };
-  static Registry& registry = *new Registry;  // never destroyed, as another static's destructor may still run a batch
+PersistentMemory::PersistentMemory(const Context& context, std::size_t bytes)
+    : PersistentMemory(context, bytes, pool_of_process(), std::numeric_limits<std::size_t>::max()) {}
 
+PersistentMemory::PersistentMemory(const Context& context, std::size_t bytes, Pool& pool, std::size_t limit) {
   const std::size_t block_bytes = round_up(bytes, kAlignment);
-  const std::scoped_lock lock(registry.mutex);
-  std::vector<std::weak_ptr<Slab>>& slabs = registry.slabs[{context.device(), block_bytes}];
+  const std::scoped_lock lock(pool.mutex_);
+  std::vector<std::weak_ptr<Slab>>& slabs = pool.slabs_[{context.device(), block_bytes}];
   for (std::size_t i = slabs.size(); i-- > 0;) {
     slab_ = slabs[i].lock();
     data_ = slab_ ? slab_->take() : nullptr;
     if (data_ != nullptr) return;
   }
   std::erase_if(slabs, [](const std::weak_ptr<Slab>& slab) { return slab.expired(); });
+  const std::size_t room = limit - std::min(limit, pool.bytes());
+  if (block_bytes > room) throw OutOfMemory("the limit on device memory is reached", 0);
+  const std::size_t blocks = std::min({kSlabBytes, limit / kLeastSlabsInLimit, room}) / block_bytes;
   const CurrentContext current(context);
-  slab_ = std::make_shared<Slab>(context, block_bytes);
+  slab_ = std::make_shared<Slab>(context, block_bytes, std::max<std::size_t>(blocks, 1), pool);
   slabs.push_back(slab_);
   data_ = slab_->take();
 }

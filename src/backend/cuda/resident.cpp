@@ -61,20 +61,13 @@ ResidentCopy::ResidentCopy(const Engine& engine, DeviceSet& devices, Device& dev
     : DeviceCopy(engine),
       devices_(devices),
       device_(device),
-      bytes_(block_for(bytes)),
-      memory_(device.context(), bytes_),
-      process_(getpid()) {
-  device_.resident_bytes += bytes_;
-}
+      memory_(device.context(), block_for(bytes), device.resident, Device::kWorkspaces * device.workspace_bytes()),
+      process_(getpid()) {}
 
-ResidentCopy::~ResidentCopy() { device_.resident_bytes -= bytes_; }
-
-// Callers who race here can each pass the limit once.
 std::shared_ptr<const ResidentCopy> ResidentCopy::reserve(const Engine& engine, DeviceSet& devices, Device& device,
                                                           std::size_t bytes) {
   try {
     device.review_memory();
-    if (device.resident_bytes + block_for(bytes) > Device::kWorkspaces * device.workspace_bytes()) return nullptr;
     return std::make_shared<const ResidentCopy>(engine, devices, device, bytes);
   } catch (const Error&) {
     return nullptr;  // if memory was not the trouble, the job will meet it too, and report it
@@ -112,9 +105,8 @@ Device& device_for(DeviceSet& devices, std::span<const BufferColumn> columns) {
     if (column.buffer == nullptr) continue;
     if (const auto copy = copy_of(*column.buffer); copy && is_usable(&copy->device())) return copy->device();
   }
-  return *std::ranges::min(devices.devices(), {}, [&](Device* device) {
-    return std::pair(!is_usable(device), device->resident_bytes.load());
-  });
+  return *std::ranges::min(devices.devices(), {},
+                           [&](Device* device) { return std::pair(!is_usable(device), device->resident.bytes()); });
 }
 
 }  // namespace gpucrypt::cuda

@@ -17,8 +17,8 @@ namespace gpucrypt::cuda {
 /// Its copies to and from the host are checksummed, as any job's are. `devices` are always those of `engine`.
 class ResidentCopy final : public DeviceCopy {
  public:
-  /// Room for so many bytes, or null if the device has none. Resident copies together take at most as much as the
-  /// device's workspaces may.
+  /// Room for so many bytes, or null if the device has none. The slabs of all resident copies take at most as much as
+  /// the device's workspaces may.
   static std::shared_ptr<const ResidentCopy> reserve(const Engine& engine, DeviceSet& devices, Device& device,
                                                      std::size_t bytes);
   /// The buffer's copy on this device, which is uploaded if need be. Null if there is no room.
@@ -26,7 +26,6 @@ class ResidentCopy final : public DeviceCopy {
                                                 Device& device);
 
   ResidentCopy(const Engine& engine, DeviceSet& devices, Device& device, std::size_t bytes);
-  ~ResidentCopy() override;
 
   [[nodiscard]] std::uint8_t* data() const { return memory_.data(); }
   [[nodiscard]] Device& device() const { return device_; }
@@ -35,7 +34,6 @@ class ResidentCopy final : public DeviceCopy {
  private:
   DeviceSet& devices_;
   Device& device_;
-  std::size_t bytes_;
   PersistentMemory memory_;
   pid_t process_;
 };

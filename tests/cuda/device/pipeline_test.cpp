@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "backend/cuda/cuda_backend.hpp"
+#include "backend/cuda/resident.hpp"
 #include "cuda/device/fixture.hpp"
 #include "engine/run.hpp"
 #include "engine/slices.hpp"
@@ -102,6 +103,33 @@ TEST_F(CudaPipeline, KeepsToTheMemoryLimitOnAllDevicesAndWipes) {
   EXPECT_GT(job.pieces.size(), used.size() * Device::kWorkspaces);
   EXPECT_LE(std::ranges::max(job.device_bytes) * Device::kWorkspaces, kSmallLimit);
   EXPECT_GT(devices_->counters().front().kernel_seconds, 0);
+}
+
+// Each size of block has slabs of its own. The device says what they take.
+TEST_F(CudaPipeline, BuffersOfManySizesKeepToTheLimitAndUseMostOfIt) {
+  if (!cuda_is_emulated()) GTEST_SKIP() << "a card rounds its allocations, and other programs use it";
+  const auto free_memory = [] {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    EXPECT_EQ(cudaMemGetInfo(&free, &total), cudaSuccess);
+    return free;
+  };
+  for (const std::size_t limit : {kSmallLimit, std::size_t{20} << 20}) {
+    DeviceSet devices({.devices = {0}, .device_memory_limit = limit}, pool_);
+    const std::size_t before = free_memory();
+    for (int round = 0; round < 2; ++round) {
+      std::vector<std::shared_ptr<const ResidentCopy>> copies;
+      std::size_t held = 0;
+      for (std::size_t i = 0; i < 1000; ++i) {
+        const std::size_t bytes = limit / 1000 * (1 + i % 20);
+        copies.push_back(ResidentCopy::reserve(Engine(), devices, *devices.devices().front(), bytes));
+        held += copies.back() ? bytes : 0;
+      }
+      EXPECT_LE(before - free_memory(), limit);
+      EXPECT_GT(held, limit * 3 / 4);
+    }
+    EXPECT_EQ(free_memory(), before);
+  }
 }
 
 TEST_F(CudaPipeline, WipesAndRecoversAfterAFailure) {
