@@ -60,12 +60,12 @@ for call in cudaStreamCreateWithFlags:3 cudaLaunchKernel:1; do
 done
 
 # The first four copies back are those of known-answer tests, and the fifth is the checksum of the key's upload. The
-# sixth holds two results of 64 bytes, of which 16 are in use, and then their checksums.
+# sixth holds two results of 64 bytes, of which 16 are in use, and from byte 256 on their checksums.
 echo "Flipped bits in the copies"
 for flip in PTXRUN_FLIP{,_UPLOAD}={1..5}; do
   expect 'right after 0 faults and 1 failures.*failed its checksum' $signing "$flip"
 done
-for bit in 0 127 512 600 1024 1088 1279; do expect 'right after 1 faults' $signing PTXRUN_FLIP=6:$bit; done
+for bit in 0 127 512 600 2048 2112 2303; do expect 'right after 1 faults' $signing PTXRUN_FLIP=6:$bit; done
 expect 'right after 1 faults' $signing PTXRUN_FLIP_UPLOAD=6
 expect 'gpu after 1' $automatic PTXRUN_FLIP=1
 expect 'cpu after 3' $automatic PTXRUN_FLIP=1+

@@ -85,8 +85,7 @@ void answer(ModelStream& stream, std::uint8_t* output) {
   if (count != 0) {  // CrtJob ends its input with the checksums that it expects
     const auto* expected = reinterpret_cast<const u64*>(std::to_address(stream.uploaded.end()) -
                                                         round_up(count * sizeof(u64), kAlignment));
-    auto* sums =
-        reinterpret_cast<CrtChecksums*>(output + count * sizeof(u32) * static_cast<std::size_t>(stream.verified.limbs));
+    auto* sums = at<CrtChecksums>(output, address_of(stream.verified.sums) - address_of(stream.verified.results));
     const u64 of_zero = checksum({});
     for (std::size_t i = 0; i < count; ++i) sums[i] = {.input = expected[i], .result = of_zero};
   }

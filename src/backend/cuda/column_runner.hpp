@@ -150,20 +150,19 @@ class ColumnRunner<Op>::ColumnJob final : public Job {
     return runner_.piece_size(shape_, device);
   }
   [[nodiscard]] Footprint footprint(const Device& /*device*/, Range items) const override {
-    return lay_out(items.size()).footprint;
+    return lay_out(items.size()).footprint();
   }
   [[nodiscard]] double longest_seconds(const Device& /*device*/, Range items) const override {
     return runner_.longest_seconds(shape_, items.size());
   }
 
   void pack(const Piece& piece) override {
-    for_each_copied(piece, /*outputs=*/false,
-                    [&](std::size_t c, std::uint8_t* records, std::size_t begin, std::size_t end) {
-                      if (sources_[c].is_drawn)
-                        return draw_secret_bytes({records + begin * stride(c), records + end * stride(c)});
-                      for (std::size_t i = begin; i < (sources_[c].is_shared ? 1 : end); ++i)
-                        std::memcpy(records + i * stride(c), on_host(c, piece.items.begin + i), columns_[c].width);
-                    });
+    for_each_copied(piece, PiecePart::input, [&](std::size_t c, const Copied& column, Range stretch) {
+      if (sources_[c].is_drawn)
+        return draw_secret_bytes({column.on_host(piece, stretch.begin), column.on_host(piece, stretch.end)});
+      for (std::size_t i = stretch.begin; i < (sources_[c].is_shared ? 1 : stretch.end); ++i)
+        std::memcpy(column.on_host(piece, i), on_host(c, piece.items.begin + i), columns_[c].width);
+    });
   }
 
   void launch(const Piece& piece) override {
@@ -171,32 +170,30 @@ class ColumnRunner<Op>::ColumnJob final : public Job {
     DeviceColumns records;
     for (std::size_t c = 0; c < kColumns; ++c) {
       const Source& source = sources_[c];
-      std::uint8_t* part = columns_[c].is_output() ? piece.device_output : piece.device_input;
-      records[c] = source.is_resident ? Records<std::uint8_t>{source.first + piece.items.begin * source.stride,
-                                                              static_cast<int>(source.stride)}
-                                      : Records<std::uint8_t>{part + layout.offsets[c], static_cast<int>(stride(c))};
+      if (source.is_resident) {
+        records[c] = {source.first + piece.items.begin * source.stride, static_cast<int>(source.stride)};
+      } else {
+        const Copied& column = layout.columns[c];
+        records[c] = {column.on_device(piece), source.is_shared ? 0 : static_cast<int>(column.record_bytes)};
+      }
     }
     runner_.launch(shape_, piece, records);
   }
 
   void unpack(const Piece& piece) override {
-    for_each_copied(piece, /*outputs=*/true,
-                    [&](std::size_t c, std::uint8_t* records, std::size_t begin, std::size_t end) {
-                      for (std::size_t i = begin; i < end; ++i)
-                        std::memcpy(on_host(c, piece.items.begin + i), records + i * stride(c), columns_[c].width);
-                    });
+    for_each_copied(piece, PiecePart::output, [&](std::size_t c, const Copied& column, Range stretch) {
+      for (std::size_t i = stretch.begin; i < stretch.end; ++i)
+        std::memcpy(on_host(c, piece.items.begin + i), column.on_host(piece, i), columns_[c].width);
+    });
   }
 
  private:
-  struct Layout {
-    std::array<std::size_t, kColumns> offsets{};  // in the piece's input or output
-    Footprint footprint{};
+  using Copied = PieceColumn<std::uint8_t>;
+  struct Layout : PieceLayout {
+    std::array<Copied, kColumns> columns{};
   };
 
   [[nodiscard]] bool is_copied(std::size_t c) const { return !sources_[c].is_resident && columns_[c].width != 0; }
-  [[nodiscard]] std::size_t stride(std::size_t c) const {
-    return sources_[c].is_shared ? 0 : BufferColumn::stride_for(columns_[c].width);
-  }
   [[nodiscard]] std::uint8_t* on_host(std::size_t c, std::size_t item) const {
     if (sources_[c].first != nullptr) return sources_[c].first + item * sources_[c].stride;
     return const_cast<std::uint8_t*>(columns_[c].of(items_[item]).data());  // only outputs are written
@@ -204,29 +201,28 @@ class ColumnRunner<Op>::ColumnJob final : public Job {
 
   [[nodiscard]] Layout lay_out(std::size_t items) const {
     Layout layout;
-    PieceLayout input;
-    PieceLayout output;
     for (std::size_t c = 0; c < kColumns; ++c) {
-      if (is_copied(c))
-        layout.offsets[c] =
-            (columns_[c].is_output() ? output : input).add(std::max(items * stride(c), columns_[c].width));
+      const std::size_t records = !is_copied(c) ? 0 : sources_[c].is_shared ? 1 : items;
+      layout.columns[c] =
+          layout.template add<std::uint8_t>(columns_[c].is_output() ? PiecePart::output : PiecePart::input, records,
+                                            BufferColumn::stride_for(columns_[c].width));
     }
-    layout.footprint = {input.size(), output.size(), runner_.scratch_bytes(shape_, items)};
+    layout.template add<std::uint8_t>(PiecePart::scratch, runner_.scratch_bytes(shape_, items));
     return layout;
   }
 
-  // Calls copy(column, its records in pinned memory, begin, end) for stretches of the piece, on many threads.
+  // Calls copy(a column's number, its place, some of the piece's items) for the part's columns, on many threads.
   template <class Copy>
-  void for_each_copied(const Piece& piece, bool outputs, const Copy& copy) const {
+  void for_each_copied(const Piece& piece, PiecePart part, const Copy& copy) const {
     constexpr std::size_t kGrain = 256;
+    if ((part == PiecePart::input ? piece.input : piece.output).empty()) return;
     const Layout layout = lay_out(piece.items.size());
-    const std::span<std::uint8_t> part = outputs ? piece.output : piece.input;
     const auto copy_stretch = [&](std::size_t begin, std::size_t end) {
       for (std::size_t c = 0; c < kColumns; ++c) {
-        if (is_copied(c) && columns_[c].is_output() == outputs) copy(c, &part[layout.offsets[c]], begin, end);
+        if (is_copied(c) && layout.columns[c].part == part) copy(c, layout.columns[c], Range{begin, end});
       }
     };
-    if (!part.empty()) piece.pool->for_pieces(piece.items.size(), kGrain, std::cref(copy_stretch));
+    piece.pool->for_pieces(piece.items.size(), kGrain, std::cref(copy_stretch));
   }
 
   const ColumnRunner& runner_;

@@ -2,80 +2,16 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
-#include <utility>
 
 #include "backend/cuda/device.hpp"
+#include "backend/cuda/piece.hpp"
 #include "base/thread_pool.hpp"
 #include "gpucrypt/error.hpp"
-#include "kernels/cuda/kernel.hpp"
 
 namespace gpucrypt::cuda {
-
-/// Items [begin, end) of a job.
-struct Range {
-  std::size_t begin = 0;
-  std::size_t end = 0;
-
-  [[nodiscard]] std::size_t size() const { return end - begin; }
-};
-
-/// The bytes that a piece needs.
-struct Footprint {
-  std::size_t input = 0;    ///< copied to the device
-  std::size_t output = 0;   ///< copied back
-  std::size_t scratch = 0;  ///< on the device only
-};
-
-/// Lays the arrays of a piece's input, output or scratch memory end to end.
-class PieceLayout {
- public:
-  /// Returns where the array starts. The next starts at a multiple of `alignment` after that.
-  std::size_t add(std::size_t bytes, std::size_t alignment = kAlignment) {
-    return std::exchange(size_, size_ + round_up(bytes, alignment));
-  }
-  [[nodiscard]] std::size_t size() const { return size_; }
-
- private:
-  std::size_t size_ = 0;
-};
-
-template <class T = std::uint32_t>
-T* at(std::uint8_t* memory, std::size_t offset) {
-  return reinterpret_cast<T*>(memory + offset);
-}
-
-struct LaunchShape {
-  int blocks = 0;
-  int threads = 0;
-  std::size_t dynamic_shared_bytes = 0;
-};
-
-/// Some of a job's items, with their memory. Each part is aligned to kAlignment, starts with any content, and is
-/// wiped afterwards.
-struct Piece {
-  const Device* device = nullptr;
-  ThreadPool* pool = nullptr;
-  Range items{};
-  std::span<std::uint8_t> input{};   ///< pinned, for pack() to fill
-  std::span<std::uint8_t> output{};  ///< pinned, for unpack() to read
-  std::uint8_t* device_input = nullptr;
-  std::uint8_t* device_output = nullptr;
-  std::uint8_t* device_scratch = nullptr;
-  cudaStream_t stream = nullptr;
-
-  template <class Arguments>
-  void launch(const Kernel<Arguments>& kernel, const LaunchShape& shape, Arguments arguments) const {
-    device->load(kernel);
-    void* parameter = &arguments;
-    check(cudaLaunchKernel(kernel.entry, dim3(shape.blocks), dim3(shape.threads), &parameter,
-                           shape.dynamic_shared_bytes, stream),
-          "launch a kernel");
-  }
-};
 
 /// A batch. All calls come from the thread that runs it, with the device's context current. Pieces begin in order,
 /// and several are under way at once; pack() and unpack() should spread their work on the piece's pool. If a

@@ -71,6 +71,17 @@ class Launcher {
     }
   }
 
+  /// For any kernel: how many items, with `copies` tasks each, fill the device once from `begin` on.
+  template <class Item>
+  [[nodiscard]] std::size_t piece_size(const Selection<Item>& items, std::size_t begin, std::size_t copies) const {
+    return shared_per_block_ != 0 ? end_of_tiled_wave(items, begin, copies) - begin : wave() / copies;
+  }
+  /// And the shape for a piece of them.
+  template <class Item>
+  [[nodiscard]] LaunchShape shape(const Selection<Item>& items, Range range, std::size_t copies) const {
+    return shared_per_block_ != 0 ? tiled_shape(items, range, copies) : shape(copies * range.size());
+  }
+
   /// The most time that a sound card needs for so many multiplications of each task. One of 32 limbs by one thread
   /// takes 15 microseconds on a full H100, and this allows four times that.
   [[nodiscard]] double longest_seconds(std::size_t tasks, std::size_t multiplications) const {

@@ -2,31 +2,32 @@
 
 #include <algorithm>
 
-#include "primitives/modexp/cuda/launcher.hpp"
+#include "primitives/modexp/cuda/power_launch.hpp"
 #include "primitives/modexp/cuda/records.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
 
-// A piece's input: its bases, its tasks, its tiles if it has any, and then the records and operands of the tasks.
+// What powers by any method have in a piece: bases, results and, after all other input, what their tasks point to.
 template <class Item>
-class Input {
+class PowerColumns : public PieceLayout {
  public:
-  Input(const Selection<Item>& items, Range range, int limbs, std::size_t tiles = 0, std::size_t exponent_bytes = 0)
-      : items_(items), range_(range), limbs_(limbs), tiles_(tiles), exponent_bytes_(exponent_bytes) {
-    arrays_.add(range.size() * bytes_of(limbs));
-    tasks_offset_ = arrays_.add(range.size() * sizeof(Task));
-    tiles_offset_ = arrays_.add(tiles * sizeof(Tile));
-  }
+  PowerColumns(const Selection<Item>& items, Range range, int limbs, bool tiled = false, std::size_t exponent_bytes = 0)
+      : bases(add(PiecePart::input, range.size(), limbs)),
+        results(add(PiecePart::output, range.size(), limbs)),
+        items_(items),
+        range_(range),
+        limbs_(limbs),
+        tiled_(tiled),
+        exponent_bytes_(exponent_bytes) {}
 
-  [[nodiscard]] std::size_t tasks_offset() const { return tasks_offset_; }
-  [[nodiscard]] std::size_t tiles_offset() const { return tiles_offset_; }
-  [[nodiscard]] std::size_t size() const {
+  // It takes a pass over the items.
+  [[nodiscard]] Footprint whole_footprint() const {
     return place([](std::size_t /*index*/, Task /*offsets*/) {});
   }
 
-  void write(const Piece& piece) const {
-    Task* tasks = at<Task>(piece.input.data(), tasks_offset());
+  void pack(const Piece& piece, const PieceColumn<Task>& task_column) const {
+    Task* tasks = task_column.on_host(piece);
     const u64 origin = address_of(piece.device_input);
     place([&](std::size_t index, Task offsets) { tasks[index] = {origin + offsets.record, origin + offsets.operand}; });
 
@@ -35,28 +36,40 @@ class Input {
     piece.pool->for_each(range_.size(), grain, [&](std::size_t index) {
       const std::size_t i = range_.begin + index;
       const Item& item = items_[i];
-      write_number(piece.input.subspan(index * bytes_of(limbs_), bytes_of(limbs_)), item.base);
+      write_number(bases.bytes_on_host(piece, index), item.base);
       if (has_new_record(i)) {
         const ByteSpan record = piece.input.subspan(tasks[index].record - origin, record_room());
-        (tiles_ != 0 ? write_record_with_matrix : write_record)(record, *item.modulus, limbs_);
+        (tiled_ ? write_record_with_matrix : write_record)(record, *item.modulus, limbs_);
       }
       if (has_new_operand(i))
         write_operand(piece.input.subspan(tasks[index].operand - origin, operand_room(item)), item);
     });
   }
 
+  void unpack(const Piece& piece) const {
+    piece.pool->for_each(range_.size(), kHostGrain, [&](std::size_t index) {
+      read_number(items_[range_.begin + index].output(), results.bytes_on_host(piece, index));
+    });
+  }
+
+  PieceColumn<> bases;
+  PieceColumn<> results;
+
  private:
-  // Calls visit(index, where its record and operand lie), and returns where the last one ends.
+  // Calls visit(index, where its record and operand lie in the input), and returns the footprint with them.
   template <class Visit>
-  std::size_t place(const Visit& visit) const {  // NOLINT(modernize-use-nodiscard)
-    PieceLayout layout = arrays_;
+  Footprint place(const Visit& visit) const {  // NOLINT(modernize-use-nodiscard)
+    PieceLayout layout = *this;
+    const auto room_for = [&](std::size_t bytes) {
+      return layout.add<std::uint8_t>(PiecePart::input, 1, bytes, alignof(Task)).offset;
+    };
     Task offsets{};
     for (std::size_t i = range_.begin; i < range_.end; ++i) {
-      if (has_new_record(i)) offsets.record = layout.add(record_room(), alignof(Task));
-      if (has_new_operand(i)) offsets.operand = layout.add(operand_room(items_[i]), alignof(Task));
+      if (has_new_record(i)) offsets.record = room_for(record_room());
+      if (has_new_operand(i)) offsets.operand = room_for(operand_room(items_[i]));
       visit(i - range_.begin, offsets);
     }
-    return layout.size();
+    return layout.footprint();
   }
 
   [[nodiscard]] bool has_new_record(std::size_t i) const {
@@ -66,7 +79,7 @@ class Input {
     return i == range_.begin || !same_operand(items_[i], items_[i - 1]);
   }
   [[nodiscard]] std::size_t record_room() const {
-    return bytes_of(tiles_ != 0 ? Record{limbs_}.size_with_matrix() : Record{limbs_}.size());
+    return bytes_of(tiled_ ? Record{limbs_}.size_with_matrix() : Record{limbs_}.size());
   }
 
   static bool same_operand(const PowerItem& a, const PowerItem& b) {
@@ -82,28 +95,19 @@ class Input {
   const Selection<Item>& items_;
   Range range_;
   int limbs_;
-  std::size_t tiles_;
+  bool tiled_;
   std::size_t exponent_bytes_;
-  PieceLayout arrays_;
-  std::size_t tasks_offset_;
-  std::size_t tiles_offset_;
 };
-
-// A piece's output starts with its results.
-template <class Item>
-void read_results(const Piece& piece, const Selection<Item>& items, int limbs) {
-  piece.pool->for_each(piece.items.size(), kHostGrain, [&](std::size_t index) {
-    store_limbs(items[piece.items.begin + index].output(),
-                as_array<Limb>(piece.output.subspan(index * bytes_of(limbs), bytes_of(limbs))));
-  });
-}
 
 }  // namespace
 
-struct PowerJob::Layout {
-  Input<const PowerItem> input;
-  LaunchShape shape;
-  std::size_t scratch_bytes;
+struct PowerJob::Layout : PowerColumns<const PowerItem> {
+  Layout(const PowerJob& job, const Device& device, Range items)
+      : PowerColumns(job.items_, items, job.limbs_, uses_tiles(job.kernel_), job.exponent_bytes_),
+        power(*this, device, job.kernel_, job.limbs_,
+              Launcher(device, job.kernel_, job.limbs_).shape(job.items_, items, 1), items.size()) {}
+
+  PowerLaunch power;
 };
 
 PowerJob::PowerJob(Selection<const PowerItem> items, const PowerKernel& kernel, int limbs)
@@ -111,22 +115,12 @@ PowerJob::PowerJob(Selection<const PowerItem> items, const PowerKernel& kernel, 
   for (std::size_t i = 0; i < items.size(); ++i) exponent_bytes_ = std::max(exponent_bytes_, items[i].exponent.size());
 }
 
-PowerJob::Layout PowerJob::lay_out(const Device& device, Range items) const {
-  const Launcher launcher(device, kernel_, limbs_);
-  const bool tiled = uses_tiles(kernel_);
-  const LaunchShape shape = tiled ? launcher.tiled_shape(items_, items, 1) : launcher.shape(items.size());
-  const std::size_t tiles = tiled ? static_cast<std::size_t>(shape.blocks) : 0;
-  return {Input(items_, items, limbs_, tiles, exponent_bytes_), shape, launcher.scratch_bytes(shape)};
-}
-
 std::size_t PowerJob::piece_size(const Device& device, std::size_t begin) const {
-  const Launcher launcher(device, kernel_, limbs_);
-  return uses_tiles(kernel_) ? launcher.end_of_tiled_wave(items_, begin, 1) - begin : launcher.wave();
+  return Launcher(device, kernel_, limbs_).piece_size(items_, begin, 1);
 }
 
 Footprint PowerJob::footprint(const Device& device, Range items) const {
-  const Layout layout = lay_out(device, items);
-  return {.input = layout.input.size(), .output = items.size() * bytes_of(limbs_), .scratch = layout.scratch_bytes};
+  return Layout(*this, device, items).whole_footprint();
 }
 
 double PowerJob::longest_seconds(const Device& device, Range items) const {
@@ -134,55 +128,56 @@ double PowerJob::longest_seconds(const Device& device, Range items) const {
 }
 
 void PowerJob::pack(const Piece& piece) {
-  const Layout layout = lay_out(*piece.device, piece.items);
-  layout.input.write(piece);
+  const Layout layout(*this, *piece.device, piece.items);
+  layout.pack(piece, layout.power.tasks);
   if (!uses_tiles(kernel_)) return;
-  const Task* tasks = at<Task>(piece.input.data(), layout.input.tasks_offset());
-  Tile* next = at<Tile>(piece.input.data(), layout.input.tiles_offset());
+  Tile* next = layout.power.tiles.on_host(piece);
   items_.for_each_run(piece.items, [&](Range run) {
     const Range indices{run.begin - piece.items.begin, run.end - piece.items.begin};
-    cut_into_tiles(indices, tasks[indices.begin].record, layout.shape, [&](const Tile& tile) { *next++ = tile; });
+    cut_into_tiles(indices, layout.power.tasks.on_host(piece, indices.begin)->record, layout.power.shape,
+                   [&](const Tile& tile) { *next++ = tile; });
   });
 }
 
 void PowerJob::launch(const Piece& piece) {
-  const Layout layout = lay_out(*piece.device, piece.items);
-  piece.launch<PowerArguments>(kernel_, layout.shape,
-                               {.tasks = at<Task>(piece.device_input, layout.input.tasks_offset()),
-                                .tiles = at<Tile>(piece.device_input, layout.input.tiles_offset()),
-                                .bases = at(piece.device_input, 0),
-                                .results = at(piece.device_output, 0),
-                                .tables = piece.device_scratch,
-                                .count = static_cast<int>(piece.items.size()),
-                                .limbs = limbs_,
-                                .exponent_bits = static_cast<int>(8 * exponent_bytes_)});
+  const Layout layout(*this, *piece.device, piece.items);
+  layout.power.launch(piece, layout.bases, layout.results, 8 * exponent_bytes_);
 }
 
-void PowerJob::unpack(const Piece& piece) { read_results(piece, items_, limbs_); }
+void PowerJob::unpack(const Piece& piece) { Layout(*this, *piece.device, piece.items).unpack(piece); }
 
-struct PlanJob::Layout {
-  LaunchShape shape;
-  std::size_t slots;
-  std::size_t scratch_bytes;
+struct PlanJob::Layout : PowerColumns<PlanItem> {
+  Layout(const PlanJob& job, Range items)
+      : PowerColumns(job.items_, items, job.limbs_),
+        tasks(add<Task>(PiecePart::input, items.size())),
+        no_inverse(add(PiecePart::output, items.size())) {}
+
+  PieceColumn<Task> tasks;
+  PieceColumn<> no_inverse;
 };
 
-PlanJob::Layout PlanJob::lay_out(const Device& device, Range items) const {
-  std::size_t slots = 0;
-  for (std::size_t i = items.begin; i < items.end; ++i) slots = std::max(slots, items_[i].plan->slots + kSpareSlots);
-  const Launcher launcher(device, kernel_, limbs_);
-  const LaunchShape shape =
-      block_threads_ != 0 ? launcher.shape_with_blocks_of(block_threads_, items.size()) : launcher.shape(items.size());
-  return {shape, slots, slots * launcher.scratch_bytes(shape)};
-}
+// With what only the device needs, which takes a pass over the items.
+struct PlanJob::LaunchLayout : Layout {
+  LaunchLayout(const PlanJob& job, const Device& device, Range items) : Layout(job, items) {
+    for (std::size_t i = items.begin; i < items.end; ++i)
+      slots_per_task = std::max(slots_per_task, job.items_[i].plan->slots + kSpareSlots);
+    const Launcher launcher(device, job.kernel_, job.limbs_);
+    shape = job.block_threads_ != 0 ? launcher.shape_with_blocks_of(job.block_threads_, items.size())
+                                    : launcher.shape(items.size());
+    slots = add<std::uint8_t>(PiecePart::scratch, slots_per_task, launcher.scratch_bytes(shape));
+  }
+
+  LaunchShape shape;
+  std::size_t slots_per_task = 0;
+  PieceColumn<std::uint8_t> slots;
+};
 
 std::size_t PlanJob::piece_size(const Device& device, std::size_t /*begin*/) const {
   return block_threads_ != 0 ? size() : Launcher(device, kernel_, limbs_).wave();
 }
 
 Footprint PlanJob::footprint(const Device& device, Range items) const {
-  return {.input = Input(items_, items, limbs_).size(),
-          .output = items.size() * bytes_of(limbs_ + 1),
-          .scratch = lay_out(device, items).scratch_bytes};
+  return LaunchLayout(*this, device, items).whole_footprint();
 }
 
 double PlanJob::longest_seconds(const Device& device, Range items) const {
@@ -197,24 +192,28 @@ double PlanJob::longest_seconds(const Device& device, Range items) const {
   return Launcher(device, kernel_, limbs_).longest_seconds(items.size(), multiplications);
 }
 
-void PlanJob::pack(const Piece& piece) { Input(items_, piece.items, limbs_).write(piece); }
+void PlanJob::pack(const Piece& piece) {
+  const Layout layout(*this, piece.items);
+  layout.pack(piece, layout.tasks);
+}
 
 void PlanJob::launch(const Piece& piece) {
-  const Layout layout = lay_out(*piece.device, piece.items);
+  const LaunchLayout layout(*this, *piece.device, piece.items);
   piece.launch<PlanArguments>(kernel_, layout.shape,
-                              {.tasks = at<Task>(piece.device_input, Input(items_, piece.items, limbs_).tasks_offset()),
-                               .bases = at(piece.device_input, 0),
-                               .results = at(piece.device_output, 0),
-                               .no_inverse = at(piece.device_output, piece.items.size() * bytes_of(limbs_)),
-                               .slots = piece.device_scratch,
+                              {.tasks = layout.tasks.on_device(piece),
+                               .bases = layout.bases.on_device(piece),
+                               .results = layout.results.on_device(piece),
+                               .no_inverse = layout.no_inverse.on_device(piece),
+                               .slots = layout.slots.on_device(piece),
                                .count = static_cast<int>(piece.items.size()),
                                .limbs = limbs_,
-                               .slots_per_task = static_cast<int>(layout.slots)});
+                               .slots_per_task = static_cast<int>(layout.slots_per_task)});
 }
 
 void PlanJob::unpack(const Piece& piece) {
-  read_results(piece, items_, limbs_);
-  const u32* no_inverse = at(piece.output.data(), piece.items.size() * bytes_of(limbs_));
+  const Layout layout(*this, piece.items);
+  layout.unpack(piece);
+  const u32* no_inverse = layout.no_inverse.on_host(piece);
   for (std::size_t i = piece.items.begin; i < piece.items.end; ++i) items_[i].no_inverse = *no_inverse++ != 0;
 }
 

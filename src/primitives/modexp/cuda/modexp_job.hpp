@@ -26,7 +26,6 @@ class PowerJob : public Job {
 
  private:
   struct Layout;
-  [[nodiscard]] Layout lay_out(const Device& device, Range items) const;
 
   Selection<const PowerItem> items_;
   PowerKernel kernel_;
@@ -51,7 +50,7 @@ class PlanJob : public Job {
 
  private:
   struct Layout;
-  [[nodiscard]] Layout lay_out(const Device& device, Range items) const;
+  struct LaunchLayout;
 
   Selection<PlanItem> items_;
   PlanKernel kernel_;

@@ -31,6 +31,9 @@ inline u64 address_of(const void* device_memory) { return reinterpret_cast<std::
 void write_number(ByteSpan out, LimbView number);
 void write_number(ByteSpan out, ByteView big_endian);
 
+/// The other way.
+inline void read_number(ByteSpan out, ByteSpan number) { store_limbs(out, as_array<Limb>(number)); }
+
 /// Record{limbs}.size() limbs.
 void write_record(ByteSpan out, const OddModulus& modulus, int limbs);
 /// Record{limbs}.size_with_matrix() limbs, for the tensor kernels.

@@ -3,34 +3,26 @@
 #include <algorithm>
 
 #include "base/clock.hpp"
-#include "primitives/modexp/cuda/launcher.hpp"
+#include "primitives/modexp/cuda/power_launch.hpp"
 #include "primitives/modexp/cuda/records.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
 
-// Offsets in a workspace. The tasks come first, and all that lies before the numbers is uploaded.
-struct WaveLayout {
-  WaveLayout(const Device& device, const PowerKernel& kernel, int limbs) {
-    const Launcher launcher(device, kernel, limbs);
-    count = launcher.wave();
-    shape = launcher.shape(count);
-    PieceLayout parts;
-    parts.add(count * sizeof(Task));
-    tiles = parts.add(static_cast<std::size_t>(shape.blocks) * sizeof(Tile));
-    record = parts.add(bytes_of(uses_tiles(kernel) ? Record{limbs}.size_with_matrix() : Record{limbs}.size()));
-    numbers = parts.add(count * bytes_of(limbs));
-    tables = parts.add(launcher.scratch_bytes(shape));
-    size = parts.size();
-  }
+// In the workspace, the scratch memory follows the input.
+struct WaveLayout : PieceLayout {
+  WaveLayout(const Device& device, const PowerKernel& kernel, int limbs)
+      : launcher(device, kernel, limbs),
+        power(*this, device, kernel, limbs, launcher.shape(launcher.wave()), launcher.wave()),
+        record(add(PiecePart::input, 1, uses_tiles(kernel) ? Record{limbs}.size_with_matrix() : Record{limbs}.size())),
+        numbers(add(PiecePart::scratch, power.count, limbs)) {}
 
-  std::size_t count;
-  LaunchShape shape;
-  std::size_t tiles;
-  std::size_t record;  // which also serves as the exponent
-  std::size_t numbers;
-  std::size_t tables;
-  std::size_t size;
+  [[nodiscard]] std::size_t size() const { return footprint().input + footprint().scratch; }
+
+  Launcher launcher;
+  PowerLaunch power;
+  PieceColumn<> record;  // which also serves as the exponent
+  PieceColumn<> numbers;
 };
 
 }  // namespace
@@ -48,38 +40,33 @@ bool Stopwatch::keeps_time() {
 }
 
 bool Stopwatch::fits(const Device& device, const PowerKernel& kernel, int limbs) {
-  return WaveLayout(device, kernel, limbs).size <= device.workspace_bytes();
+  return WaveLayout(device, kernel, limbs).size() <= device.workspace_bytes();
 }
 
 double Stopwatch::time_wave(const PowerKernel& kernel, int limbs, int exponent_bits) {
   const WaveLayout layout(device_, kernel, limbs);
   Workspace& workspace = *leases_.front();
-  const ByteSpan input = workspace.pinned.use(layout.numbers, device_.workspace_bytes());
-  std::uint8_t* memory = workspace.device.use(layout.size, device_.workspace_bytes()).data();
+  const ByteSpan input = workspace.pinned.use(layout.footprint().input, device_.workspace_bytes());
+  std::uint8_t* memory = workspace.device.use(layout.size(), device_.workspace_bytes()).data();
+  const Piece piece{.device = &device_,
+                    .input = input,
+                    .device_input = memory,
+                    .device_scratch = memory + input.size(),
+                    .stream = workspace.stream.get()};
+  const PowerLaunch& power = layout.power;
 
-  const u64 record = address_of(memory + layout.record);
+  const u64 record = address_of(layout.record.on_device(piece));
   std::ranges::fill(input, 0);
-  std::fill_n(at<Task>(input.data(), 0), layout.count, Task{record, record});
+  std::fill_n(power.tasks.on_host(piece), power.count, Task{record, record});
   if (uses_tiles(kernel)) {
-    Tile* next = at<Tile>(input.data(), layout.tiles);
-    cut_into_tiles({0, layout.count}, record, layout.shape, [&](const Tile& tile) { *next++ = tile; });
+    Tile* next = power.tiles.on_host(piece);
+    cut_into_tiles({0, power.count}, record, power.shape, [&](const Tile& tile) { *next++ = tile; });
   }
-  check(cudaMemcpyAsync(memory, input.data(), input.size(), cudaMemcpyHostToDevice, workspace.stream.get()),
+  check(cudaMemcpyAsync(memory, input.data(), input.size(), cudaMemcpyHostToDevice, piece.stream),
         "copy to the device");
-  check(cudaMemsetAsync(memory + layout.numbers, 0, layout.tables - layout.numbers, workspace.stream.get()),
+  check(cudaMemsetAsync(layout.numbers.on_device(piece), 0, power.count * layout.numbers.record_bytes, piece.stream),
         "clear device memory");
-
-  return time([&](const Piece& piece) {
-    piece.launch<PowerArguments>(kernel, layout.shape,
-                                 {.tasks = at<Task>(memory, 0),
-                                  .tiles = at<Tile>(memory, layout.tiles),
-                                  .bases = at(memory, layout.numbers),
-                                  .results = at(memory, layout.numbers),
-                                  .tables = memory + layout.tables,
-                                  .count = static_cast<int>(layout.count),
-                                  .limbs = limbs,
-                                  .exponent_bits = exponent_bits});
-  });
+  return time([&](const Piece& /*bare*/) { power.launch(piece, layout.numbers, layout.numbers, exponent_bits); });
 }
 
 double Stopwatch::time(const std::function<void(const Piece&)>& launch) {

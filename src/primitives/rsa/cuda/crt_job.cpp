@@ -9,7 +9,7 @@
 #include <functional>
 #include <vector>
 
-#include "primitives/modexp/cuda/launcher.hpp"
+#include "primitives/modexp/cuda/power_launch.hpp"
 
 namespace gpucrypt::cuda {
 namespace {
@@ -48,20 +48,35 @@ u64 checksum(ByteView big_endian) {
   return sum;
 }
 
-// Offsets in a piece's three parts. With `count` items there are 3 count tasks: those mod p, mod q and mod n.
-struct CrtJob::Layout {
-  LaunchShape power_shape;
-  LaunchShape check_shape;
-  Footprint footprint{};
-  std::size_t tasks = 0;  // input
-  std::size_t tiles = 0;
-  std::size_t checksums = 0;    // of the inputs, which only the host reads
-  std::size_t device_sums = 0;  // output
-  std::size_t halves = 0;       // scratch
-  std::size_t lifts = 0;
-  std::size_t recovered = 0;
-  std::size_t flags = 0;
-  std::size_t tables = 0;  // the powers' tables, and after them the check's slots
+struct CrtJob::Layout : PieceLayout {
+  Layout(const CrtJob& job, const Device& device, Range items)
+      : count(items.size()),
+        check(device, job.kernels_.check, job.key_.limbs),
+        inputs(add(PiecePart::input, count, job.key_.limbs)),
+        power(*this, device, job.kernels_.power, job.key_.prime_limbs,
+              Launcher(device, job.kernels_.power, job.key_.prime_limbs).shape(job.items_, items, 2), 2 * count,
+              job.slots_ * check.scratch_bytes(check.shape(count))),
+        mod_n(add<Task>(PiecePart::input, count)),
+        input_sums(add<u64>(PiecePart::input, count)),
+        results(add(PiecePart::output, count, job.key_.limbs)),
+        device_sums(add<CrtChecksums>(PiecePart::output, count)),
+        halves(add(PiecePart::scratch, 2 * count, job.key_.prime_limbs)),
+        lifts(add(PiecePart::scratch, count, job.key_.prime_limbs)),
+        recovered(add(PiecePart::scratch, count, job.key_.limbs)),
+        flags(add(PiecePart::scratch, count)) {}
+
+  std::size_t count;
+  Launcher check;
+  PieceColumn<> inputs;
+  PowerLaunch power;  // The tasks mod p, and then those mod q. Its tables later hold the check's slots.
+  PieceColumn<Task> mod_n;
+  PieceColumn<u64> input_sums;  // which only the host reads
+  PieceColumn<> results;
+  PieceColumn<CrtChecksums> device_sums;
+  PieceColumn<> halves;
+  PieceColumn<> lifts;
+  PieceColumn<> recovered;
+  PieceColumn<> flags;
 };
 
 CrtJob::CrtJob(Selection<CrtItem> items, const CrtKernels& kernels)
@@ -86,36 +101,8 @@ void CrtJob::prepare(Device& device, ThreadPool& pool) {
   }
 }
 
-CrtJob::Layout CrtJob::lay_out(const Device& device, Range items) const {
-  const std::size_t count = items.size();
-  const Launcher power(device, kernels_.power, key_.prime_limbs);
-  const Launcher check(device, kernels_.check, key_.limbs);
-  const bool tiled = uses_tiles(kernels_.power);
-  Layout layout{.power_shape = tiled ? power.tiled_shape(items_, items, 2) : power.shape(2 * count),
-                .check_shape = check.shape(count)};
-  const std::size_t tiles = tiled ? static_cast<std::size_t>(layout.power_shape.blocks) : 0;
-
-  PieceLayout input;
-  input.add(count * bytes_of(key_.limbs));
-  layout.tasks = input.add(3 * count * sizeof(Task));
-  layout.tiles = input.add(tiles * sizeof(Tile));
-  layout.checksums = input.add(count * sizeof(u64));
-  layout.device_sums = count * bytes_of(key_.limbs);
-  PieceLayout scratch;
-  layout.halves = scratch.add(2 * count * bytes_of(key_.prime_limbs));
-  layout.lifts = scratch.add(count * bytes_of(key_.prime_limbs));
-  layout.recovered = scratch.add(count * bytes_of(key_.limbs));
-  layout.flags = scratch.add(count * sizeof(u32));
-  layout.tables =
-      scratch.add(std::max(power.scratch_bytes(layout.power_shape), slots_ * check.scratch_bytes(layout.check_shape)));
-  layout.footprint = {
-      .input = input.size(), .output = layout.device_sums + count * sizeof(CrtChecksums), .scratch = scratch.size()};
-  return layout;
-}
-
 std::size_t CrtJob::piece_size(const Device& device, std::size_t begin) const {
-  const Launcher power(device, kernels_.power, key_.prime_limbs);
-  return uses_tiles(kernels_.power) ? power.end_of_tiled_wave(items_, begin, 2) - begin : power.wave() / 2;
+  return Launcher(device, kernels_.power, key_.prime_limbs).piece_size(items_, begin, 2);
 }
 
 double CrtJob::longest_seconds(const Device& device, Range items) const {
@@ -124,35 +111,37 @@ double CrtJob::longest_seconds(const Device& device, Range items) const {
          Launcher(device, kernels_.check, key_.limbs).longest_seconds(items.size(), check_steps_);
 }
 
-Footprint CrtJob::footprint(const Device& device, Range items) const { return lay_out(device, items).footprint; }
+Footprint CrtJob::footprint(const Device& device, Range items) const {
+  return Layout(*this, device, items).footprint();
+}
 
 void CrtJob::pack(const Piece& piece) {
-  const Layout layout = lay_out(*piece.device, piece.items);
+  const Layout layout(*this, *piece.device, piece.items);
   const std::size_t count = piece.items.size();
   const std::size_t first = piece.items.begin;
-  const std::size_t bytes = bytes_of(key_.limbs);
-  Task* tasks = at<Task>(piece.input.data(), layout.tasks);
-  u64* checksums = at<u64>(piece.input.data(), layout.checksums);
+  Task* tasks = layout.power.tasks.on_host(piece);
+  Task* mod_n = layout.mod_n.on_host(piece);
+  u64* checksums = layout.input_sums.on_host(piece);
   const auto pack_items = [&](std::size_t begin, std::size_t end) {
     items_.for_each_run({first + begin, first + end}, [&](Range run) {
       const u64 key = address_of(DeviceKey::of(*items_[run.begin].key, *piece.device, KeyPart::numbers).data());
       for (std::size_t i = run.begin - first; i < run.end - first; ++i) {
         prefetch(items_[first + std::min(i + kItemsFetchedAhead, count - 1)].input);
-        write_number(piece.input.subspan(i * bytes, bytes), items_[first + i].input);
+        write_number(layout.inputs.bytes_on_host(piece, i), items_[first + i].input);
         checksums[i] = checksum(items_[first + i].input);
         tasks[i] = {key, key + key_.dp};
         tasks[count + i] = {key + key_.q, key + key_.dq};
-        tasks[2 * count + i] = {key + key_.n, key + key_.plan};
+        mod_n[i] = {key + key_.n, key + key_.plan};
       }
     });
   };
   piece.pool->for_pieces(count, kHostGrain, std::cref(pack_items));
 
   if (!uses_tiles(kernels_.power)) return;
-  Tile* next = at<Tile>(piece.input.data(), layout.tiles);
+  Tile* next = layout.power.tiles.on_host(piece);
   items_.for_each_run(piece.items, [&](Range run) {
     const u64 matrices = address_of(DeviceKey::of(*items_[run.begin].key, *piece.device, KeyPart::matrices).data());
-    cut_into_tiles({run.begin - first, run.end - first}, matrices, layout.power_shape, [&](Tile tile) {
+    cut_into_tiles({run.begin - first, run.end - first}, matrices, layout.power.shape, [&](Tile tile) {
       *next++ = tile;
       *next++ = {tile.record + key_.matrix_bytes(), tile.first + static_cast<int>(count), tile.count};
     });
@@ -166,19 +155,19 @@ void CrtJob::combine(const Piece& piece, const CombineArguments& arguments) cons
 }
 
 void CrtJob::launch(const Piece& piece) {
-  const Layout layout = lay_out(*piece.device, piece.items);
+  const Layout layout(*this, *piece.device, piece.items);
   const int count = static_cast<int>(piece.items.size());
   const int half = key_.prime_limbs;
   const int full = key_.limbs;
-  const Task* mod_p = at<Task>(piece.device_input, layout.tasks);
+  const Task* mod_p = layout.power.tasks.on_device(piece);
   const Task* mod_q = mod_p + count;
-  const Task* mod_n = mod_q + count;
-  const u32* inputs = at(piece.device_input, 0);
-  u32* results = at(piece.device_output, 0);
-  u32* xp = at(piece.device_scratch, layout.halves);
-  u32* xq = xp + count * half;
-  u32* lifts = at(piece.device_scratch, layout.lifts);
-  u32* recovered = at(piece.device_scratch, layout.recovered);
+  const Task* mod_n = layout.mod_n.on_device(piece);
+  const u32* inputs = layout.inputs.on_device(piece);
+  u32* results = layout.results.on_device(piece);
+  u32* xp = layout.halves.on_device(piece);
+  u32* xq = layout.halves.on_device(piece, layout.count);
+  u32* lifts = layout.lifts.on_device(piece);
+  u32* recovered = layout.recovered.on_device(piece);
 
   // An input is below p q, and so is low + high R for the primes' R.
   const Term low{inputs, full, std::min(half, full), Record{half}.one()};
@@ -186,15 +175,7 @@ void CrtJob::launch(const Piece& piece) {
   combine(piece, {mod_p, low, high, xp, count, half});
   combine(piece, {mod_q, low, high, xq, count, half});
 
-  piece.launch<PowerArguments>(kernels_.power, layout.power_shape,
-                               {.tasks = mod_p,
-                                .tiles = at<Tile>(piece.device_input, layout.tiles),
-                                .bases = xp,
-                                .results = xp,
-                                .tables = piece.device_scratch + layout.tables,
-                                .count = 2 * count,
-                                .limbs = half,
-                                .exponent_bits = static_cast<int>(8 * exponent_bytes_)});
+  layout.power.launch(piece, layout.halves, layout.halves, 8 * exponent_bytes_);
 
   // lift = (xp - xq) / q mod p, and result = lift q + xq.
   const auto term = [&](const u32* numbers, int factor) { return Term{numbers, half, half, factor}; };
@@ -204,15 +185,14 @@ void CrtJob::launch(const Piece& piece) {
 
   constexpr int kVerifyThreads = 128;
   const LaunchShape verify_shape{.blocks = (count + kVerifyThreads - 1) / kVerifyThreads, .threads = kVerifyThreads};
-  const VerifyArguments ends{inputs, recovered, results, at<CrtChecksums>(piece.device_output, layout.device_sums),
-                             count,  full};
+  const VerifyArguments ends{inputs, recovered, results, layout.device_sums.on_device(piece), count, full};
   piece.launch(checksum_results_kernel(), verify_shape, ends);
-  piece.launch<PlanArguments>(kernels_.check, layout.check_shape,
+  piece.launch<PlanArguments>(kernels_.check, layout.check.shape(layout.count),
                               {.tasks = mod_n,
                                .bases = results,
                                .results = recovered,
-                               .no_inverse = at(piece.device_scratch, layout.flags),
-                               .slots = piece.device_scratch + layout.tables,
+                               .no_inverse = layout.flags.on_device(piece),
+                               .slots = layout.power.tables.on_device(piece),
                                .count = count,
                                .limbs = full,
                                .slots_per_task = static_cast<int>(slots_)});
@@ -220,14 +200,14 @@ void CrtJob::launch(const Piece& piece) {
 }
 
 void CrtJob::unpack(const Piece& piece) {
-  const std::size_t bytes = bytes_of(key_.limbs);
-  const CrtChecksums* sums = at<CrtChecksums>(piece.output.data(), piece.items.size() * bytes);
-  const u64* checksums = at<u64>(piece.input.data(), lay_out(*piece.device, piece.items).checksums);
+  const Layout layout(*this, *piece.device, piece.items);
+  const CrtChecksums* sums = layout.device_sums.on_host(piece);
+  const u64* checksums = layout.input_sums.on_host(piece);
   std::atomic<const CrtItem*> withheld = nullptr;
   piece.pool->for_each(piece.items.size(), kHostGrain, [&](std::size_t i) {
     prefetch(items_[std::min(piece.items.begin + i + kItemsFetchedAhead, piece.items.end - 1)].output());
     CrtItem& item = items_[piece.items.begin + i];
-    store_limbs(item.output(), as_array<Limb>(piece.output.subspan(i * bytes, bytes)));
+    read_number(item.output(), layout.results.bytes_on_host(piece, i));
     const u64 difference = (checksums[i] ^ sums[i].input) | (checksum(item.output()) ^ sums[i].result);
     item.faulty = declassify(mask_if_zero(difference)) == 0;
     if (!item.faulty) return;

@@ -45,7 +45,6 @@ class CrtJob : public Job {
 
  private:
   struct Layout;
-  [[nodiscard]] Layout lay_out(const Device& device, Range items) const;
   void combine(const Piece& piece, const CombineArguments& arguments) const;
   void reject(CrtItem& item, const Device& device) const;
 
