@@ -1,0 +1,48 @@
+"""Public-key arithmetic in batches, on NVIDIA GPUs or the CPU's vector units.
+
+>>> import gpucrypt as gc
+>>> gc.powmod([2, 3, 4], 10, 1001)
+[23, 991, 529]
+"""
+
+import atexit
+
+from . import _native, blind_rsa, ntru, rsa
+from ._engine import Counters, DeviceInfo, Engine, EngineInfo, current_engine, set_default_engine
+from ._outcomes import DeviceError, ItemError
+from ._powers import powmod, powmod_request
+from ._primes import is_prime, primes
+from ._queue import Queue, QueueCounters, Request
+from ._residues import FixedBase, Modulus, Residues
+
+__all__ = [
+    "Counters",
+    "DeviceError",
+    "DeviceInfo",
+    "Engine",
+    "EngineInfo",
+    "FixedBase",
+    "ItemError",
+    "Modulus",
+    "Queue",
+    "QueueCounters",
+    "Request",
+    "Residues",
+    "blind_rsa",
+    "current_engine",
+    "is_prime",
+    "ntru",
+    "powmod",
+    "powmod_request",
+    "primes",
+    "rsa",
+    "set_default_engine",
+]
+__version__: str = _native.version()
+
+# Pickles and tracebacks then name no private module.
+for _name in __all__:
+    if callable(globals()[_name]):
+        globals()[_name].__module__ = __name__
+
+atexit.register(_native.stop_other_threads)
