@@ -51,6 +51,16 @@ install_conda_tools() {
     echo "$*" >"$environment/requirements"
 }
 
+# use_python: has `build` make the Python package too, and sets $python to an interpreter with all that its tests,
+# examples and wheel need.
+use_python() {
+  python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
+    install_packages python3-dev
+  install_python_tools python nanobind==3.1.0 numpy==2.4.6 gmpy2==2.3.2 pytest==9.2.0 cryptography==51.0.1 phe==1.5.0 \
+    scikit-learn==1.9.1 matplotlib==3.11.2 'dask[distributed]==2026.11.0' scikit-build-core==1.2.1 auditwheel==6.8.2 \
+    patchelf==0.19.3.0 && python=$tools_dir/python/bin/python
+}
+
 has_card() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
 
 # cmake_setting NAME: its value in $build_dir.
@@ -91,9 +101,13 @@ build() {
       generator=()
       [[ -f $build_dir/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
       has_card || export CUDAARCHS=${CUDAARCHS:-90}
-      quietly cmake -S "$root" -B "$build_dir" "${generator[@]}" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared
+      quietly cmake -S "$root" -B "$build_dir" "${generator[@]}" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared \
+        -DGPUCRYPT_PYTHON="${python:-}"
       [[ ! -t 2 ]] || "${compile[@]}" >&2 || exit 2
     fi
+    interpreter=${python:-$(cmake_setting GPUCRYPT_PYTHON)}
+    [[ -x $interpreter ]] || interpreter=  # the cache has been emptied
+    [[ $(cmake_setting GPUCRYPT_PYTHON) == "$interpreter" ]] || quietly cmake "$build_dir" -DGPUCRYPT_PYTHON="$interpreter"
     quietly "${compile[@]}"
   ) 9>"$build_dir/lock" </dev/null
 }

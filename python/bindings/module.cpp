@@ -23,6 +23,10 @@ nb::handle exception_type(ErrorCode code) {
     case ErrorCode::backend_unavailable:
     case ErrorCode::device_failure:
       return device_error();
+    case ErrorCode::overflow:
+      return PyExc_OverflowError;
+    case ErrorCode::division_by_zero:
+      return PyExc_ZeroDivisionError;
     case ErrorCode::io:
       return PyExc_OSError;
     case ErrorCode::crypto_failure:

@@ -1,8 +1,10 @@
 """Arguments as the extension takes them. Each function names its argument in what it raises."""
 
 import operator
+import os
 import sys
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable, Sized
+from pathlib import Path
 from typing import Any, Generic, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
@@ -16,6 +18,7 @@ Integer: TypeAlias = SupportsIndex | bytes | bytearray | memoryview
 Integers: TypeAlias = Integer | Iterable[Integer]
 
 Key = TypeVar("Key")
+_LONGEST_FILE = 1 << 24
 _BYTES = (bytes, bytearray, memoryview)
 
 
@@ -108,3 +111,15 @@ def named(choices: Any, choice: object, name: str) -> Any:
     if not isinstance(choice, str) or choice not in choices.__members__:
         raise ValueError(f"{name} must be one of {', '.join(choices.__members__)}; not {choice!r}")
     return choices[choice]
+
+
+def loaded(path: str | os.PathLike[str], parse: Callable[[bytes], Key]) -> Key:
+    """The key in a file, which errors name."""
+    with Path(path).open("rb") as file:
+        contents = file.read(_LONGEST_FILE + 1)
+    try:
+        if len(contents) > _LONGEST_FILE:
+            raise ValueError("the file is too long for a key")
+        return parse(contents)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
