@@ -2,9 +2,9 @@
 if(NOT SKBUILD)
   set(Python_EXECUTABLE "${GPUCRYPT_PYTHON}")
 endif()
-find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 COMPONENTS Interpreter Development.Module)
 if(NOT Python_FOUND)
-  message(FATAL_ERROR "The package needs Python 3.10 or later with its headers. "
+  message(FATAL_ERROR "The package needs Python 3.11 or later with its headers. "
     "Install python3-dev (Debian, Ubuntu) or python3-devel (Fedora).")
 endif()
 execute_process(COMMAND "${Python_EXECUTABLE}" -c "import nanobind; print(*nanobind.__path__, end='')"

@@ -61,8 +61,8 @@ class Call final : public Watcher {
     poll();
     if (!progress_) return;
     in_python([&] {
-      nb::steal(PyObject_CallFunction(progress_.ptr(), "nn", static_cast<Py_ssize_t>(done),
-                                      static_cast<Py_ssize_t>(total)))
+      nb::steal(
+          PyObject_CallFunction(progress_.ptr(), "nn", static_cast<Py_ssize_t>(done), static_cast<Py_ssize_t>(total)))
           .reset();
     });
   }
@@ -93,7 +93,8 @@ const int kForkHandler = pthread_atfork(nullptr, nullptr, [] {
 
 void run_without_gil(const std::function<void()>& work, nb::handle progress) {
   if (is_watched()) {
-    throw std::runtime_error("gpucrypt cannot compute in a signal handler or callback that has interrupted its own call");
+    throw std::runtime_error(
+        "gpucrypt cannot compute in a signal handler or callback that has interrupted its own call");
   }
   try {
     if (must_stop()) throw Interruption();

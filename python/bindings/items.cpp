@@ -14,7 +14,7 @@ void check_signals_at(std::size_t item) {
 
 // Calls take(value, name_it) for each, where name_it() says which it is.
 template <class Take>
-void for_each_value(const nb::list& values, const std::string& name, bool shared, const Take& take) {
+void for_each_value(const Values& values, const std::string& name, bool shared, const Take& take) {
   if (shared && values.size() != 1) throw nb::value_error("only one item can be shared");
   for (std::size_t item = 0; item < values.size(); ++item) {
     check_signals_at(item);
@@ -107,7 +107,7 @@ std::span<std::uint8_t> Items::Storage::append(std::size_t bytes) {
 Items::Items(std::shared_ptr<const Storage> storage, bool shared)
     : storage_(std::move(storage)), views_(storage_->views), signs_(storage_->signs), shared_(shared) {}
 
-Items Items::integers(const nb::list& values, const std::string& name, bool shared, bool may_be_negative,
+Items Items::integers(const Values& values, const std::string& name, bool shared, bool may_be_negative,
                       std::size_t width) {
   const auto storage = std::make_shared<Storage>();
   const nb::int_ zero(0);
@@ -132,7 +132,7 @@ Items Items::integers(const nb::list& values, const std::string& name, bool shar
   return {storage, shared};
 }
 
-Items Items::strings(const nb::list& values, const std::string& name, bool shared) {
+Items Items::strings(const Values& values, const std::string& name, bool shared) {
   const auto storage = std::make_shared<Storage>();
   for_each_value(values, name, shared, [&](const nb::object& value, const auto& name_it) {
     Buffer buffer(value);

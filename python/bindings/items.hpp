@@ -13,15 +13,17 @@
 
 namespace gpucrypt::python {
 
+using Values = nb::typed<nb::list, nb::any>;
+
 /// A copy of one argument's items, which it wipes. Its const functions need no GIL.
 class Items {
  public:
   /// From what has __index__, as a magnitude of at least `width` big-endian bytes; or from such bytes, which keep their
   /// length. `name` is for errors. If `shared`, the one item stands for all of a call's.
-  static Items integers(const nb::list& values, const std::string& name, bool shared, bool may_be_negative,
+  static Items integers(const Values& values, const std::string& name, bool shared, bool may_be_negative,
                         std::size_t width);
   /// From what has a buffer of bytes.
-  static Items strings(const nb::list& values, const std::string& name, bool shared);
+  static Items strings(const Values& values, const std::string& name, bool shared);
 
   [[nodiscard]] std::size_t size() const { return views_.size(); }
   [[nodiscard]] bool shared() const { return shared_; }

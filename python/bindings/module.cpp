@@ -13,6 +13,8 @@
 namespace gpucrypt::python {
 namespace {
 
+using Fields = nb::typed<nb::dict, nb::str, nb::any>;
+
 auto& all_bindings() {
   static std::map<std::string, void (*)(nb::module_&)> bindings;
   return bindings;
@@ -47,7 +49,7 @@ void translate(const std::exception_ptr& exception, void* /*payload*/) {
   }
 }
 
-nb::dict info_of(const Engine& engine) {
+Fields info_of(const Engine& engine) {
   using namespace nb::literals;
   const nb::handle dict(reinterpret_cast<PyObject*>(&PyDict_Type));
   const EngineInfo info = without_gil([&] { return engine.info(); });
@@ -57,11 +59,12 @@ nb::dict info_of(const Engine& engine) {
                         "compute_capability"_a = device.compute_capability, "memory_bytes"_a = device.memory_bytes,
                         "problem"_a = device.problem));
   }
-  return nb::borrow<nb::dict>(dict("threads"_a = info.threads, "cpu_path"_a = info.cpu_path, "cpu_note"_a = info.cpu_note,
-                       "devices"_a = devices, "cuda_problem"_a = info.cuda_problem));
+  return nb::borrow<nb::dict>(dict("threads"_a = info.threads, "cpu_path"_a = info.cpu_path,
+                                   "cpu_note"_a = info.cpu_note, "devices"_a = devices,
+                                   "cuda_problem"_a = info.cuda_problem));
 }
 
-nb::dict counters_of(const Engine& engine) {
+Fields counters_of(const Engine& engine) {
   const Counters counters = without_gil([&] { return engine.counters(); });
   nb::dict fields;
   fields["cuda_items"] = counters.cuda_items;
@@ -101,8 +104,8 @@ Binding::Binding(const char* name, void (*fill)(nb::module_&)) { all_bindings()[
 
 nb::handle device_error() {
   static const nb::handle type = PyErr_NewExceptionWithDoc(
-      "gpucrypt.DeviceError", "The GPU that was asked for cannot run, or hardware has failed.", PyExc_RuntimeError,
-      nullptr);
+      "gpucrypt._native.DeviceError", "The GPU that was asked for cannot run, or hardware has failed.",
+      PyExc_RuntimeError, nullptr);
   return type;
 }
 

@@ -10,8 +10,10 @@ void bind_ntru_keys(nb::module_& module) {
   using ntru::PrivateKey;
   using ntru::PublicKey;
   nb::class_<PublicKey>(module, "PublicKey")
-      .def_static("parse", [](std::string_view params,
-                              const nb::bytes& encoded) { return PublicKey(ntru::params_named(params), view_of(encoded)); })
+      .def_static("parse",
+                  [](std::string_view params, const nb::bytes& encoded) {
+                    return PublicKey(ntru::params_named(params), view_of(encoded));
+                  })
       .def("encoded", [](const PublicKey& key) { return bytes_of(key.encoded()); });
   nb::class_<PrivateKey>(module, "PrivateKey")
       .def_static("parse",

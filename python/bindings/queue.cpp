@@ -13,7 +13,8 @@ namespace {
 // given, until Python asks for them. The GIL guards `arrived_`.
 class NumberedQueue {
  public:
-  NumberedQueue(const Engine& engine, std::int64_t max_wait_us, std::size_t max_batch, std::size_t capacity, bool linger)
+  NumberedQueue(const Engine& engine, std::int64_t max_wait_us, std::size_t max_batch, std::size_t capacity,
+                bool linger)
       : queue_(engine, {std::chrono::microseconds(max_wait_us), max_batch, capacity, linger}) {}
 
   std::optional<Ticket> try_submit(const Request& request, std::uint64_t number) {
@@ -45,7 +46,9 @@ void bind_queue(nb::module_& module) {
   nb::class_<Result>(module, "Result")
       .def("is_bad_signature", [](const Result& result) { return result.status() == Status::bad_signature; })
       .def("exception",
-           [](const Result& result) { return result.ok() ? nb::none() : exception_of(result.status(), result.message()); })
+           [](const Result& result) {
+             return result.ok() ? nb::none() : exception_of(result.status(), result.message());
+           })
       .def("value", [](const Result& result) { return bytes_of(result.bytes()); })
       .def("secret", [](const Result& result) {
         const SecretBytes secret = result.secret();

@@ -45,8 +45,10 @@ void bind_residues(nb::module_& module) {
   nb::class_<Modulus>(module, "Modulus")
       .def("__init__",
            [](Modulus* modulus, const Engine& engine, const Items& value) { new (modulus) Modulus(engine, value[0]); })
-      .def("residues", [](const Modulus& modulus,
-                          const Items& values) { return without_gil([&] { return modulus.residues(values.numbers()); }); })
+      .def("residues",
+           [](const Modulus& modulus, const Items& values) {
+             return without_gil([&] { return modulus.residues(values.numbers()); });
+           })
       .def("fixed_base", [](const Modulus& modulus, const Items& base, std::size_t bits) {
         return without_gil([&] { return modulus.fixed_base(base[0], bits); });
       });

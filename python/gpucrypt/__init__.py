@@ -9,7 +9,8 @@ import atexit
 
 from . import _native, blind_rsa, ntru, rsa
 from ._engine import Counters, DeviceInfo, Engine, EngineInfo, current_engine, set_default_engine
-from ._outcomes import DeviceError, ItemError
+from ._native import DeviceError
+from ._outcomes import ItemError
 from ._powers import powmod, powmod_request
 from ._primes import is_prime, primes
 from ._queue import Queue, QueueCounters, Request

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 from weakref import WeakKeyDictionary
 
 from . import _native
@@ -116,7 +116,7 @@ class Engine:
         """What it has done so far."""
         return Counters(**self._handle.counters())
 
-    def __enter__(self) -> Engine:
+    def __enter__(self) -> Self:
         _entered.set((*_entered.get(), self))
         return self
 

@@ -64,7 +64,9 @@ def as_size(value: SupportsIndex, name: str, most: int = sys.maxsize) -> int:
 def strings(values: Iterable[BytesLike], name: str) -> Items:
     """A byte string for each item. The rows of an array of uint8 will do."""
     if _is_single(values):
-        raise TypeError(f"{name} must be a sequence of byte strings, not {_type_name(values)}; put a single one in a list")
+        raise TypeError(
+            f"{name} must be a sequence of byte strings, not {_type_name(values)}; put a single one in a list"
+        )
     return Items.strings(list(values), name, False)
 
 

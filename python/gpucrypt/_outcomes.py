@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 
-from ._native import DeviceError as DeviceError
-
 Value = TypeVar("Value")
 #: Each item's value, which is None if it failed, and the exception of each that did.
 Outcome: TypeAlias = tuple[list[Value], dict[int, Any]]

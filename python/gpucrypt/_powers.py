@@ -72,5 +72,6 @@ def powmod_request(base: Integer, exponent: Integer, modulus: Integer) -> Reques
     if not _are_plain(b, e, m):
         b = one_integer(_plain_base(b.to_integers()[0], e.to_integers()[0], signed_modulus), "base")
     return Request(
-        modexp.power_request(b, e, m), lambda result: _signed_like(signed_modulus, int.from_bytes(result.value(), "big"))
+        modexp.power_request(b, e, m),
+        lambda result: _signed_like(signed_modulus, int.from_bytes(result.value(), "big")),
     )

@@ -13,7 +13,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from queue import Full
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from ._engine import Engine, current_engine, in_units
 from ._inputs import as_size, require
@@ -26,7 +26,9 @@ _IDLE_MILLISECONDS = 100
 class Request(Generic[Value]):
     """One item of a batch call, from a function whose name ends in `_request`. It may be submitted again and again."""
 
-    def __init__(self, handle: native.Request, read: Callable[[native.Result], Value], is_verdict: bool = False) -> None:
+    def __init__(
+        self, handle: native.Request, read: Callable[[native.Result], Value], is_verdict: bool = False
+    ) -> None:
         self._handle = handle
         self._read = read
         self._is_verdict = is_verdict
@@ -121,7 +123,9 @@ class _Line:
             was_idle = not mailbox.poll(_IDLE_MILLISECONDS)
             with self._changed:
                 # Ctrl-C may have come between a request's submission and its entry.
-                arrived = [(self._accepted[n], result) for n, result in self.handle.take_results() if n in self._accepted]
+                arrived = [
+                    (self._accepted[n], result) for n, result in self.handle.take_results() if n in self._accepted
+                ]
             for entry, result in arrived:
                 if entry.future.set_running_or_notify_cancel():
                     entry.request._complete(entry.future, result)
@@ -201,13 +205,13 @@ class Queue:
         """What it has done so far."""
         return QueueCounters(*self._line().handle.counters())
 
-    def __enter__(self) -> Queue:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self.close(cancel=kind is not None)
 
-    async def __aenter__(self) -> Queue:
+    async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, kind: type[BaseException] | None, *details: object) -> None:

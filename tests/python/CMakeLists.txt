@@ -1,18 +1,16 @@
-# Each NAME_test.py is the test Python.NAME. Its cases that take the fixture `backend` are also Python.NAME/cuda.
+# Each NAME_test.py is the test Python.NAME. The cases that take the fixture `backend` also make up Python.all/cuda.
 if(NOT GPUCRYPT_PYTHON)
   return()
 endif()
 add_dependencies(test_programs gpucrypt_python)
+set(pytest "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python" "${GPUCRYPT_PYTHON}" -m pytest -q)
+
 gpucrypt_find_sources(scripts *_test.py)
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE ".*/(.*)_test\\.py$" "Python.\\1" name "${script}")
-  set(pytest "${CMAKE_COMMAND}" -E env "PYTHONPATH=${PROJECT_BINARY_DIR}/python"
-    "${GPUCRYPT_PYTHON}" -m pytest -q "${script}")
-  add_test(NAME ${name} COMMAND ${pytest} -m "not cuda")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${script}")
-  file(STRINGS "${script}" takes_backend REGEX "^def test.*[( ]backend[,)]")
-  if(takes_backend AND GPUCRYPT_HAS_CUDA)
-    add_test(NAME ${name}/cuda COMMAND ${pytest} -m cuda)
-    set_tests_properties(${name}/cuda PROPERTIES LABELS cuda SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
-  endif()
+  add_test(NAME ${name} COMMAND ${pytest} -m "not cuda" "${script}")
 endforeach()
+if(GPUCRYPT_HAS_CUDA)
+  add_test(NAME Python.all/cuda COMMAND ${pytest} -m cuda ${scripts})
+  set_tests_properties(Python.all/cuda PROPERTIES LABELS cuda SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")
+endif()
