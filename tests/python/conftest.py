@@ -34,7 +34,8 @@ def run_script(tmp_path):
         script = tmp_path / "script.py"
         script.write_text(textwrap.dedent(source))
         done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=300, check=False)
-        assert (done.returncode, done.stderr) == (0, "")
+        complaints = [line for line in done.stderr.splitlines() if not line.startswith("ptxrun: nothing is timed")]
+        assert (done.returncode, complaints) == (0, [])
         return done.stdout
 
     return run

@@ -144,9 +144,8 @@ def test_workers_after_the_parent_has_computed(backend, run_script):
                 assert (squares.tolist(), power) == ([25, 36], 121)
             print(*(len({repr(result[column]) for result in results}) for column in (0, 1, 4)))
     """
-    assert (
-        run_script(script % ("cuda" if backend.counters().cuda_items else "cpu")) == "4 4 4\n"
-    )  # no shared randomness
+    distinct_results = run_script(script % ("cuda" if backend.counters().cuda_items else "cpu"))
+    assert distinct_results == "4 4 4\n"  # so no worker repeats another's randomness
 
 
 def test_exit_while_daemon_threads_and_a_queue_compute(run_script):
