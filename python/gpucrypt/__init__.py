@@ -7,7 +7,7 @@
 
 import atexit
 
-from . import _native, blind_rsa, ntru, rsa
+from . import _native, blind_rsa, ntru, paillier, rsa
 from ._engine import Counters, DeviceInfo, Engine, EngineInfo, current_engine, set_default_engine
 from ._native import DeviceError
 from ._outcomes import ItemError
@@ -33,6 +33,7 @@ __all__ = [
     "current_engine",
     "is_prime",
     "ntru",
+    "paillier",
     "powmod",
     "powmod_request",
     "primes",
