@@ -19,9 +19,10 @@ class PaillierSecrets : public ValgrindTest {
 GPUCRYPT_UNDER_VALGRIND(PaillierSecrets);
 
 TEST_P(PaillierSecrets, SteerNothingAndAreWiped) {
+  const ByteView number = secret(Bytes{1, 2, 3, 4, 5, 6, 7, 8, 9});
   const auto use = [&] {
     const auto key = paillier::PrivateKey::generate(engine(), 1024);
-    EXPECT_GT(longest_secret_run(key.p()), 50);
+    EXPECT_GT(longest_secret_run(ByteArgument(key.p())), 50);
     if (GetParam() == "portable") paillier::PrivateKey::parse(engine(), key.serialize());
     const paillier::Plain reals = secret_numbers<double>({0.5, -1e-9, 0});
     const paillier::Plain integers = secret_numbers<std::int64_t>({-7, 300, 1});
@@ -36,10 +37,9 @@ TEST_P(PaillierSecrets, SteerNothingAndAreWiped) {
     std::vector<std::int64_t> sums = paillier::decrypt(engine(), key, packed + packed).integers();
     wipe(sums.data(), sums.size() * sizeof(std::int64_t));
 
-    const ByteView number = secret(Bytes{1, 2, 3, 4, 5, 6, 7, 8, 9});
     const Results product = paillier::raw_multiply(
         engine(), key.public_key(), paillier::raw_encrypt(engine(), key, number), number, {.rerandomize = false});
-    EXPECT_GT(longest_secret_run(paillier::raw_decrypt(engine(), key, product).at(0)), 15);
+    EXPECT_GT(longest_secret_run(ByteArgument(paillier::raw_decrypt(engine(), key, product).at(0))), 15);
   };
   EXPECT_EQ(count_unwiped_blocks([](ByteView block) { return longest_secret_run(block) >= 8; }, use), 0);
   EXPECT_EQ(reports(), 0);
