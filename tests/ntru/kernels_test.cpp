@@ -19,7 +19,7 @@ namespace gpucrypt::test {
 namespace {
 
 TEST(NtruKernels, KeccakAgreesWithLibcryptoInEveryLane) {
-  using ntru_lanes::Eight;
+  using word_lanes::Eight;
   constexpr int kLongest = 420;  // more than three blocks
   Random random(202);
   std::vector<Bytes> messages(8);

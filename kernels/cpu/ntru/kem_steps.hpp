@@ -2,7 +2,7 @@
 // plainly.
 #pragma once
 
-#include "kernels/common/ntru/keccak.hpp"
+#include "kernels/common/keccak.hpp"
 #include "kernels/common/ntru/trits.hpp"
 #include "kernels/cpu/ntru/lanes.hpp"
 #include "kernels/cpu/ntru/sorting_network.hpp"

@@ -1,6 +1,6 @@
 #include <cstdint>
 
-#include "kernels/common/ntru/keccak.hpp"
+#include "kernels/common/keccak.hpp"
 #include "kernels/common/ntru/trits.hpp"
 #include "kernels/cuda/ntru/kem_block.cuh"
 #include "kernels/cuda/ntru/kernels.hpp"

@@ -1,23 +1,15 @@
 #include "primitives/ntru/cpu_path.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <new>
 #include <numeric>
 
-#include "gpucrypt/bytes.hpp"
 #include "gpucrypt/error.hpp"
 #include "primitives/ntru/operations.hpp"
 #include "primitives/ntru/ring.hpp"
 
 namespace gpucrypt {
 namespace {
-
-constexpr std::align_val_t kVectorAlignment{64};
-
-// The deepest calls, which lead to a lone product in a decapsulation, take 23 KB.
-constexpr std::size_t kKernelStackBytes = std::size_t{32} << 10;
 
 bool multiplies_rightly(const NtruKernels& kernels) {
   ring::Polynomial a(kHrss701.n);
@@ -43,20 +35,6 @@ bool has_passed() {
 }
 
 }  // namespace
-
-StackWiper::~StackWiper() {
-  std::array<std::uint8_t, kKernelStackBytes> below;
-  wipe(below.data(), below.size());
-}
-
-NtruScratch::NtruScratch(const NtruKernels& kernels, int n)
-    : bytes_(ntru_scratch_vectors(n) * kernels.lanes * sizeof(std::uint16_t)),
-      memory_(::operator new(bytes_, kVectorAlignment)) {}
-
-NtruScratch::~NtruScratch() {
-  wipe(memory_, bytes_);
-  ::operator delete(memory_, kVectorAlignment);
-}
 
 bool gives_known_answers(const NtruKernels& kernels) {
   const auto lanes = static_cast<std::size_t>(kernels.lanes);

@@ -14,21 +14,13 @@
 #include <utility>
 #include <vector>
 
-#include "base/libcrypto.hpp"
+#include "base/der.hpp"
 #include "primitives/rsa/hash.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
 
 using detail::Restriction;
-
-// Null if the bytes do not begin with that structure.
-template <auto kFree, class T>
-Owned<T, kFree> try_parse(T* (*d2i)(T**, const unsigned char**, long), ByteView der) {
-  const ErrorQueueGuard guard;
-  const unsigned char* next = der.data();
-  return Owned<T, kFree>(der.empty() ? nullptr : d2i(nullptr, &next, std::ssize(der)));
-}
 
 [[noreturn]] void throw_damaged(const std::string& what) { throw Error(ErrorCode::bad_key, what + " is damaged"); }
 

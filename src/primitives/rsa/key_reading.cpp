@@ -3,10 +3,10 @@
 #include <string>
 
 #include "base/key_file.hpp"
+#include "base/pem.hpp"
 #include "gpucrypt/error.hpp"
 #include "primitives/rsa/key_der.hpp"
 #include "primitives/rsa/key_jwk.hpp"
-#include "primitives/rsa/pem.hpp"
 
 namespace gpucrypt::rsa {
 namespace {
@@ -77,19 +77,6 @@ DecodedKey decode_contents(ByteView contents, Half wanted, const LoadOptions& op
   throw Error(ErrorCode::unsuitable_key, "this is PEM, but its first block is " + best.label + "; " + kFormsRead);
 }
 
-template <class Key>
-Key load_key(const std::filesystem::path& file, const LoadOptions& options) {
-  // Messages name the file, and a key must not get into a log that way.
-  if (file.native().find("-----BEGIN") != std::string::npos || file.native().find("\"kty\"") != std::string::npos) {
-    throw Error(ErrorCode::invalid_argument, "a key's text was given in place of its file's name");
-  }
-  try {
-    return Key::parse(read_key_file(file, kMaxFileBytes), options);
-  } catch (const Error& error) {
-    throw Error(error.code(), file.native() + ": " + error.what());
-  }
-}
-
 }  // namespace
 
 PublicKey PublicKey::parse(ByteArgument contents, const LoadOptions& options) {
@@ -105,11 +92,11 @@ PrivateKey PrivateKey::parse(ByteArgument contents, const LoadOptions& options) 
 }
 
 PublicKey PublicKey::load(const std::filesystem::path& file, const LoadOptions& options) {
-  return load_key<PublicKey>(file, options);
+  return load_key_file<PublicKey>(file, kMaxFileBytes, options);
 }
 
 PrivateKey PrivateKey::load(const std::filesystem::path& file, const LoadOptions& options) {
-  return load_key<PrivateKey>(file, options);
+  return load_key_file<PrivateKey>(file, kMaxFileBytes, options);
 }
 
 }  // namespace gpucrypt::rsa

@@ -11,7 +11,7 @@
 #include <string>
 #include <vector>
 
-#include "base/libcrypto.hpp"
+#include "base/der.hpp"
 #include "gpucrypt/rsa_keygen.hpp"
 #include "primitives/rsa/hash.hpp"
 #include "primitives/rsa/key_base64url.hpp"
@@ -19,15 +19,6 @@
 
 namespace gpucrypt::rsa {
 namespace {
-
-using Memory = Owned<BIO, BIO_free>;
-
-template <class Text>
-Text contents_of(const Memory& memory) {
-  char* first = nullptr;
-  const long length = BIO_get_mem_data(memory.get(), &first);
-  return Text(first, first + length);
-}
 
 BIGNUM* new_number(ByteView bytes) { return BN_bin2bn(bytes.data(), static_cast<int>(bytes.size()), nullptr); }
 
@@ -76,7 +67,7 @@ ByteView password_in(const GenerateOptions& options) {
 }
 
 SecretBytes private_pem(const EVP_PKEY* key, ByteView password) {
-  const Memory text(BIO_new(BIO_s_secmem()));
+  const MemoryFile text(BIO_new(BIO_s_secmem()));
   if (!text || PEM_write_bio_PKCS8PrivateKey(text.get(), key, password.empty() ? nullptr : EVP_aes_256_cbc(),
                                              reinterpret_cast<const char*>(password.data()),
                                              static_cast<int>(password.size()), nullptr, nullptr) != 1) {
@@ -92,13 +83,13 @@ std::string PublicKey::thumbprint() const {
 }
 
 std::string PublicKey::jwk() const {
-  return "{" + required_jwk_members(*state_) + R"(,"kid":")" + thumbprint() + R"("})";
+  return '{' + required_jwk_members(*state_) + R"(,"kid":")" + thumbprint() + R"("})";
 }
 
 std::string PublicKey::pem() const {
   const ErrorQueueGuard guard;
   const Owned<X509_PUBKEY, X509_PUBKEY_free> description(X509_PUBKEY_new());
-  const Memory text(BIO_new(BIO_s_mem()));
+  const MemoryFile text(BIO_new(BIO_s_mem()));
   if (!description || !text || !describe_key(description.get(), *state_, state_->restriction) ||
       PEM_write_bio_X509_PUBKEY(text.get(), description.get()) != 1) {
     throw_crypto_failure("write the public key");
@@ -110,7 +101,7 @@ Bytes pss_public_key_der(const detail::PublicState& key, ByteView parameters) {
   const ErrorQueueGuard guard;
   const detail::Restriction restriction{.pss_only = true, .encoded_parameters = {parameters.begin(), parameters.end()}};
   const Owned<X509_PUBKEY, X509_PUBKEY_free> description(X509_PUBKEY_new());
-  const Memory der(BIO_new(BIO_s_mem()));
+  const MemoryFile der(BIO_new(BIO_s_mem()));
   if (!description || !der || !describe_key(description.get(), key, restriction) ||
       i2d_X509_PUBKEY_bio(der.get(), description.get()) != 1) {
     throw_crypto_failure("write the public key");

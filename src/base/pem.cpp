@@ -1,11 +1,11 @@
-#include "primitives/rsa/pem.hpp"
+#include "base/pem.hpp"
 
 #include <openssl/evp.h>
 
 #include <algorithm>
 #include <string_view>
 
-namespace gpucrypt::rsa {
+namespace gpucrypt {
 namespace {
 
 constexpr std::string_view kBegin = "-----BEGIN ";
@@ -103,4 +103,4 @@ std::optional<SecretBytes> decode_bare_base64(ByteView contents) {
   return decode_base64(as_text(plain_text(contents)));
 }
 
-}  // namespace gpucrypt::rsa
+}  // namespace gpucrypt

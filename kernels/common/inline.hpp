@@ -3,7 +3,7 @@
 
 // Static, lest the linker hand a copy built for AVX-512 to a portable caller.
 #ifdef __CUDACC__
-#define GPUCRYPT_NTRU_INLINE static __device__ __forceinline__
+#define GPUCRYPT_KERNEL_INLINE static __device__ __forceinline__
 #else
-#define GPUCRYPT_NTRU_INLINE [[gnu::always_inline]] static inline
+#define GPUCRYPT_KERNEL_INLINE [[gnu::always_inline]] static inline
 #endif

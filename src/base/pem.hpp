@@ -8,7 +8,7 @@
 
 #include "gpucrypt/bytes.hpp"
 
-namespace gpucrypt::rsa {
+namespace gpucrypt {
 
 struct PemBlock {
   std::string label;  ///< "RSA PRIVATE KEY", say. Empty if the BEGIN line is damaged.
@@ -25,4 +25,4 @@ std::vector<PemBlock> find_pem_blocks(ByteView contents);
 /// Nothing unless the whole text is base64: a block without its BEGIN and END lines.
 std::optional<SecretBytes> decode_bare_base64(ByteView contents);
 
-}  // namespace gpucrypt::rsa
+}  // namespace gpucrypt
