@@ -7,6 +7,7 @@
 #include "gpucrypt/bytes.hpp"
 #include "gpucrypt/engine.hpp"
 #include "gpucrypt/error.hpp"
+#include "gpucrypt/mlkem.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/ntru.hpp"
 #include "gpucrypt/paillier.hpp"

@@ -20,6 +20,7 @@
 #include "gpucrypt/engine.hpp"
 #include "gpucrypt/error.hpp"
 #include "gpucrypt/export.hpp"
+#include "gpucrypt/mlkem.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/ntru.hpp"
 #include "gpucrypt/rsa.hpp"
@@ -94,6 +95,15 @@ namespace ntru {
 [[nodiscard]] GPUCRYPT_API Request decapsulate_request(const PrivateKey& key, ByteArgument ciphertext);
 }  // namespace ntru
 
+namespace mlkem {
+/// Result::bytes() is the public key, and Result::secret() the private key's seed. Each submission makes a new key.
+[[nodiscard]] GPUCRYPT_API Request generate_request(Params params);
+/// These give what NTRU's do.
+[[nodiscard]] GPUCRYPT_API Request encapsulate_request(const PublicKey& key);
+[[nodiscard]] GPUCRYPT_API Request encapsulate_request(Params params, ByteArgument encoded_key);
+[[nodiscard]] GPUCRYPT_API Request decapsulate_request(const PrivateKey& key, ByteArgument ciphertext);
+}  // namespace mlkem
+
 /// What became of a request. Besides the statuses of its batch call, it may have Status::abandoned or
 /// Status::engine_failure. It wipes itself.
 class GPUCRYPT_API Result {
@@ -106,7 +116,8 @@ class GPUCRYPT_API Result {
   /// Throws unless ok(). A temporary gives a copy, since a view would outlive it.
   [[nodiscard]] ByteView bytes() const&;
   [[nodiscard]] SecretBytes bytes() const&&;
-  /// The shared secret of an encapsulation or a decapsulation. Throws for any other request, and unless ok().
+  /// The shared secret of an encapsulation or a decapsulation, or the seed of a new key. Throws for any other request,
+  /// and unless ok().
   [[nodiscard]] SecretBytes secret() const;
 
  private:

@@ -1,6 +1,7 @@
 // Every operation, with small shapes of it. One that is listed here is tested on every back end, and under valgrind.
 #pragma once
 
+#include "primitives/mlkem/operations.hpp"
 #include "primitives/modexp/operations.hpp"
 #include "primitives/ntru/operations.hpp"
 #include "primitives/residues/operations.hpp"
@@ -17,6 +18,9 @@ void for_each_operation(const Visit& visit) {
   visit(ntru::Convolve{}, Convolution{.n = 67, .log_q = 11, .has_addend = true}, "convolution");
   visit(ntru::Encapsulate{}, kHps2048509, "NTRU encapsulation");
   visit(ntru::Decapsulate{}, kHrss701, "NTRU decapsulation");
+  visit(mlkem::Generate{}, mlkem::kSet512, "ML-KEM key generation");
+  visit(mlkem::Encapsulate{}, mlkem::kSet768, "ML-KEM encapsulation");
+  visit(mlkem::Decapsulate{}, mlkem::kSet512, "ML-KEM decapsulation");
   const residues::ResidueShape like{.modulus = &residues::sample_modulus(64)};
   visit(residues::Elementwise{}, like, "product of residues");
   visit(residues::Power{}, residues::Power::test_shapes(like)[0], "power of residues");

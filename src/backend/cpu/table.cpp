@@ -1,5 +1,6 @@
 // The operations that the CPU serves with threads and vector units. Any other runs by its plain version.
 #include "backend/cpu/cpu_backend.hpp"
+#include "primitives/mlkem/cpu.hpp"
 #include "primitives/modexp/cpu.hpp"
 #include "primitives/modexp/cpu_path.hpp"
 #include "primitives/ntru/cpu.hpp"
@@ -15,6 +16,9 @@ CpuBackend::CpuBackend(ThreadPool& pool, SimdLevel level) : cpu_{pool, level} {
   serve<ntru::Convolve>(ntru::convolve_on_cpu);
   serve<ntru::Encapsulate>(ntru::encapsulate_on_cpu);
   serve<ntru::Decapsulate>(ntru::decapsulate_on_cpu);
+  serve<mlkem::Generate>(mlkem::generate_on_cpu);
+  serve<mlkem::Encapsulate>(mlkem::encapsulate_on_cpu);
+  serve<mlkem::Decapsulate>(mlkem::decapsulate_on_cpu);
   serve<residues::Elementwise>(residues::elementwise_on_cpu);
   serve<residues::Power>(residues::power_on_cpu);
   serve<residues::ListProduct>(residues::list_product_on_cpu);
