@@ -74,7 +74,8 @@ list(FILTER gpucrypt_cuda_runners INCLUDE REGEX "/cuda/[^/]*$")
 target_sources(gpucrypt_objects PRIVATE ${gpucrypt_cuda_sources} ${gpucrypt_cuda_runners})
 # Both targets were made before the architectures were known, and the Makefile generator asks the library for them too.
 set_target_properties(gpucrypt gpucrypt_objects PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
-set_target_properties(gpucrypt_objects PROPERTIES
+# The same goes for a launcher that the environment names, such as ccache.
+set_target_properties(gpucrypt_objects PROPERTIES CUDA_COMPILER_LAUNCHER "${CMAKE_CUDA_COMPILER_LAUNCHER}"
   CUDA_STANDARD 17 CUDA_STANDARD_REQUIRED ON CUDA_EXTENSIONS OFF CUDA_SEPARABLE_COMPILATION OFF)
 if(CMAKE_CUDA_ARCHITECTURES MATCHES ";|all")
   target_compile_options(gpucrypt_objects PRIVATE "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--threads=0;-Xfatbin=-compress-all>")
