@@ -24,8 +24,12 @@ for case in ConstantTime PippengerShowsItsExponents; do
   trace $case 1 reverse
   trace $case 2 random
 done
-for kernel in residue_{elementwise,power,list_product,table_product}; do
+for kernel in residue_{elementwise,power,list_product,table_product,split_product} two_digit_power; do
   grep -q "$kernel" "$scratch/ConstantTime1" || fail "$kernel is not in the trace"
 done
 diff "$scratch"/ConstantTime{1,2} || fail "a kernel's trace depends on its secrets"
 ! cmp -s "$scratch"/PippengerShowsItsExponents{1,2} || fail "Pippenger's method was not caught"
+
+passes 'CudaSquares.RaiseALargeBatchOnTheTensorCores' env GPUCRYPT_TEST_NEEDS_CUDA=1 \
+  tests/emulator/ptxrun --stats "$scratch/tensor.json" "$BUILD/bin/residues_tests"
+grep -q power_by_matrix "$scratch/tensor.json" || fail "a large batch modulo a square did not reach the tensor cores"

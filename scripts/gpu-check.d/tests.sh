@@ -6,6 +6,7 @@ gpu_tests='*cuda*:*Cuda*'
 exchanging_tests='CudaKernels.TensorCoresAreRight:CudaKernels.RowsAreRight:CudaKernels.ThreadPlansAreRight:NtruCudaTrace.*'
 exchanging_tests+=':CudaKernels.KaratsubaProductsAreRight'
 kernel_tests='CudaKernels.*AreRight:CudaCrt.TakesKeysOfEveryShape:CudaCrt.GivesOnlyBusyKeysAMatrix:NtruCudaTrace.*'
+kernel_tests+=':CudaResidueTrace.ConstantTime'
 
 # list_tests PROGRAM FILTER: prints their full names.
 list_tests() {

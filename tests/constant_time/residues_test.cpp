@@ -2,6 +2,7 @@
 #include "gpucrypt/residues.hpp"
 
 #include "heap_watch.hpp"
+#include "primitives/residues/powers.hpp"
 #include "valgrind.hpp"
 
 namespace gpucrypt::test {
@@ -45,6 +46,29 @@ TEST_P(ResidueSecrets, SteerNothingAndAreWiped) {
   }
 }
 
+TEST_P(ResidueSecrets, SteerNothingAndAreWipedModuloASquare) {
+  const ByteView root = secret(ByteArgument(to_bytes(power_of_two(127) - 1, 20)));
+  // Four items share the lanes, and the fifth goes alone.
+  std::vector<ByteView> values = secrets(4, 130);
+  values.push_back(secrets(1, 300).front());
+  const std::vector<ByteView> exponents = secrets(5, 1);
+  const ByteView signs = secret(Bytes{0, 1, 1, 0, 1});
+  const auto use = [&] {
+    const auto ring = residues::square_ring(engine(), root);
+    const residues::Vector x = residues::from_numbers(ring, values);
+    for (const residues::Vector& result :
+         {residues::elementwise(residues::Arithmetic::difference, x, residues::powers_vartime(x, Bytes{0xb5})),
+          residues::signed_powers(x, exponents, signs, 8), residues::multi_powers_of_groups(x, 5, exponents, 8),
+          residues::detail::BaseTable(residues::from_numbers(ring, values[0]), 8).powers(exponents)}) {
+      const Results numbers = residues::to_numbers(result);
+      EXPECT_GT(longest_secret_run(numbers[0]), 15);
+    }
+  };
+  use();
+  EXPECT_EQ(reports(), 0);
+  EXPECT_EQ(count_unwiped_blocks([](ByteView block) { return longest_secret_run(block) >= 8; }, use), 0);
+}
+
 class ResiduesInVariableTime : public ResidueSecrets {};
 GPUCRYPT_UNDER_VALGRIND(ResiduesInVariableTime);
 
@@ -53,6 +77,14 @@ TEST_P(ResiduesInVariableTime, ShowTheExponentsAndNothingElse) {
   (void)x.multi_pow_vartime(std::vector<Bytes>(5, {0x12, 0x34}));
   EXPECT_EQ(reports(), 0);
   (void)x.multi_pow_vartime(secrets(5, 2));
+  EXPECT_GT(reports(), 0);
+}
+
+TEST_P(ResiduesInVariableTime, ShowAnExponentModuloASquare) {
+  const auto ring = residues::square_ring(engine(), ByteArgument(to_bytes(m_)));
+  const ByteView exponent = secrets(1, 16).front();
+  declassify_bytes(exponent.first(1));  // so that its length is known
+  (void)residues::powers_vartime(residues::from_numbers(ring, Bytes{2}), exponent);
   EXPECT_GT(reports(), 0);
 }
 

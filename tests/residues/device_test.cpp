@@ -5,6 +5,7 @@
 #include <string>
 
 #include "fixture.hpp"
+#include "primitives/residues/powers.hpp"
 #include "primitives/residues/products.hpp"
 #include "support/errors.hpp"
 #include "support/own_process.hpp"
@@ -161,6 +162,21 @@ class CudaResidueTrace : public CudaResidues {
                 Integers{gmp_multi_power(a, e.data(), m)});
       EXPECT_EQ(integers_of(x.gather({0}).pow(exponents, 16) - ring.fixed_base(to_bytes(a[0]), 16).pow(exponents)),
                 Integers(5, 0));
+      if (!in_constant_time || bits != 512) continue;
+
+      const auto squares = residues::square_ring(engine_, ByteArgument(to_bytes(m)));
+      const auto load = [&](const Integers& numbers) {
+        std::vector<Bytes> padded;
+        for (const mpz_class& number : numbers) padded.push_back(to_bytes(number, bits / 4));
+        return residues::from_numbers(squares, padded);
+      };
+      const Bytes signs = to_bytes(secrets.number(40) & mpz_class("0101010101", 16), 5);
+      const residues::Vector quotients =
+          residues::elementwise(residues::Arithmetic::product, residues::signed_powers(load({a[0]}), exponents, signs, 16),
+                                residues::detail::BaseTable(load({a[0]}), 16).powers(exponents));
+      EXPECT_EQ(integers_of(residues::Vector(quotients).publish()), each_mod(m * m, 5, [&](std::size_t i) {
+                  return gmp_power(a[0], signs[i] != 0 ? mpz_class(0) : 2 * e[i], m * m);
+                }));
     }
   }
 

@@ -1,5 +1,6 @@
 // Rings modulo a square, whose records have two digits, and the powers that Paillier needs. All are held to GMP.
 #include <algorithm>
+#include <array>
 
 #include "fixture.hpp"
 #include "primitives/residues/powers.hpp"
@@ -191,6 +192,19 @@ TEST(CudaSquares, MultiplyMatricesInBlocks) {
                 return gmp_multi_power({&a[i * group], &a[i * group] + group}, e.data(), root * root);
               }));
   }
+}
+
+// .ci/steps/residues.sh looks for power_by_matrix among its launches.
+TEST(CudaSquares, RaiseALargeBatchOnTheTensorCores) {
+  if (!cuda_problem().empty()) GTEST_SKIP() << cuda_problem();
+  Random random(17);
+  const mpz_class root = random.odd_number(512);
+  const Engine engine({.backend = Backend::cuda, .devices = {0}, .self_tuning = false});
+  const Integers a = hard_numbers(root * root, cuda_is_emulated() ? 256 : 20000, random);
+  const mpz_class e = random.number(256);
+  const Vector x = from_numbers(square_ring(engine, ByteArgument(to_bytes(root))), bytes_of(a));
+  EXPECT_EQ(values_of(powers(x, to_bytes(e), 256)),
+            each_mod(root * root, a.size(), [&](std::size_t i) { return gmp_power(a[i], e, root * root); }));
 }
 
 TEST(ResidueBlocks, OfManyNumbersModuloASquareAreJoinedInOrder) {

@@ -173,6 +173,17 @@ class WrittenBudgets(unittest.TestCase):
         self.assertEqual(self.broken(power("karatsuba", 5000, 201), slow), ["saves 20.6% with +1 registers"])
         self.assertIn("saves 7.7% with +0 registers", self.broken(power("karatsuba", 6200), slow))
 
+    def test_two_digits_are_held_to_their_gain(self):
+        def two_digits(moves, loops=3):
+            cios = [WIDE] * 512 + ["SHFL.IDX PT, R0, R1, R2, R3"] + [MOVE] * moves
+            return self.kernel("two_digit_power<16>", [["LDG.E.128.STRONG.SYS R0, [R2]"] * 8, *[cios] * loops])
+
+        team = self.kernel("power_by_team<16>", [[WIDE] * 512 + [MOVE] * 1403, ["LDS R0, [R2]"]])
+        self.assertEqual(self.broken(two_digits(400), team), [])
+        self.assertEqual(self.broken(two_digits(700), team), ["1.78 times power_by_team at 4096 bits (1.8)"])
+        with self.assertRaises(SassError):
+            self.broken(two_digits(0, loops=2), team)
+
 
 if __name__ == "__main__":
     unittest.main()

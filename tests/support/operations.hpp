@@ -21,11 +21,21 @@ void for_each_operation(const Visit& visit) {
   visit(mlkem::Generate{}, mlkem::kSet512, "ML-KEM key generation");
   visit(mlkem::Encapsulate{}, mlkem::kSet768, "ML-KEM encapsulation");
   visit(mlkem::Decapsulate{}, mlkem::kSet512, "ML-KEM decapsulation");
-  const residues::ResidueShape like{.modulus = &residues::sample_modulus(64)};
-  visit(residues::Elementwise{}, like, "product of residues");
-  visit(residues::Power{}, residues::Power::test_shapes(like)[0], "power of residues");
-  visit(residues::ListProduct{}, residues::ListProduct::test_shapes(like)[0], "product of a list");
+  const OddModulus* modulus = &residues::sample_modulus(64);
+  for (const bool two_digits : {false, true}) {
+    const residues::ResidueShape like{.modulus = modulus, .two_digits = two_digits};
+    for (const auto& shape : residues::Elementwise::test_shapes(like))
+      visit(residues::Elementwise{}, shape, "product, sum or difference of residues");
+    visit(residues::Power{}, residues::Power::test_shapes(like)[0], "power of residues");
+    visit(residues::ListProduct{}, residues::ListProduct::test_shapes(like)[0], "product of a list");
   visit(residues::TableProduct{}, residues::TableProduct::test_shapes(like)[0], "product from a table");
+  }
+  visit(residues::Power{},
+        residues::ResidueShape{.modulus = modulus, .exponent_bits = 16, .two_digits = true, .public_exponent = true},
+        "power by a public exponent");
+  visit(residues::TableProduct{},
+        residues::TableProduct::test_shapes({.modulus = modulus, .two_digits = true, .split_table = true})[0],
+        "product from a split table");
 }
 
 }  // namespace gpucrypt::test

@@ -1,6 +1,7 @@
 // The kernels' own arithmetic, compiled for the host and held to GMP.
 #include <gtest/gtest.h>
 
+#include <array>
 #include <type_traits>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "kernels/cuda/thread/karatsuba.cuh"
 #include "kernels/cuda/thread/window.cuh"
 #include "kernels/cuda/warp/inverse.cuh"
+#include "kernels/cuda/warp/two_digits.cuh"
 #include "support/numbers.hpp"
 
 namespace gpucrypt::test {
@@ -242,6 +244,54 @@ TEST(Team, MultipliesTheLargestOperands) {
     team_multiply<4>(team, x, x, {~0U, ~0U}, record[Record{16}.inverse()]);
   });
   expect_montgomery_product(got, m, m, m, 16);
+}
+
+// Gives (x y + x - y)^2, where products are divided by R.
+template <int L>
+void check_two_digits(int size) {
+  const int limbs = L * size;
+  const std::size_t bits = 32 * limbs;
+  Random random(limbs);
+  for (const mpz_class& m : moduli(limbs, random)) {
+    const Words record = record_of(m, limbs);
+    const mpz_class any = random.runs(bits) % m;
+    for (const auto& digits : {std::array<mpz_class, 4>{m - 1, m - 1, m - 1, m - 1}, {m - 1, 0, m - 1, 0},
+                               {0, m - 1, any, 0}, {any, random.below(m), random.below(m), any}}) {
+      const auto& [x0, x1, y0, y1] = digits;
+      Words words = to_words(x0 + (x1 << bits) + (y0 << 2 * bits) + (y1 << 3 * bits), 4 * limbs);
+      ModelTeam::run(size, [&](const ModelTeam& team) {
+        const auto own = [&](int digit) { return &words[digit * limbs + L * team.rank()]; };
+        u32 modulus[L];
+        u32 x[2][L];
+        u32 y[2][L];
+        u32 z[2][L];
+        copy(modulus, &record[L * team.rank()]);
+        for (int d = 0; d < 2; ++d) {
+          copy(x[d], own(d));
+          copy(z[d], own(d));
+          copy(y[d], own(2 + d));
+        }
+        const TwoDigits<ModelTeam, L> arithmetic(team, modulus, record[Record{limbs}.inverse()]);
+        arithmetic.multiply(z, y);
+        arithmetic.add(z, x);
+        arithmetic.subtract(z, y);
+        arithmetic.start_square(z, y);
+        arithmetic.finish_product(z, y);
+        for (int d = 0; d < 2; ++d) std::copy_n(z[d], L, own(d));
+      });
+      const mpz_class z0 = from_words(words.data(), limbs);
+      const mpz_class z1 = from_words(&words[limbs], limbs);
+      const mpz_class sum = (x0 - x1 * m) * (y0 - y1 * m) + ((x0 - y0 - (x1 - y1) * m) << bits);
+      EXPECT_EQ(mpz_class((((z0 - z1 * m) << 3 * bits) - sum * sum) % (m * m)), 0) << m;
+      EXPECT_LT(std::max(z0, z1), m);
+    }
+  }
+}
+
+TEST(Team, ComputesOnTwoDigits) {
+  check_two_digits<2>(4);
+  check_two_digits<12>(2);
+  check_two_digits<16>(1);
 }
 
 template <int L>
