@@ -12,7 +12,7 @@ export GPUCRYPT_TEST_NEEDS_VALGRIND=1
 memcheck=(valgrind --quiet --default-suppressions=no --soname-synonyms=somalloc=nouserintercepts)
 passes 'ResidueSecrets.*' "${memcheck[@]}" --error-exitcode=1 "$BUILD/bin/constant_time_tests"
 # This one passes only if valgrind complains.
-passes 'ResiduesInVariableTime.*' "${memcheck[@]}" "$BUILD/bin/constant_time_tests"
+passes 'ResiduesInVariableTime.*' "${memcheck[@]}" --error-limit=no "$BUILD/bin/constant_time_tests"
 
 # trace CASE SEED ORDER: prints each launch's hashes.
 trace() {

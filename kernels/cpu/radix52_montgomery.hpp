@@ -15,6 +15,9 @@
 namespace gpucrypt::radix52 {
 
 template <class Lanes>
+class TwoDigits;
+
+template <class Lanes>
 class Montgomery {
  public:
   static constexpr LaneKernel kernel(const char* name, const LaneKernel* narrower) {
@@ -34,6 +37,8 @@ class Montgomery {
   }
 
  private:
+  friend class TwoDigits<Lanes>;
+
   // 10 limbs hold 512 bits and the headroom, so the usual sizes need no padding.
   static constexpr std::size_t kTile = 10;
   static constexpr std::size_t kLongestInRegisters = 20;

@@ -44,11 +44,7 @@ class Rows {
     window.clear();
     for (const LaneWord* const end = a + N * kLimb; a != end; a += kLimb) {
       window.sums[N] = Lanes::all(0);
-      const Lanes factor = Lanes::load(a);
-      window.add_row(factor, b, 0, kLimbsBeforeQuotient);
-      const Lanes q = window.quotient();
-      window.add_row(factor, b, kLimbsBeforeQuotient, N);
-      window.reduce(q);
+      window.multiply_row(Lanes::load(a), b);
     }
     window.store(out);
   }
@@ -67,6 +63,46 @@ class Rows {
     window.reduce(window.quotient());
     window.sums[N] = Lanes::load(column + kLimb);
     window.reduce(window.quotient());
+    window.store(out);
+  }
+
+  // The steps of radix52_two_digits.hpp. Its quotient is a whole number, so no row folds. That lies in scratch memory,
+  // in place of the lowest N columns.
+
+  [[gnu::noinline]] static void first_digit(const LaneContext& context, LaneWord* out, const LaneWord* a,
+                                            const LaneWord* b) {
+    Window window(context);
+    window.clear();
+    for (std::size_t k = 0; k < N * kLimb; k += kLimb) {
+      window.sums[N] = Lanes::all(0);
+      window.multiply_row(Lanes::load(a + k), b).store(context.scratch + k);
+    }
+    window.store(out);
+  }
+
+  [[gnu::noinline]] static void first_digit_of_square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+    square_into_columns(context.scratch, a);
+    Window window(context);
+    window.load(context.scratch);
+    for (LaneWord* column = context.scratch; column != context.scratch + N * kLimb; column += kLimb) {
+      window.sums[N] = Lanes::load(column + N * kLimb);
+      const Lanes q = window.quotient();
+      q.store(column);
+      window.reduce(q);
+    }
+    window.store(out);
+  }
+
+  /// Of the quotient, a b and, unless c is null, c d.
+  [[gnu::noinline]] static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* a,
+                                             const LaneWord* b, const LaneWord* c, const LaneWord* d) {
+    Window window(context);
+    window.load(context.scratch);
+    for (std::size_t k = 0; k < N * kLimb; k += kLimb) {
+      window.sums[N] = Lanes::all(0);
+      if (c != nullptr) window.add_row(Lanes::load(c + k), d, 0, N);
+      window.multiply_row(Lanes::load(a + k), b);
+    }
     window.store(out);
   }
 
@@ -117,6 +153,15 @@ class Rows {
       add_row(q, m, 1, N);
       sums[1] = sums[1] + carry;
       drop_column();
+    }
+
+    // Adds factor * y and reduces by one row, whose quotient it returns.
+    GPUCRYPT_ALWAYS_INLINE Lanes multiply_row(Lanes factor, const LaneWord* y) {
+      add_row(factor, y, 0, kLimbsBeforeQuotient);
+      const Lanes q = quotient();
+      add_row(factor, y, kLimbsBeforeQuotient, N);
+      reduce(q);
+      return q;
     }
 
     // Drops the lowest column, and adds it back times m'.

@@ -27,6 +27,30 @@ class Tiles {
     reduce(context, out);
   }
 
+  // The steps of radix52_two_digits.hpp. The first leaves its quotient in the columns that it cleared, which is just
+  // where the second needs it.
+
+  static void first_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
+    add_product(context, a, b);
+    reduce(context, out, /*keeps_quotient=*/true);
+  }
+
+  static void first_digit_of_square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+    set_square(context, a);
+    reduce(context, out, /*keeps_quotient=*/true);
+  }
+
+  /// Of the quotient, a b and, unless c is null, c d.
+  static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b,
+                           const LaneWord* c, const LaneWord* d) {
+    if (c != nullptr) add_product(context, c, d);
+    multiply(context, out, a, b);
+  }
+
+ private:
+  static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
+  static constexpr std::size_t kTile = Rows * kLimb;
+
   static void add_product(const LaneContext& context, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = context.shape.limbs * kLimb;
     for (std::size_t row = 0; row < words; row += kTile) {
@@ -36,7 +60,7 @@ class Tiles {
     }
   }
 
-  /// The columns must be zero.
+  // The columns must be zero.
   static void set_square(const LaneContext& context, const LaneWord* a) {
     const std::size_t words = context.shape.limbs * kLimb;
     for (std::size_t row = 0; row < words; row += kTile) {
@@ -48,8 +72,8 @@ class Tiles {
     }
   }
 
-  /// Leaves the columns zero for the next product, or else the lower half with the quotient. The result is below R, so
-  /// no carry is left over.
+  // Leaves the columns zero for the next product, or else the lower half with the quotient. The result is below R, so
+  // no carry is left over.
   static void reduce(const LaneContext& context, LaneWord* out, bool keeps_quotient = false) {
     const std::size_t words = context.shape.limbs * kLimb;
     const LaneWord* m = context.modulus;
@@ -75,10 +99,6 @@ class Tiles {
     }
     GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
   }
-
- private:
-  static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
-  static constexpr std::size_t kTile = Rows * kLimb;
 
   // Rows factors, and the columns under the tile of their products with Rows limbs of another number. A tile has
   // 2 * Rows columns, but its row j needs only columns j to j + Rows, so they enter and leave one by one.

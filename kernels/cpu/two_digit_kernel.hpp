@@ -12,7 +12,7 @@ namespace gpucrypt {
 /// A digit is not reduced. Of a product, z0 < x0 y0 / R + m and z1 < (x0 y1 + x1 y0) / R + m + 1. Where digits are
 /// signed, as doubles are, decode adds m to z0 and m + 1 to z1.
 struct TwoDigitKernel : LaneKernel {
-  /// out = a * b / R, where b is one number.
+  /// out = a * b / R, where b is one number, and lies apart from `out`.
   void (*multiply_by_digit)(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b);
 };
 

@@ -183,7 +183,7 @@ TEST_P(KernelOnTwoDigitRecords, PassesItsSelfTestUnlessARoutineIsBroken) {
   if (is_twin()) return;
   std::array<TwoDigitKernel, 4> broken = {kernel(), kernel(), kernel(), kernel()};
   broken[0].multiply = kernel().multiply_by_digit;
-  broken[1].multiply_by_digit = kernel().multiply;
+  broken[1].multiply_by_digit = [](const LaneContext&, LaneWord*, const LaneWord*, const LaneWord*) {};
   broken[2].square = [](const LaneContext&, LaneWord*, const LaneWord*) {};
   broken[3].select = [](const LaneShape&, LaneWord*, const LaneWord*, std::size_t, std::size_t, const LaneWord*) {};
   for (const TwoDigitKernel& one : broken) EXPECT_FALSE(residues::gives_known_answers(kernels(one), 64));

@@ -14,15 +14,18 @@ namespace gpucrypt {
 struct RecordKernel {
   /// look_up()'s stride is a multiple of 8, and at least this.
   static constexpr std::size_t kFewestEntries = 16;
+  /// look_up() loads a table once for this many registers.
+  static constexpr std::size_t kRegistersAtOnce = 4;
 
   /// out[word * stride + r] = that word of records[r], for r below `count`, which is a multiple of 4.
   void (*gather)(LaneWord* out, std::size_t stride, const std::uint8_t* const* records, std::size_t count,
                  std::size_t word_count);
   /// The reverse, for all lanes.
   void (*scatter)(std::uint8_t* const* records, const LaneWord* words, std::size_t word_count);
-  /// Each lane gets the entry that its digit names, from table[word * stride + entry]. All entries are read.
+  /// Each lane gets the entry that its digit names, from table[word * stride + entry]. All entries are read. It serves
+  /// any number of `registers`, whose digits lie end to end, as do their words.
   void (*look_up)(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
-                  std::size_t entries, const LaneWord* digits);
+                  std::size_t entries, const LaneWord* digits, std::size_t registers);
   /// Plain digits from the bits of `words` that start at `first_bit`. It reads one word beyond them.
   void (*to_digits)(LaneWord* digits, const LaneShape& shape, const LaneWord* words, std::size_t first_bit);
   /// x mod m, for an x below 3m. All three numbers are in plain digits.

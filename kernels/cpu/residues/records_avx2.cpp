@@ -6,8 +6,14 @@ namespace {
 struct FourWords {
   using Vector [[gnu::vector_size(32), gnu::may_alias]] = LaneWord;
 
-  // One permutation picks among 4 entries in a register, by a digit's low two bits, in constant time.
   static void look_up(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
+                      std::size_t entries, const LaneWord* digits, std::size_t registers) {
+    for (std::size_t r = 0; r < registers; ++r)
+      look_up_one(words + 4 * r * word_count, word_count, table, stride, entries, digits + 4 * r);
+  }
+
+  // One permutation picks among 4 entries in a register, by a digit's low two bits, in constant time.
+  static void look_up_one(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
                       std::size_t entries, const LaneWord* digits) {
     constexpr std::size_t kPart = 4;
     const Vector digit = *reinterpret_cast<const Vector*>(digits);

@@ -95,21 +95,30 @@ void multiply_from_same_rows(const LaneKernels& kernels, const ResidueShape& sha
   // A power of two would put all words of an entry into a few sets of the cache.
   const std::size_t stride = std::max(entries, RecordKernel::kFewestEntries) + 8;
   const std::size_t words = shape.modulus->limbs().size();
+  const std::size_t record_words = words * shape.digits();
   AnyProducts products(kernels, shape, items.size(), ceil_div(items.size(), size));
-  AlignedWords row(stride * words * shape.digits());
-  AlignedWords digits(LaneRecords::kMostLanes);
+  AlignedWords row(stride * record_words);
+  const std::size_t lanes = kernels.products.lanes;
+  const std::size_t at_once = RecordKernel::kRegistersAtOnce * lanes;
+  AlignedWords digits(at_once);
+  AlignedWords picked(at_once * record_words);
   std::vector<const std::uint8_t*> records(entries);
 
   for (std::size_t i = 0; i < shape.factors; ++i) {
     poll_watcher();
     for (std::size_t e = 0; e < entries; ++e) records[e] = TableProduct::row(shape, items[0], i) + e * shape.bytes();
-    kernels.records.gather(row.data(), stride, records.data(), entries, words * shape.digits());
-    const auto look_up = [&](Items some, std::size_t digit, LaneWord* out) {
-      for (std::size_t lane = 0; lane < some.size(); ++lane) digits.data()[lane] = some[lane].second[i];
-      kernels.records.look_up(out, words, row.data() + digit * words * stride, stride, entries, digits.data());
-    };
+    kernels.records.gather(row.data(), stride, records.data(), entries, record_words);
     std::size_t slot = 0;
-    for_each_batch(items, size, [&](Items batch) { products.take(slot++, i, shape.factors, batch, look_up); });
+    for_each_batch(items, at_once, [&](Items some) {
+      for (std::size_t lane = 0; lane < some.size(); ++lane) digits.data()[lane] = some[lane].second[i];
+      kernels.records.look_up(picked.data(), record_words, row.data(), stride, entries, digits.data(),
+                              ceil_div(some.size(), lanes));
+      const auto stage = [&](Items of_a_register, std::size_t digit, LaneWord* out) {
+        const auto first = static_cast<std::size_t>(of_a_register.data() - some.data());
+        std::copy_n(picked.data() + first * record_words + digit * words * lanes, words * lanes, out);
+      };
+      for_each_batch(some, size, [&](Items batch) { products.take(slot++, i, shape.factors, batch, stage); });
+    });
   }
   std::size_t slot = 0;
   for_each_batch(items, size, [&](Items batch) { products.finish(slot++, shape.factors, batch); });
