@@ -1,7 +1,7 @@
 // Montgomery multiplication on 52-bit limbs, for numbers too long to stay in registers.
 //
 // Products go into 2N columns in scratch memory, a square tile at a time, with the columns under a tile in
-// registers. A column takes at most 6N halves, a limb and a carry, which fits 64 bits up to N = 682.
+// registers. A column takes at most 6N halves, and 520 limbs more from carries and radix52_karatsuba.hpp. That fits 64 bits up to N = 596.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +11,9 @@
 
 namespace gpucrypt::radix52 {
 
+template <class Lanes, std::size_t Rows>
+class Karatsuba;
+
 /// For a number of limbs that is a multiple of Rows.
 template <class Lanes, std::size_t Rows>
 class Tiles {
@@ -18,7 +21,7 @@ class Tiles {
   static void prepare(const LaneContext& /*context*/) {}
 
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
-    add_product(context, a, b);
+    add_product(context.scratch, a, b, context.shape.limbs * kLimb);
     reduce(context, out);
   }
 
@@ -31,30 +34,31 @@ class Tiles {
   // where the second needs it.
 
   static void first_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
-    add_product(context, a, b);
-    reduce(context, out, /*keeps_quotient=*/true);
+    add_product(context.scratch, a, b, context.shape.limbs * kLimb);
+    reduce(context, out, context.scratch);
   }
 
   static void first_digit_of_square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
     set_square(context, a);
-    reduce(context, out, /*keeps_quotient=*/true);
+    reduce(context, out, context.scratch);
   }
 
   /// Of the quotient, a b and, unless c is null, c d.
   static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b,
                            const LaneWord* c, const LaneWord* d) {
-    if (c != nullptr) add_product(context, c, d);
+    if (c != nullptr) add_product(context.scratch, c, d, context.shape.limbs * kLimb);
     multiply(context, out, a, b);
   }
 
  private:
+  friend class Karatsuba<Lanes, Rows>;
+
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
   static constexpr std::size_t kTile = Rows * kLimb;
 
-  static void add_product(const LaneContext& context, const LaneWord* a, const LaneWord* b) {
-    const std::size_t words = context.shape.limbs * kLimb;
+  static void add_product(LaneWord* columns, const LaneWord* a, const LaneWord* b, std::size_t words) {
     for (std::size_t row = 0; row < words; row += kTile) {
-      Window window(context.scratch + row);
+      Window window(columns + row);
       window.load_factors(a + row);
       window.slide(b, b + words);
     }
@@ -72,14 +76,14 @@ class Tiles {
     }
   }
 
-  // Leaves the columns zero for the next product, or else the lower half with the quotient. The result is below R, so
-  // no carry is left over.
-  static void reduce(const LaneContext& context, LaneWord* out, bool keeps_quotient = false) {
+  // Leaves the columns zero for the next product, but for the quotient if that is kept there. The result is below R,
+  // so no carry is left over.
+  static void reduce(const LaneContext& context, LaneWord* out, LaneWord* quotient = nullptr) {
     const std::size_t words = context.shape.limbs * kLimb;
     const LaneWord* m = context.modulus;
     LaneWord* columns = context.scratch;
     for (std::size_t row = 0; row < words; row += kTile, columns += kTile) {
-      LaneWord* quotients = keeps_quotient ? columns : context.scratch + 2 * words;
+      LaneWord* quotients = quotient != nullptr ? quotient + row : context.scratch + 2 * words;
       Window window(columns);
       window.load_factors(m);
       window.find_quotients(quotients, Lanes::load(context.inverse));
@@ -91,7 +95,7 @@ class Tiles {
       GPUCRYPT_UNROLL
       for (std::size_t k = 0; k < Rows; ++k, columns += kLimb, out += kLimb) {
         const Lanes sum = Lanes::load(columns) + carry;
-        GPUCRYPT_ASSERT_AT_MOST(sum, Lanes::all((6 * context.shape.limbs + 2) * kLimbMask));
+        GPUCRYPT_ASSERT_AT_MOST(sum, Lanes::all((6 * context.shape.limbs + 520) * kLimbMask));
         Lanes::all(0).store(columns);
         sum.store(out);  // a multiply reads only the low 52 bits, so the carry may stay there until decode()
         carry = carry_of(sum);

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 
+#include "kernels/cpu/radix52_karatsuba.hpp"
 #include "kernels/cpu/radix52_montgomery.hpp"
 #include "kernels/cpu/two_digit_kernel.hpp"
 
@@ -27,10 +28,20 @@ class TwoDigits {
   using OneDigit = Montgomery<Lanes>;
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
 
+  using Halves = Karatsuba<Lanes, OneDigit::kTile>;
+
+  static bool has_halves(const LaneShape& shape) {
+    return shape.limbs > OneDigit::kLongestInRegisters && shape.limbs % (2 * OneDigit::kTile) == 0;
+  }
+  template <class Use>
+  GPUCRYPT_ALWAYS_INLINE static void with_routines(const LaneShape& shape, const Use& use) {
+    has_halves(shape) ? use(Halves{}) : OneDigit::with_routines(shape, use);
+  }
+
   // One digit asks for 3 bits of room, and two for 8. After its scratch numbers comes one for z0, or for 2 x0.
   static LaneShape shape_for(std::size_t modulus_bits) {
     LaneShape shape = OneDigit::shape_for(modulus_bits + 5);
-    ++shape.scratch;
+    shape.scratch = (has_halves(shape) ? Halves::kScratchNumbers : shape.scratch) + 1;
     return shape;
   }
   static std::size_t words_in(const LaneContext& context) { return context.shape.limbs * kLimb; }
@@ -51,7 +62,7 @@ class TwoDigits {
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = words_in(context);
     LaneWord* first = spare(context);
-    OneDigit::with_routines(context.shape, [&](auto routines) {
+    with_routines(context.shape, [&](auto routines) {
       routines.first_digit(context, first, a, b);
       routines.second_digit(context, out + words, a + words, b, a, b + words);
     });
@@ -60,7 +71,7 @@ class TwoDigits {
 
   static void multiply_by_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = words_in(context);
-    OneDigit::with_routines(context.shape, [&](auto routines) {
+    with_routines(context.shape, [&](auto routines) {
       routines.first_digit(context, out, a, b);
       routines.second_digit(context, out + words, a + words, b, nullptr, nullptr);
     });
@@ -77,7 +88,7 @@ class TwoDigits {
       carry = limb >> (kLimbBits - 1);
     }
     GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
-    OneDigit::with_routines(context.shape, [&](auto routines) {
+    with_routines(context.shape, [&](auto routines) {
       routines.first_digit_of_square(context, out, a);
       routines.second_digit(context, out + words, a + words, doubled, nullptr, nullptr);
     });

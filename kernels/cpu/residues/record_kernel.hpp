@@ -23,9 +23,9 @@ struct RecordKernel {
   /// The reverse, for all lanes.
   void (*scatter)(std::uint8_t* const* records, const LaneWord* words, std::size_t word_count);
   /// Each lane gets the entry that its digit names, from table[word * stride + entry]. All entries are read. It serves
-  /// any number of `registers`, whose digits lie end to end, as do their words.
+  /// any number of `registers`, whose digits lie end to end, and whose words start `pitch` apart.
   void (*look_up)(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
-                  std::size_t entries, const LaneWord* digits, std::size_t registers);
+                  std::size_t entries, const LaneWord* digits, std::size_t registers, std::size_t pitch);
   /// Plain digits from the bits of `words` that start at `first_bit`. It reads one word beyond them.
   void (*to_digits)(LaneWord* digits, const LaneShape& shape, const LaneWord* words, std::size_t first_bit);
   /// x mod m, for an x below 3m. All three numbers are in plain digits.

@@ -7,9 +7,9 @@ struct FourWords {
   using Vector [[gnu::vector_size(32), gnu::may_alias]] = LaneWord;
 
   static void look_up(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
-                      std::size_t entries, const LaneWord* digits, std::size_t registers) {
+                      std::size_t entries, const LaneWord* digits, std::size_t registers, std::size_t pitch) {
     for (std::size_t r = 0; r < registers; ++r)
-      look_up_one(words + 4 * r * word_count, word_count, table, stride, entries, digits + 4 * r);
+      look_up_one(words + r * pitch, word_count, table, stride, entries, digits + 4 * r);
   }
 
   // One permutation picks among 4 entries in a register, by a digit's low two bits, in constant time.

@@ -7,19 +7,19 @@ struct EightWords {
   using Vector [[gnu::vector_size(64), gnu::may_alias]] = LaneWord;
 
   static void look_up(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
-                      std::size_t entries, const LaneWord* digits, std::size_t registers) {
+                      std::size_t entries, const LaneWord* digits, std::size_t registers, std::size_t pitch) {
     constexpr std::size_t kAtOnce = RecordKernel::kRegistersAtOnce;
     std::size_t r = 0;
     for (; r + kAtOnce <= registers; r += kAtOnce)
-      look_up_some<kAtOnce>(words + 8 * r * word_count, word_count, table, stride, entries, digits + 8 * r);
-    for (; r < registers; ++r) look_up_some<1>(words + 8 * r * word_count, word_count, table, stride, entries, digits + 8 * r);
+      look_up_some<kAtOnce>(words + r * pitch, word_count, table, stride, entries, digits + 8 * r, pitch);
+    for (; r < registers; ++r) look_up_some<1>(words + r * pitch, word_count, table, stride, entries, digits + 8 * r, pitch);
   }
 
   // One permutation picks among 16 entries in two registers, by a digit's low four bits, in constant time. A lane holds
   // its digit until the part with its entry comes.
   template <std::size_t Registers>
   static void look_up_some(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
-                           std::size_t entries, const LaneWord* digits) {
+                           std::size_t entries, const LaneWord* digits, std::size_t pitch) {
     constexpr std::size_t kPart = RecordKernel::kFewestEntries;
     constexpr std::size_t kWords = 4;
     const auto* digit = reinterpret_cast<const Vector*>(digits);
@@ -43,7 +43,7 @@ struct EightWords {
       }
       GPUCRYPT_UNROLL
       for (std::size_t k = 0; k < Registers * kWords; ++k)
-        reinterpret_cast<Vector*>(words)[k / kWords * word_count + word + k % kWords] = chosen[k];
+        reinterpret_cast<Vector*>(words + k / kWords * pitch)[word + k % kWords] = chosen[k];
     }
   }
 

@@ -10,6 +10,12 @@
 namespace gpucrypt::residues {
 namespace {
 
+// Into the second-level cache, while a product keeps the multipliers busy.
+void prefetch(const std::uint8_t* first, std::size_t bytes) {
+  constexpr std::size_t kLine = 64;
+  for (std::size_t at = 0; at < bytes; at += kLine) __builtin_prefetch(first + at, 0, 2);
+}
+
 // Products under way, in numbered slots. Each is of one batch.
 class Products : public LaneRecords {
  public:
@@ -47,7 +53,7 @@ class Products : public LaneRecords {
 
 // The same for the entries of a split table. Nothing is shifted: a product starts from the power of two that it will
 // lose, and its last factor is 1 - m times the sum of the t, whose second digit is below 256 m.
-class SplitProducts : private LaneRecords {
+class SplitProducts : public LaneRecords {
  public:
   SplitProducts(const LaneKernels& kernels, const ResidueShape& shape, std::size_t items, std::size_t slots)
       : LaneRecords(kernels, shape, items, slots + 1),
@@ -96,12 +102,18 @@ void multiply_from_same_rows(const LaneKernels& kernels, const ResidueShape& sha
   const std::size_t stride = std::max(entries, RecordKernel::kFewestEntries) + 8;
   const std::size_t words = shape.modulus->limbs().size();
   const std::size_t record_words = words * shape.digits();
-  AnyProducts products(kernels, shape, items.size(), ceil_div(items.size(), size));
+  const std::size_t batches = ceil_div(items.size(), size);
+  const std::size_t share = entries * shape.bytes() / batches;  // of the next row, for each batch to prefetch
+  AnyProducts products(kernels, shape, items.size(), batches);
   AlignedWords row(stride * record_words);
   const std::size_t lanes = kernels.products.lanes;
   const std::size_t at_once = RecordKernel::kRegistersAtOnce * lanes;
   AlignedWords digits(at_once);
-  AlignedWords picked(at_once * record_words);
+  const std::size_t pitch = words * lanes + products.margin_words();
+  AlignedWords picked(products.margin_words() + RecordKernel::kRegistersAtOnce * shape.digits() * pitch);
+  const auto picked_for = [&](std::size_t a_register, std::size_t digit) {
+    return picked.data() + products.margin_words() + (digit * RecordKernel::kRegistersAtOnce + a_register) * pitch;
+  };
   std::vector<const std::uint8_t*> records(entries);
 
   for (std::size_t i = 0; i < shape.factors; ++i) {
@@ -111,13 +123,17 @@ void multiply_from_same_rows(const LaneKernels& kernels, const ResidueShape& sha
     std::size_t slot = 0;
     for_each_batch(items, at_once, [&](Items some) {
       for (std::size_t lane = 0; lane < some.size(); ++lane) digits.data()[lane] = some[lane].second[i];
-      kernels.records.look_up(picked.data(), record_words, row.data(), stride, entries, digits.data(),
-                              ceil_div(some.size(), lanes));
-      const auto stage = [&](Items of_a_register, std::size_t digit, LaneWord* out) {
-        const auto first = static_cast<std::size_t>(of_a_register.data() - some.data());
-        std::copy_n(picked.data() + first * record_words + digit * words * lanes, words * lanes, out);
+      for (std::size_t digit = 0; digit < shape.digits(); ++digit) {
+        kernels.records.look_up(picked_for(0, digit), words, row.data() + digit * words * stride, stride, entries,
+                                digits.data(), ceil_div(some.size(), lanes), pitch);
+      }
+      const auto stage = [&](Items of_a_register, std::size_t digit, LaneWord* /*room*/) {
+        return picked_for(static_cast<std::size_t>(of_a_register.data() - some.data()) / lanes, digit);
       };
-      for_each_batch(some, size, [&](Items batch) { products.take(slot++, i, shape.factors, batch, stage); });
+      for_each_batch(some, size, [&](Items batch) {
+        if (i + 1 < shape.factors) prefetch(TableProduct::row(shape, items[0], i + 1) + slot * share, share);
+        products.take(slot++, i, shape.factors, batch, stage);
+      });
     });
   }
   std::size_t slot = 0;
@@ -151,6 +167,11 @@ void lane_elementwise_product(const LaneKernels& kernels, const ResidueShape& sh
   Products products(kernels, shape, items.size(), 1);
   for_each_batch(items, kernels.batch_size(items.size()), [&](Items batch) {
     products.take(0, 0, 2, batch, products.from([](const ResidueItem& item) { return item.first; }));
+    const Items rest(std::to_address(batch.end()), std::to_address(items.end()));
+    for (const ResidueItem& item : rest.first(std::min(rest.size(), batch.size()))) {
+      prefetch(item.first, shape.bytes());
+      prefetch(item.second, shape.bytes());
+    }
     products.take(0, 1, 2, batch, products.from([](const ResidueItem& item) { return item.second; }));
     products.finish(0, 2, batch);
   });

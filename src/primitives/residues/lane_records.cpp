@@ -27,7 +27,7 @@ LaneRecords::LaneRecords(const LaneKernels& kernels, const ResidueShape& shape, 
       unused_(shape.bytes()) {
   assert(shape.two_digits == (kernels.two_digits != nullptr));
   stage_in_all_lanes(shape.modulus->limbs().data());
-  for (std::size_t j = 0; j < multiples_for(shape); ++j) to_digits(multiples_.data() + j * group_words(), j);
+  for (std::size_t j = 0; j < multiples_for(shape); ++j) to_digits(multiples_.data() + j * group_words(), staged(), j);
 }
 
 void LaneRecords::add_plain(LaneWord* x, const LaneWord* y) const {
@@ -45,7 +45,7 @@ void LaneRecords::load_power_of_two(std::size_t slot, std::size_t bits) {
   const LimbView power = digits_of_power_of_two(*moduli_.front(), bits + kLimbBits * words_ + spare_bits_);
   for (std::size_t digit = 0; digit < digits_; ++digit) {
     stage_in_all_lanes(&power[digit * words_]);
-    for (std::size_t group = 0; group < lanes().groups; ++group) to_digits(at(slot, digit) + group * group_words(), 0);
+    for (std::size_t group = 0; group < lanes().groups; ++group) to_digits(at(slot, digit) + group * group_words(), staged(), 0);
     encode(at(slot, digit));
   }
 }

@@ -58,7 +58,8 @@ void for_each_batch(Items items, std::size_t size, const Visit& visit) {
 
 /// Numbered slots, each with a number of one or two digits for every item of a batch.
 ///
-/// They are filled by a stage: stage(items, digit, words) writes that digit's words for the items of one register.
+/// They are filled by a stage: stage(items, digit, room) returns that digit's words for the items of one register. It
+/// writes them into `room`, or has them elsewhere between margins of zeros.
 class LaneRecords {
  public:
   static constexpr std::size_t kMostLanes = 8;
@@ -67,16 +68,18 @@ class LaneRecords {
 
   /// d
   [[nodiscard]] std::size_t spare_bits() const { return spare_bits_; }
+  [[nodiscard]] std::size_t margin_words() const { return margin_ * kernels_.products.lanes; }
 
   /// A stage that reads record_of(item). Lanes without an item repeat the last.
   template <class RecordOf>
   auto from(RecordOf record_of) const {
-    return [this, record_of](Items items, std::size_t digit, LaneWord* words) {
+    return [this, record_of](Items items, std::size_t digit, LaneWord* room) {
       const std::size_t lanes = kernels_.products.lanes;
       std::array<const std::uint8_t*, kMostLanes> records;
       for (std::size_t lane = 0; lane < lanes; ++lane)
         records[lane] = record_of(items[std::min(lane, items.size() - 1)]) + digit * words_ * sizeof(LaneWord);
-      kernels_.records.gather(words, lanes, records.data(), lanes, words_);
+      kernels_.records.gather(room, lanes, records.data(), lanes, words_);
+      return room;
     };
   }
 
@@ -91,9 +94,10 @@ class LaneRecords {
   /// One digit, not yet encoded. A register without items repeats the one before it.
   template <class Stage>
   void load_plain(LaneWord* number, std::size_t digit, std::size_t shift, Items batch, const Stage& stage) {
+    const LaneWord* words = nullptr;
     for (std::size_t group = 0; group < lanes().groups; ++group) {
-      if (const Items items = group_of(batch, group); !items.empty()) stage(items, digit, staged());
-      to_digits(number + group * group_words(), shift);
+      if (const Items items = group_of(batch, group); !items.empty()) words = stage(items, digit, staged());
+      to_digits(number + group * group_words(), words, shift);
     }
   }
   void encode(LaneWord* number) const { kernels_.products.encode(lanes(), number); }
@@ -139,9 +143,9 @@ class LaneRecords {
   [[nodiscard]] const LaneShape& lanes() const { return numbers_.context().shape; }
   [[nodiscard]] std::size_t group_words() const { return lanes().limbs * kernels_.products.lanes; }
   [[nodiscard]] Items group_of(Items batch, std::size_t group) const;
-  LaneWord* staged() { return staged_.data() + margin_ * kernels_.products.lanes; }
-  void to_digits(LaneWord* digits, std::size_t shift) {
-    kernels_.records.to_digits(digits, lanes(), staged_.data(), margin_ * kLimbBits - shift);
+  LaneWord* staged() { return staged_.data() + margin_words(); }
+  void to_digits(LaneWord* digits, const LaneWord* words, std::size_t shift) const {
+    kernels_.records.to_digits(digits, lanes(), words - margin_words(), margin_ * kLimbBits - shift);
   }
   void stage_in_all_lanes(const Limb* digit);
   void normalise(LaneWord* x0, LaneWord* x1, std::size_t factors);

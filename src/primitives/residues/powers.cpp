@@ -80,21 +80,23 @@ Vector rows_of_powers(const Vector& bases, unsigned window) {
   return table;
 }
 
-// The table as ResidueShape::split_table has it, or nothing if an entry has no inverse. Each digit is a record modulo
-// m, and there t R is x1 / x0.
-std::optional<Vector> split(const Vector& table) {
-  const Ring& ring = *table.ring;
-  SecretBytes root(ring.modulus.bytes());
-  store_limbs(root, ring.modulus.limbs());
-  const Vector digits{std::make_shared<Ring>(ring.engine, ByteArgument(root)), 2 * table.size, table.records};
-  const Vector inverted = inverses(gather(digits, table.size, [](std::size_t i) { return 2 * i; }));
+// rows_of_powers() as ResidueShape::split_table has it, or nothing if a base has no inverse. Each digit is a record
+// modulo m, and there t R is x1 / x0.
+std::optional<Vector> split_rows_of_powers(const Vector& bases, unsigned window) {
+  SecretBytes root(bases.ring->modulus.bytes());
+  store_limbs(root, bases.ring->modulus.limbs());
+  const auto modulo_root = std::make_shared<const Ring>(bases.ring->engine, ByteArgument(root));
+  const auto digits_of = [&](const Vector& x) { return Vector{modulo_root, 2 * x.size, x.records}; };
+  Vector inverted = inverses(gather(digits_of(bases), bases.size, [](std::size_t i) { return 2 * i; }));
   if (!inverted.statuses.empty()) return std::nullopt;
+  inverted = rows_of_powers(inverted, window);
+  const Vector digits = digits_of(rows_of_powers(bases, window));
   Lists lists(digits.size, 2);
   for (std::size_t i = 0; i < digits.size; ++i) {
     lists[i][0] = i;
     if (i % 2 == 1) lists[i][1] = digits.size + i / 2;
   }
-  return Vector{table.ring, table.size, list_product(digits, std::move(lists), 0, &inverted).records};
+  return Vector{bases.ring, inverted.size, list_product(digits, std::move(lists), 0, &inverted).records};
 }
 
 // The exponents for some of the bases of some runs. The digits at one place of one row, for one run, make a strip.
@@ -362,7 +364,10 @@ detail::BaseTable::BaseTable(const Vector& base, std::size_t bits) : bits_(bits)
   const Ring& ring = *base.ring;
   const std::size_t bytes = ring.record_bytes();
   const std::size_t largest = within_device_limit(ring, kLargestBaseTable);
-  window_ = widest_scanned_window(bytes);
+  // With AVX-512, rows of two digits twice as long are 7 to 10% faster. With AVX2 they gain nothing.
+  const bool scans_fast = ring.engine.options().backend != Backend::cuda &&
+                          EngineCore::of(ring.engine).host_simd_level() >= SimdLevel::avx512;
+  window_ = widest_scanned_window(bytes) + (ring.two_digits && scans_fast ? 1 : 0);
   while (window_ > kNarrowestWindow && (window_ > bits || digits_in(bits, window_) * bytes << window_ > largest))
     --window_;
 
@@ -379,11 +384,10 @@ detail::BaseTable::BaseTable(const Vector& base, std::size_t bits) : bits_(bits)
       arithmetic.finish(x);
     }
   }
-  table_ = rows_of_powers({base.ring, rows, std::make_shared<Buffer>(std::move(bases))}, window_);
-  if (std::optional<Vector> entries = ring.two_digits ? split(table_) : std::nullopt) {
-    table_ = std::move(*entries);
-    is_split_ = true;
-  }
+  const Vector row_bases{base.ring, rows, std::make_shared<Buffer>(std::move(bases))};
+  const std::optional<Vector> split = ring.two_digits ? split_rows_of_powers(row_bases, window_) : std::nullopt;
+  is_split_ = split.has_value();
+  table_ = split ? *split : rows_of_powers(row_bases, window_);
 }
 
 Vector detail::BaseTable::powers(const Numbers& exponents) const {
