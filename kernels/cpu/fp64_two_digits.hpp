@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/cpu/fp64_montgomery.hpp"
 #include "kernels/cpu/two_digit_kernel.hpp"
@@ -19,25 +20,37 @@ class TwoDigits {
     kernel.multiply = multiply;
     kernel.square = square;
     kernel.select = select;
-    return {kernel, multiply_by_digit};
+    return {kernel, OneDigit::multiply, multiply_by_digits};
   }
 
  private:
   using OneDigit = Montgomery<Lanes>;
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
 
-  // A column takes up to 3N products. Signed digits need two more bits of room. After the scratch numbers of one digit
-  // comes z0, until x0 is no longer needed.
+  // The numbers in scratch memory, after those of one digit. z0 waits there until x0 is no longer needed.
+  enum Scratch : std::uint8_t {
+    kFirst = OneDigit::kScratchNumbers,
+    kQuotient,
+    kFactor,
+    kFactorsQuotient,
+    kZero,
+    kScratchNumbers
+  };
+
+  // A column takes up to 3N products. Signed digits need two more bits of room.
   static LaneShape shape_for(std::size_t modulus_bits) {
     for (unsigned bits = 49;; --bits) {
       const std::size_t limbs = limbs_in_blocks(modulus_bits + 8, bits);
       if (3 * limbs < std::size_t{1} << (53 - bits))
-        return {.limbs = limbs, .limb_bits = bits, .scratch = OneDigit::kScratchNumbers + 1};
+        return {.limbs = limbs, .limb_bits = bits, .scratch = kScratchNumbers};
     }
   }
   static std::size_t words_in(const LaneShape& shape) { return shape.groups * shape.limbs * kLimb; }
-  static LaneWord* first_digit(const LaneContext& context) {
-    return context.scratch + OneDigit::kScratchNumbers * words_in(context.shape);
+  static LaneWord* at(const LaneContext& context, Scratch number) {
+    return context.scratch + number * words_in(context.shape);
+  }
+  static void copy(const LaneContext& context, LaneWord* out, const LaneWord* x) {
+    for (std::size_t k = 0, words = words_in(context.shape); k < words; k += kLimb) Lanes::load(x + k).store(out + k);
   }
 
   static void decode(const LaneContext& context, LaneWord* x) {
@@ -80,27 +93,46 @@ class TwoDigits {
   };
 
   [[gnu::noinline]] static void finish(const LaneContext& context, LaneWord* out, const CrossSum& sum) {
-    const std::size_t words = words_in(context.shape);
-    typename OneDigit::Reduction(context).run(sum, out + words);
-    const LaneWord* first = first_digit(context);
-    for (std::size_t k = 0; k < words; k += kLimb) Lanes::load(first + k).store(out + k);
+    typename OneDigit::Reduction(context).run(sum, out + words_in(context.shape));
+    copy(context, out, at(context, kFirst));
   }
 
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = words_in(context.shape);
-    OneDigit::multiply(context, first_digit(context), a, b);
+    OneDigit::multiply(context, at(context, kFirst), a, b);
     finish(context, out, {context.scratch, {{a, b + words}, {a + words, b}}, 2});
   }
 
-  static void multiply_by_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
-    OneDigit::multiply(context, first_digit(context), a, b);
-    finish(context, out, {context.scratch, {{a + words_in(context.shape), b}}, 1});
+  // In this form the quotient is added after the reduction. The top limb keeps its carry, and so may pass the usual
+  // bound by 1%, for which a column has room.
+  static void multiply_by_digits(const LaneContext& context, LaneWord* x, const LaneWord* a, const LaneWord* b) {
+    LaneWord* factor = at(context, kFactor);
+    LaneWord* second = x + words_in(context.shape);
+    OneDigit::multiply(context, factor, a, b);
+    copy(context, at(context, kFactorsQuotient), context.scratch);
+    OneDigit::multiply(context, at(context, kFirst), x, factor);
+    copy(context, at(context, kQuotient), context.scratch);
+    finish(context, x, {at(context, kZero), {{second, factor}, {x, at(context, kFactorsQuotient)}}, 2});
+
+    const Radix<Lanes> radix(context.shape.limb_bits);
+    const LaneWord* quotient = at(context, kQuotient);
+    for (std::size_t group = 0; group < context.shape.groups; ++group) {
+      Lanes carry = Lanes::all(0);
+      for (std::size_t left = context.shape.limbs; left-- > 0; second += kLimb, quotient += kLimb) {
+        const Lanes sum = Lanes::load(second) + Lanes::load(quotient);
+        const auto parts = radix.split(sum);
+        const Lanes limb = (left == 0 ? sum : parts.limb) + carry;
+        GPUCRYPT_ASSERT_AT_MOST(limb, radix.largest_limb() * Lanes::all(1.01));
+        limb.store(second);
+        carry = parts.carry;
+      }
+    }
   }
 
   // The first pass leaves 2 x0 after its quotient.
   static void square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
     const std::size_t words = words_in(context.shape);
-    OneDigit::square(context, first_digit(context), a);
+    OneDigit::square(context, at(context, kFirst), a);
     finish(context, out, {context.scratch, {{context.scratch + words, a + words}}, 1});
   }
 };

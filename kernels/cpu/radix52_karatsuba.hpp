@@ -10,27 +10,27 @@
 
 namespace gpucrypt::radix52 {
 
-/// For a number of limbs N that is a multiple of 2 Rows, up to 120.
+/// For a number of limbs N that is a multiple of 2 Rows, up to 120. Scratch memory has the columns, and four sums of
+/// halves.
 template <class Lanes, std::size_t Rows>
 class Karatsuba {
  public:
-  /// After Tiles' own come the quotient, and four sums of halves.
-  static constexpr std::size_t kScratchNumbers = 6;
-
-  static void first_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
-    set_products<1, false>(context, {{a, b}});
-    Columns::reduce(context, out, quotient(context));
+  static void first_digit(const LaneContext& context, LaneWord* out, LaneWord* quotient, const LaneWord* a,
+                          const LaneWord* b) {
+    set_products<1, false>(context, {{a, b}}, nullptr);
+    Columns::reduce(context, out, quotient);
   }
 
   // A square would save half as much, which its passes use up.
-  static void first_digit_of_square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+  static void first_digit_of_square(const LaneContext& context, LaneWord* out, LaneWord* quotient, const LaneWord* a) {
     Columns::set_square(context, a);
-    Columns::reduce(context, out, quotient(context));
+    Columns::reduce(context, out, quotient);
   }
 
-  static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b,
-                           const LaneWord* c, const LaneWord* d) {
-    c == nullptr ? set_products<1, true>(context, {{a, b}}) : set_products<2, true>(context, {{a, b}, {c, d}});
+  static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* quotient, const LaneWord* a,
+                           const LaneWord* b, const LaneWord* c, const LaneWord* d) {
+    c == nullptr ? set_products<1, true>(context, {{a, b}}, quotient)
+                 : set_products<2, true>(context, {{a, b}, {c, d}}, quotient);
     Columns::reduce(context, out);
   }
 
@@ -39,8 +39,6 @@ class Karatsuba {
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
   // Two products take at most 4N halves from a column. So that it stays positive, each borrows this from the next.
   static constexpr LaneWord kLoan = 512;
-
-  static LaneWord* quotient(const LaneContext& context) { return context.scratch + 3 * context.shape.limbs * kLimb; }
 
   // Returns the carry.
   GPUCRYPT_ALWAYS_INLINE static Lanes add_halves(LaneWord* sum, const LaneWord* x, std::size_t half) {
@@ -55,11 +53,10 @@ class Karatsuba {
   }
 
   template <std::size_t Count, bool AddsQuotient>
-  static void set_products(const LaneContext& context, const LaneWord* const (&factors)[Count][2]) {
+  static void set_products(const LaneContext& context, const LaneWord* const (&factors)[Count][2], const LaneWord* q) {
     const std::size_t half = context.shape.limbs / 2 * kLimb;
     LaneWord* const columns = context.scratch;
-    LaneWord* const q = quotient(context);
-    const auto sum = [=](std::size_t term, std::size_t side) { return q + (2 + 2 * term + side) * half; };
+    const auto sum = [=](std::size_t term, std::size_t side) { return columns + (4 + 2 * term + side) * half; };
     Lanes carries[Count][2];
     GPUCRYPT_UNROLL
     for (std::size_t t = 0; t < Count; ++t) {

@@ -66,38 +66,38 @@ class Rows {
     window.store(out);
   }
 
-  // The steps of radix52_two_digits.hpp. Its quotient is a whole number, so no row folds. That lies in scratch memory,
-  // in place of the lowest N columns.
+  // The steps of radix52_two_digits.hpp. It needs the whole quotient, so no row folds.
 
-  [[gnu::noinline]] static void first_digit(const LaneContext& context, LaneWord* out, const LaneWord* a,
-                                            const LaneWord* b) {
+  [[gnu::noinline]] static void first_digit(const LaneContext& context, LaneWord* out, LaneWord* quotient,
+                                            const LaneWord* a, const LaneWord* b) {
     Window window(context);
     window.clear();
     for (std::size_t k = 0; k < N * kLimb; k += kLimb) {
       window.sums[N] = Lanes::all(0);
-      window.multiply_row(Lanes::load(a + k), b).store(context.scratch + k);
+      window.multiply_row(Lanes::load(a + k), b).store(quotient + k);
     }
     window.store(out);
   }
 
-  [[gnu::noinline]] static void first_digit_of_square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+  [[gnu::noinline]] static void first_digit_of_square(const LaneContext& context, LaneWord* out, LaneWord* quotient,
+                                                      const LaneWord* a) {
     square_into_columns(context.scratch, a);
     Window window(context);
     window.load(context.scratch);
-    for (LaneWord* column = context.scratch; column != context.scratch + N * kLimb; column += kLimb) {
-      window.sums[N] = Lanes::load(column + N * kLimb);
+    for (std::size_t k = 0; k < N * kLimb; k += kLimb) {
+      window.sums[N] = Lanes::load(context.scratch + N * kLimb + k);
       const Lanes q = window.quotient();
-      q.store(column);
+      q.store(quotient + k);
       window.reduce(q);
     }
     window.store(out);
   }
 
-  /// Of the quotient, a b and, unless c is null, c d.
-  [[gnu::noinline]] static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* a,
-                                             const LaneWord* b, const LaneWord* c, const LaneWord* d) {
+  [[gnu::noinline]] static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* quotient,
+                                             const LaneWord* a, const LaneWord* b, const LaneWord* c,
+                                             const LaneWord* d) {
     Window window(context);
-    window.load(context.scratch);
+    window.load(quotient);
     for (std::size_t k = 0; k < N * kLimb; k += kLimb) {
       window.sums[N] = Lanes::all(0);
       if (c != nullptr) window.add_row(Lanes::load(c + k), d, 0, N);

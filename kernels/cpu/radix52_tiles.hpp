@@ -1,7 +1,8 @@
 // Montgomery multiplication on 52-bit limbs, for numbers too long to stay in registers.
 //
 // Products go into 2N columns in scratch memory, a square tile at a time, with the columns under a tile in
-// registers. A column takes at most 6N halves, and 520 limbs more from carries and radix52_karatsuba.hpp. That fits 64 bits up to N = 596.
+// registers. A column takes at most 6N halves, and 520 limbs more from carries and radix52_karatsuba.hpp. That fits 64
+// bits up to N = 596.
 #pragma once
 
 #include <cstddef>
@@ -30,22 +31,23 @@ class Tiles {
     reduce(context, out);
   }
 
-  // The steps of radix52_two_digits.hpp. The first leaves its quotient in the columns that it cleared, which is just
-  // where the second needs it.
+  // The steps of radix52_two_digits.hpp.
 
-  static void first_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
+  static void first_digit(const LaneContext& context, LaneWord* out, LaneWord* quotient, const LaneWord* a,
+                          const LaneWord* b) {
     add_product(context.scratch, a, b, context.shape.limbs * kLimb);
-    reduce(context, out, context.scratch);
+    reduce(context, out, quotient);
   }
 
-  static void first_digit_of_square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+  static void first_digit_of_square(const LaneContext& context, LaneWord* out, LaneWord* quotient, const LaneWord* a) {
     set_square(context, a);
-    reduce(context, out, context.scratch);
+    reduce(context, out, quotient);
   }
 
-  /// Of the quotient, a b and, unless c is null, c d.
-  static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b,
-                           const LaneWord* c, const LaneWord* d) {
+  static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* quotient, const LaneWord* a,
+                           const LaneWord* b, const LaneWord* c, const LaneWord* d) {
+    for (std::size_t k = 0; k < context.shape.limbs * kLimb; k += kLimb)
+      Lanes::load(quotient + k).store(context.scratch + k);
     if (c != nullptr) add_product(context.scratch, c, d, context.shape.limbs * kLimb);
     multiply(context, out, a, b);
   }
@@ -76,8 +78,7 @@ class Tiles {
     }
   }
 
-  // Leaves the columns zero for the next product, but for the quotient if that is kept there. The result is below R,
-  // so no carry is left over.
+  // Leaves the columns zero for the next product. The result is below R, so no carry is left over.
   static void reduce(const LaneContext& context, LaneWord* out, LaneWord* quotient = nullptr) {
     const std::size_t words = context.shape.limbs * kLimb;
     const LaneWord* m = context.modulus;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/cpu/radix52_karatsuba.hpp"
 #include "kernels/cpu/radix52_montgomery.hpp"
@@ -17,36 +18,49 @@ class TwoDigits {
     kernel.fewest_items = [](std::size_t /*modulus_bits*/) -> std::size_t { return 3; };
     kernel.shape_for = shape_for;
     kernel.decode = decode;
-    kernel.prepare = nullptr;
+    kernel.prepare = prepare;
     kernel.multiply = multiply;
     kernel.square = square;
     kernel.select = select;
-    return {kernel, multiply_by_digit};
+    return {kernel, OneDigit::multiply, multiply_by_digits};
   }
 
  private:
   using OneDigit = Montgomery<Lanes>;
   static constexpr std::size_t kLimb = Lanes::kWidth;  // words in a limb
 
-  using Halves = Karatsuba<Lanes, OneDigit::kTile>;
+  // The numbers in scratch memory, after the four that the routines use.
+  enum Scratch : std::uint8_t { kQuotient = 4, kSpare, kFactor, kFactorsQuotient, kZero, kHalfOfR, kScratchNumbers };
 
-  static bool has_halves(const LaneShape& shape) {
-    return shape.limbs > OneDigit::kLongestInRegisters && shape.limbs % (2 * OneDigit::kTile) == 0;
-  }
+  // The routines have three steps, of which the first two keep their quotient:
+  //   first_digit(context, out, quotient, a, b)
+  //   first_digit_of_square(context, out, quotient, a)
+  //   second_digit(context, out, quotient, a, b, c, d)     reduces quotient + a b + c d. c may be null.
   template <class Use>
   GPUCRYPT_ALWAYS_INLINE static void with_routines(const LaneShape& shape, const Use& use) {
-    has_halves(shape) ? use(Halves{}) : OneDigit::with_routines(shape, use);
+    const bool has_halves = shape.limbs > OneDigit::kLongestInRegisters && shape.limbs % (2 * OneDigit::kTile) == 0;
+    has_halves ? use(Karatsuba<Lanes, OneDigit::kTile>{}) : OneDigit::with_routines(shape, use);
   }
 
-  // One digit asks for 3 bits of room, and two for 8. After its scratch numbers comes one for z0, or for 2 x0.
+  // One digit asks for 3 bits of room, and two for 8.
   static LaneShape shape_for(std::size_t modulus_bits) {
     LaneShape shape = OneDigit::shape_for(modulus_bits + 5);
-    shape.scratch = (has_halves(shape) ? Halves::kScratchNumbers : shape.scratch) + 1;
+    shape.scratch = kScratchNumbers;
     return shape;
   }
   static std::size_t words_in(const LaneContext& context) { return context.shape.limbs * kLimb; }
-  static LaneWord* spare(const LaneContext& context) {
-    return context.scratch + (context.shape.scratch - 1) * words_in(context);
+  static LaneWord* at(const LaneContext& context, Scratch number) {
+    return context.scratch + number * words_in(context);
+  }
+
+  // R/2 mod m, below 2m.
+  static void prepare(const LaneContext& context) {
+    LaneWord* half = at(context, kHalfOfR);
+    LaneWord* one = at(context, kSpare);
+    Lanes::all(LaneWord{1} << (kLimbBits - 1)).store(half + words_in(context) - kLimb);
+    Lanes::all(1).store(one);
+    OneDigit::multiply(context, half, half, context.r_squared);
+    OneDigit::multiply(context, half, half, one);
   }
 
   static void decode(const LaneContext& context, LaneWord* x) {
@@ -61,26 +75,48 @@ class TwoDigits {
 
   static void multiply(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = words_in(context);
-    LaneWord* first = spare(context);
+    LaneWord* first = at(context, kSpare);
+    LaneWord* quotient = at(context, kQuotient);
     with_routines(context.shape, [&](auto routines) {
-      routines.first_digit(context, first, a, b);
-      routines.second_digit(context, out + words, a + words, b, a, b + words);
+      routines.first_digit(context, first, quotient, a, b);
+      routines.second_digit(context, out + words, quotient, a + words, b, a, b + words);
     });
     for (std::size_t k = 0; k < words; k += kLimb) Lanes::load(first + k).store(out + k);
   }
 
-  static void multiply_by_digit(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b) {
+  // In this form the quotient is added after the reduction. So that the sum fits, its top bit counts as R/2 mod m.
+  static void multiply_by_digits(const LaneContext& context, LaneWord* x, const LaneWord* a, const LaneWord* b) {
     const std::size_t words = words_in(context);
+    LaneWord* first = at(context, kSpare);
+    LaneWord* second = x + words;
+    LaneWord* quotient = at(context, kQuotient);
     with_routines(context.shape, [&](auto routines) {
-      routines.first_digit(context, out, a, b);
-      routines.second_digit(context, out + words, a + words, b, nullptr, nullptr);
+      LaneWord* factor = at(context, kFactor);
+      routines.first_digit(context, factor, at(context, kFactorsQuotient), a, b);
+      routines.first_digit(context, first, quotient, x, factor);
+      routines.second_digit(context, second, at(context, kZero), second, factor, x, at(context, kFactorsQuotient));
     });
+    LaneWord* top = quotient + words - kLimb;
+    const Lanes top_bit = Lanes::load(top) >> (kLimbBits - 1);
+    (Lanes::load(top) & Lanes::all(kLimbMask >> 1)).store(top);
+    const LaneWord* half = at(context, kHalfOfR);
+    Lanes carry = Lanes::all(0);
+    for (std::size_t k = 0; k < words; k += kLimb) {
+      Lanes sum = (Lanes::load(second + k) & Lanes::all(kLimbMask)) + Lanes::load(quotient + k);
+      add_low(sum, top_bit, Lanes::load(half + k));
+      sum = sum + carry;
+      sum.store(second + k);
+      carry = carry_of(sum);
+      Lanes::load(first + k).store(x + k);
+    }
+    GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
   }
 
   // x0 is below R/2.
   static void square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
     const std::size_t words = words_in(context);
-    LaneWord* doubled = spare(context);
+    LaneWord* doubled = at(context, kSpare);
+    LaneWord* quotient = at(context, kQuotient);
     Lanes carry = Lanes::all(0);
     for (std::size_t k = 0; k < words; k += kLimb) {
       const Lanes limb = Lanes::load(a + k) & Lanes::all(kLimbMask);
@@ -89,8 +125,8 @@ class TwoDigits {
     }
     GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
     with_routines(context.shape, [&](auto routines) {
-      routines.first_digit_of_square(context, out, a);
-      routines.second_digit(context, out + words, a + words, doubled, nullptr, nullptr);
+      routines.first_digit_of_square(context, out, quotient, a);
+      routines.second_digit(context, out + words, quotient, a + words, doubled, nullptr, nullptr);
     });
   }
 };

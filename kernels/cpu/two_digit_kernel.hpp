@@ -12,8 +12,12 @@ namespace gpucrypt {
 /// A digit is not reduced. Of a product, z0 < x0 y0 / R + m and z1 < (x0 y1 + x1 y0) / R + m + 1. Where digits are
 /// signed, as doubles are, decode adds m to z0 and m + 1 to z1.
 struct TwoDigitKernel : LaneKernel {
-  /// out = a * b / R, where b is one number, and lies apart from `out`.
-  void (*multiply_by_digit)(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b);
+  /// out = a * b / R mod m, for single numbers.
+  void (*multiply_digit)(const LaneContext& context, LaneWord* out, const LaneWord* a, const LaneWord* b);
+  /// x = x * a * b / R^2, for single numbers a and b, and a pair that holds x1 R mod m in place of x1. In that form a b
+  /// needs no second reduction, so this takes four products and three reductions, where one at a time takes four of
+  /// each.
+  void (*multiply_by_digits)(const LaneContext& context, LaneWord* x, const LaneWord* a, const LaneWord* b);
 };
 
 /// Defined on x86-64 only.

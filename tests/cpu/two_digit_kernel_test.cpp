@@ -46,48 +46,59 @@ INSTANTIATE_TEST_SUITE_P(, KernelOfTwoDigits, testing::ValuesIn(kTwoDigitCandida
                          [](const auto& candidate) { return candidate.param.name; });
 
 // It needs no RecordKernel, so that valgrind can run the twin of eight lanes.
-TEST_P(KernelOfTwoDigits, MultipliesSecretNumbers) {
-  const mpz_class m = random_.runs(1024) | 1;
+void check_secret_products(const TwoDigitKernel& kernel, std::size_t bits, Random& random) {
+  const mpz_class m = random.runs(bits) | 1;
   const Bytes modulus_bytes = to_bytes(m);
   mark_secret(modulus_bytes);
   const OddModulus modulus(modulus_bytes);
-  const std::vector<const OddModulus*> moduli(kernel().lanes, &modulus);
-  LaneNumbers numbers(kernel(), moduli, 6);
+  const std::vector<const OddModulus*> moduli(kernel.lanes, &modulus);
+  LaneNumbers numbers(kernel, moduli, 7);
   const LaneContext& context = numbers.context();
   const LaneShape& shape = context.shape;
   const auto word = [&](std::size_t slot, std::size_t limb, std::size_t lane) -> LaneWord& {
-    return numbers.at(slot)[limb * kernel().lanes + lane];
+    return numbers.at(slot)[limb * kernel.lanes + lane];
   };
 
-  std::vector<std::array<mpz_class, 4>> digits(kernel().lanes);
+  std::vector<std::array<mpz_class, 4>> digits(kernel.lanes);
   for (std::size_t slot = 0; slot < 4; ++slot) {
-    for (std::size_t lane = 0; lane < kernel().lanes; ++lane) {
-      digits[lane][slot] = lane < 2 ? mpz_class(m - 1) : mpz_class(random_.runs(1024) % m);
+    for (std::size_t lane = 0; lane < kernel.lanes; ++lane) {
+      digits[lane][slot] = lane < 2 ? mpz_class(m - 1) : mpz_class(random.runs(bits) % m);
       for (std::size_t k = 0; k < shape.limbs; ++k)
-        word(slot, k, lane) = mpz_class((digits[lane][slot] >> k * shape.limb_bits) % power_of_two(shape.limb_bits)).get_ui();
+        word(slot, k, lane) =
+            mpz_class((digits[lane][slot] >> k * shape.limb_bits) % power_of_two(shape.limb_bits)).get_ui();
       numbers.digits()[lane] = lane % 2;
     }
-    mark_secret({numbers.at(slot), shape.limbs * kernel().lanes * sizeof(LaneWord)});
-    kernel().encode(shape, numbers.at(slot));
+    mark_secret({numbers.at(slot), shape.limbs * kernel.lanes * sizeof(LaneWord)});
+    kernel.encode(shape, numbers.at(slot));
   }
   mark_secret({numbers.digits().data(), numbers.digits().size_bytes()});
+  std::fill_n(numbers.at(6), kernel.lanes, 1);
+  kernel.encode(shape, numbers.at(6));
   LaneWord* x = numbers.at(4);
-  kernel().select(shape, x, numbers.at(0), 0, 2, numbers.digits().data());
-  kernel().square(context, x, x);
-  kernel().multiply(context, x, x, numbers.at(0));
-  kernel().multiply_by_digit(context, x, x, numbers.at(2));
-  kernel().decode(context, x);
+  kernel.select(shape, x, numbers.at(0), 0, 2, numbers.digits().data());
+  kernel.square(context, x, x);
+  kernel.multiply(context, x, x, numbers.at(0));
+  kernel.multiply_digit(context, numbers.at(5), numbers.at(5), context.r_squared);
+  kernel.multiply_by_digits(context, x, numbers.at(2), numbers.at(3));
+  kernel.multiply_digit(context, numbers.at(5), numbers.at(5), numbers.at(6));
+  kernel.decode(context, x);
 
-  for (std::size_t lane = 0; lane < kernel().lanes; ++lane) {
+  for (std::size_t lane = 0; lane < kernel.lanes; ++lane) {
     std::array<mpz_class, 2> z;
     for (std::size_t k = shape.limbs; k-- > 0;) {
       for (std::size_t d = 0; d < 2; ++d) z[d] = (z[d] << shape.limb_bits) + declassify(word(4 + d, k, lane));
     }
     const auto& [a0, a1, b0, b1] = digits[lane];
     const mpz_class chosen = lane % 2 == 0 ? a0 - a1 * m : b0 - b1 * m;
-    const mpz_class error = ((z[0] - z[1] * m) << 3 * shape.limbs * shape.limb_bits) - chosen * chosen * (a0 - a1 * m) * b0;
+    const mpz_class error =
+        ((z[0] - z[1] * m) << 4 * shape.limbs * shape.limb_bits) - chosen * chosen * (a0 - a1 * m) * b0 * b1;
     EXPECT_EQ(mpz_class(error % (m * m)), 0) << "lane " << lane;
   }
+}
+
+// The sizes are those of rows, tiles and Karatsuba's method.
+TEST_P(KernelOfTwoDigits, MultipliesSecretNumbers) {
+  for (const std::size_t bits : {1024, 1536, 2048}) check_secret_products(kernel(), bits, random_);
 }
 
 #ifdef __x86_64__
@@ -114,8 +125,10 @@ class KernelOnTwoDigitRecords : public KernelOfTwoDigits {
       std::ranges::reverse(record);
       return record;
     };
-    const std::array<std::array<mpz_class, 2>, 4> digits = {
-        {{m - 1, m - 1}, {m - 1 - random_.below(m / 64 + 1), 0}, {random_.runs(bits) % m, random_.runs(bits) % m}, {0, m - 1}}};
+    const std::array<std::array<mpz_class, 2>, 4> digits = {{{m - 1, m - 1},
+                                                             {m - 1 - random_.below(m / 64 + 1), 0},
+                                                             {random_.runs(bits) % m, random_.runs(bits) % m},
+                                                             {0, m - 1}}};
     SecretBytes table;
     for (std::size_t i = 0; i < 4 * (shape.split_table ? shape.factors : 1U); ++i)
       std::ranges::copy(record_of(digits[i % 4][0], digits[i % 4][1]), std::back_inserter(table));
@@ -165,6 +178,7 @@ TEST_P(KernelOnTwoDigitRecords, StaysWithinItsBounds) {
       check(bits, m, {.factors = 2});
       check(bits, m, {.factors = 3});
       check(bits, m, {.factors = 2, .squarings = 1});
+      check(bits, m, {.factors = 4, .window = 2, .split_table = true});
       if (bits > (is_twin() ? 512 : 2048)) continue;  // 512 bits leave the least room
       check(bits, m, {.factors = residues::kMostFactors});
       if (m == moduli.front())
@@ -181,9 +195,9 @@ TEST_P(KernelOnTwoDigitRecords, PassesItsSelfTestUnlessARoutineIsBroken) {
     }
   }
   if (is_twin()) return;
-  std::array<TwoDigitKernel, 4> broken = {kernel(), kernel(), kernel(), kernel()};
-  broken[0].multiply = kernel().multiply_by_digit;
-  broken[1].multiply_by_digit = [](const LaneContext&, LaneWord*, const LaneWord*, const LaneWord*) {};
+  std::vector<TwoDigitKernel> broken(5, kernel());
+  for (auto* routine : {&broken[0].multiply, &broken[1].multiply_digit, &broken[4].multiply_by_digits})
+    *routine = [](const LaneContext&, LaneWord*, const LaneWord*, const LaneWord*) {};
   broken[2].square = [](const LaneContext&, LaneWord*, const LaneWord*) {};
   broken[3].select = [](const LaneShape&, LaneWord*, const LaneWord*, std::size_t, std::size_t, const LaneWord*) {};
   for (const TwoDigitKernel& one : broken) EXPECT_FALSE(residues::gives_known_answers(kernels(one), 64));

@@ -171,9 +171,9 @@ class CudaResidueTrace : public CudaResidues {
         return residues::from_numbers(squares, padded);
       };
       const Bytes signs = to_bytes(secrets.number(40) & mpz_class("0101010101", 16), 5);
-      const residues::Vector quotients =
-          residues::elementwise(residues::Arithmetic::product, residues::signed_powers(load({a[0]}), exponents, signs, 16),
-                                residues::detail::BaseTable(load({a[0]}), 16).powers(exponents));
+      const residues::Vector quotients = residues::elementwise(
+          residues::Arithmetic::product, residues::signed_powers(load({a[0]}), exponents, signs, 16),
+          residues::detail::BaseTable(load({a[0]}), 16).powers(exponents));
       EXPECT_EQ(integers_of(residues::Vector(quotients).publish()), each_mod(m * m, 5, [&](std::size_t i) {
                   return gmp_power(a[0], signs[i] != 0 ? mpz_class(0) : 2 * e[i], m * m);
                 }));

@@ -28,7 +28,7 @@ void for_each_operation(const Visit& visit) {
       visit(residues::Elementwise{}, shape, "product, sum or difference of residues");
     visit(residues::Power{}, residues::Power::test_shapes(like)[0], "power of residues");
     visit(residues::ListProduct{}, residues::ListProduct::test_shapes(like)[0], "product of a list");
-  visit(residues::TableProduct{}, residues::TableProduct::test_shapes(like)[0], "product from a table");
+    visit(residues::TableProduct{}, residues::TableProduct::test_shapes(like)[0], "product from a table");
   }
   visit(residues::Power{},
         residues::ResidueShape{.modulus = modulus, .exponent_bits = 16, .two_digits = true, .public_exponent = true},

@@ -14,7 +14,7 @@ struct FourWords {
 
   // One permutation picks among 4 entries in a register, by a digit's low two bits, in constant time.
   static void look_up_one(LaneWord* words, std::size_t word_count, const LaneWord* table, std::size_t stride,
-                      std::size_t entries, const LaneWord* digits) {
+                          std::size_t entries, const LaneWord* digits) {
     constexpr std::size_t kPart = 4;
     const Vector digit = *reinterpret_cast<const Vector*>(digits);
     const Vector low_half = digit % kPart * 2;

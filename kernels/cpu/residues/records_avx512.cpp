@@ -12,7 +12,8 @@ struct EightWords {
     std::size_t r = 0;
     for (; r + kAtOnce <= registers; r += kAtOnce)
       look_up_some<kAtOnce>(words + r * pitch, word_count, table, stride, entries, digits + 8 * r, pitch);
-    for (; r < registers; ++r) look_up_some<1>(words + r * pitch, word_count, table, stride, entries, digits + 8 * r, pitch);
+    for (; r < registers; ++r)
+      look_up_some<1>(words + r * pitch, word_count, table, stride, entries, digits + 8 * r, pitch);
   }
 
   // One permutation picks among 16 entries in two registers, by a digit's low four bits, in constant time. A lane holds
@@ -32,7 +33,8 @@ struct EightWords {
         __mmask8 lanes[Registers];
         GPUCRYPT_UNROLL
         for (std::size_t r = 0; r < Registers; ++r)
-          lanes[r] = _mm512_cmpeq_epi64_mask(reinterpret_cast<__m512i>(digit[r] & -kPart), reinterpret_cast<__m512i>(part));
+          lanes[r] =
+              _mm512_cmpeq_epi64_mask(reinterpret_cast<__m512i>(digit[r] & -kPart), reinterpret_cast<__m512i>(part));
         GPUCRYPT_UNROLL
         for (std::size_t w = 0; w < kWords; ++w) {
           const auto* row = reinterpret_cast<const Vector*>(table + (word + w) * stride + e);

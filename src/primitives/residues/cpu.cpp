@@ -118,10 +118,9 @@ void list_product_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<Re
 }
 
 void table_product_on_cpu(const Cpu& cpu, const ResidueShape& shape, std::span<ResidueItem> items) {
-  const std::size_t longest = shape.split_table ? kLongestTablePiece / 2 : kLongestTablePiece;
   // One factor from rows of each item's own is a scan and no more.
   const bool only_scans = shape.factors == 1 && items.front().third != items.back().third;
-  run_products<TableProduct>(cpu, shape, items, longest, only_scans ? nullptr : lane_table_product,
+  run_products<TableProduct>(cpu, shape, items, kLongestTablePiece, only_scans ? nullptr : lane_table_product,
                              scalar_table_product);
 }
 

@@ -51,28 +51,43 @@ class Products : public LaneRecords {
   std::size_t factor_;
 };
 
-// The same for the entries of a split table. Nothing is shifted: a product starts from the power of two that it will
-// lose, and its last factor is 1 - m times the sum of the t, whose second digit is below 256 m.
+// The same for the entries of a split table, whose first digits go in two at a time. Nothing is shifted: a product
+// starts from the power of two that it will lose. Its last factor is 1 - m times the sum of the t, whose second digit
+// is below 256 m.
 class SplitProducts : public LaneRecords {
  public:
   SplitProducts(const LaneKernels& kernels, const ResidueShape& shape, std::size_t items, std::size_t slots)
-      : LaneRecords(kernels, shape, items, slots + 1),
-        factor_(slots),
-        one_(ConstantsLayout{shape.bytes()}.one()),
-        sums_(slots * number_words()) {}
+      : LaneRecords(kernels, shape, items, 2 * slots + 1),
+        kernel_(*kernels.two_digits),
+        layout_{shape.bytes()},
+        slots_(slots),
+        factor_(2 * slots) {}
 
   template <class Stage>
   void take(std::size_t slot, std::size_t index, std::size_t count, Items batch, const Stage& stage) {
-    if (index == 0) load_power_of_two(slot, count * spare_bits());
-    for (std::size_t digit = 0; digit < 2; ++digit) load_plain(at(factor_, digit), digit, 0, batch, stage);
+    if (index == 0) {
+      const std::size_t r_bits = 8 * layout_.bytes / 2;
+      load_power_of_two(slot, count * spare_bits() + count % 2 * (r_bits + spare_bits()));
+      kernel_.multiply_digit(context(), at(slot, 1), at(slot, 1), context().r_squared);
+    }
+    LaneWord* digit = index % 2 == 0 ? waiting(slot) : at(factor_);
+    load_plain(digit, 0, 0, batch, stage);
+    encode(digit);
+    load_plain(at(factor_, 1), 1, 0, batch, stage);
     add_plain(sum(slot), at(factor_, 1));
-    encode(at(factor_));
-    multiply_by_digit(slot, slot, at(factor_));
+    if (index % 2 == 1) kernel_.multiply_by_digits(context(), at(slot), waiting(slot), digit);
   }
 
-  void finish(std::size_t slot, std::size_t /*count*/, Items batch) {
-    const auto one = from([&](const ResidueItem& item) { return item.constants + one_; });
-    for (std::size_t digit = 0; digit < 2; ++digit) load_plain(at(factor_, digit), digit, 0, batch, one);
+  void finish(std::size_t slot, std::size_t count, Items batch) {
+    const auto constant = [&](std::size_t offset) {
+      return from([offset](const ResidueItem& item) { return item.constants + offset; });
+    };
+    load(factor_, 0, batch, constant(layout_.unit()));
+    if (count % 2 == 1) kernel_.multiply_by_digits(context(), at(slot), waiting(slot), at(factor_));
+    kernel_.multiply_digit(context(), at(slot, 1), at(slot, 1), at(factor_));
+
+    for (std::size_t digit = 0; digit < 2; ++digit)
+      load_plain(at(factor_, digit), digit, 0, batch, constant(layout_.one()));
     add_plain(at(factor_, 1), sum(slot));
     for (std::size_t digit = 0; digit < 2; ++digit) encode(at(factor_, digit));
     multiply(slot, slot, factor_);
@@ -80,11 +95,13 @@ class SplitProducts : public LaneRecords {
   }
 
  private:
-  LaneWord* sum(std::size_t slot) { return sums_.data() + slot * number_words(); }
+  [[nodiscard]] LaneWord* waiting(std::size_t slot) const { return at(slots_ + slot, 0); }
+  [[nodiscard]] LaneWord* sum(std::size_t slot) const { return at(slots_ + slot, 1); }
 
+  const TwoDigitKernel& kernel_;
+  ConstantsLayout layout_;
+  std::size_t slots_;
   std::size_t factor_;
-  std::size_t one_;
-  AlignedWords sums_;
 };
 
 std::size_t factors_in(const ResidueShape& shape, const ResidueItem& item) {

@@ -45,7 +45,8 @@ void LaneRecords::load_power_of_two(std::size_t slot, std::size_t bits) {
   const LimbView power = digits_of_power_of_two(*moduli_.front(), bits + kLimbBits * words_ + spare_bits_);
   for (std::size_t digit = 0; digit < digits_; ++digit) {
     stage_in_all_lanes(&power[digit * words_]);
-    for (std::size_t group = 0; group < lanes().groups; ++group) to_digits(at(slot, digit) + group * group_words(), staged(), 0);
+    for (std::size_t group = 0; group < lanes().groups; ++group)
+      to_digits(at(slot, digit) + group * group_words(), staged(), 0);
     encode(at(slot, digit));
   }
 }

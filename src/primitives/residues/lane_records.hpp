@@ -110,12 +110,9 @@ class LaneRecords {
   void store(std::size_t slot, Items batch, std::size_t factors = 2);
 
   void multiply(std::size_t target, std::size_t a, std::size_t b) {
-    kernels_.products.multiply(numbers_.context(), at(target), at(a), at(b));
+    kernels_.products.multiply(context(), at(target), at(a), at(b));
   }
-  void multiply_by_digit(std::size_t target, std::size_t a, const LaneWord* digit) {
-    kernels_.two_digits->multiply_by_digit(numbers_.context(), at(target), at(a), digit);
-  }
-  void square(std::size_t target, std::size_t a) { kernels_.products.square(numbers_.context(), at(target), at(a)); }
+  void square(std::size_t target, std::size_t a) { kernels_.products.square(context(), at(target), at(a)); }
   /// Multiplies by 2^bits.
   void scale(std::size_t slot, std::size_t bits);
 
@@ -137,6 +134,7 @@ class LaneRecords {
   [[nodiscard]] LaneWord* at(std::size_t slot, std::size_t digit = 0) const {
     return numbers_.at(slot * digits_ + digit);
   }
+  [[nodiscard]] const LaneContext& context() const { return numbers_.context(); }
   [[nodiscard]] std::size_t number_words() const { return lanes().groups * group_words(); }
 
  private:

@@ -255,8 +255,10 @@ void check_two_digits(int size) {
   for (const mpz_class& m : moduli(limbs, random)) {
     const Words record = record_of(m, limbs);
     const mpz_class any = random.runs(bits) % m;
-    for (const auto& digits : {std::array<mpz_class, 4>{m - 1, m - 1, m - 1, m - 1}, {m - 1, 0, m - 1, 0},
-                               {0, m - 1, any, 0}, {any, random.below(m), random.below(m), any}}) {
+    for (const auto& digits : {std::array<mpz_class, 4>{m - 1, m - 1, m - 1, m - 1},
+                               {m - 1, 0, m - 1, 0},
+                               {0, m - 1, any, 0},
+                               {any, random.below(m), random.below(m), any}}) {
       const auto& [x0, x1, y0, y1] = digits;
       Words words = to_words(x0 + (x1 << bits) + (y0 << 2 * bits) + (y1 << 3 * bits), 4 * limbs);
       ModelTeam::run(size, [&](const ModelTeam& team) {
