@@ -339,6 +339,8 @@ class PaperCase {
     if (operation.starts_with("ntru")) return trial_named(speed::ntru_trials(), operation);
     if (operation.starts_with("residues")) return trial_named(speed::residue_trials(), operation);
     const std::size_t bits = std::stoul(operation.substr(operation.find_first_of("123456789")));
+    if (operation.starts_with("paillier"))
+      return trial_named(speed::paillier_trials(bits), operation.substr(operation.find('-') + 1));
     const bool is_power = operation.starts_with("modexp");
     tune(is_power ? bits : bits / 2);
     if (is_power) return speed::power_trial(bits);

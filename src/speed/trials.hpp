@@ -62,6 +62,14 @@ struct ResidueTrialKind {
 /// so are results. An item of a multi-power is one of its bases.
 std::vector<ResidueTrialKind> residue_trials();
 
+struct PaillierTrialKind {
+  std::string name;
+  MakeTrial make;
+};
+
+/// encrypt (textbook, by the public key) and decrypt, on raw numbers.
+std::vector<PaillierTrialKind> paillier_trials(std::size_t bits);
+
 struct NtruTrialKind {
   std::string name;  ///< such as "ntruhrss701-decaps" or "ntru401-encrypt-sparse"
   MakeTrial make;
