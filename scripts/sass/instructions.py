@@ -67,6 +67,7 @@ CONTROL = {
     "BSSY": "RECONVERGENT RELIABLE",
     "BSYNC": "RECONVERGENT RELIABLE",
     "CALL": "REL NOINC",
+    "DEPBAR": "LE",  # waits for earlier loads, and names no register
     "ENDCOLLECTIVE": "",
     "EXIT": "",
     "NOP": "",
