@@ -30,6 +30,7 @@ if(gpucrypt_cudart STREQUAL "cudart_static" AND NOT BUILD_SHARED_LIBS)
 endif()
 
 # Installs the target, if it is built, with a way from its folder to the shared libraries.
+# Further arguments go to install().
 function(gpucrypt_install_program target folder)
   if(NOT TARGET ${target})
     return()
@@ -42,7 +43,7 @@ function(gpucrypt_install_program target folder)
   if(gpucrypt_shared_runtime)
     set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH "$ORIGIN/${to_library}/gpucrypt")
   endif()
-  install(TARGETS ${target} DESTINATION "${folder}")
+  install(TARGETS ${target} ${ARGN} DESTINATION "${folder}")
 endfunction()
 gpucrypt_install_program(gpucrypt_tool "${CMAKE_INSTALL_BINDIR}")
 gpucrypt_install_program(gpucrypt_provider "${CMAKE_INSTALL_LIBDIR}/ossl-modules")
@@ -72,6 +73,20 @@ install(FILES "${PROJECT_BINARY_DIR}/gpucrypt-config.cmake" "${PROJECT_BINARY_DI
 file(RELATIVE_PATH gpucrypt_pc_includes "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
 configure_file(cmake/gpucrypt.pc.in gpucrypt.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/gpucrypt.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+# The C library is a package of its own, since its users need neither C++ nor the headers of GMP and OpenSSL.
+if(TARGET gpucrypt_c)
+  set(gpucrypt_c_config_dir "${CMAKE_INSTALL_LIBDIR}/cmake/gpucrypt-c")
+  target_include_directories(gpucrypt_c INTERFACE "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  gpucrypt_install_program(gpucrypt_c "${CMAKE_INSTALL_LIBDIR}" EXPORT gpucrypt-c)
+  install(FILES include/gpucrypt.h TYPE INCLUDE)
+  install(EXPORT gpucrypt-c NAMESPACE gpucrypt:: FILE gpucrypt-c-targets.cmake DESTINATION "${gpucrypt_c_config_dir}")
+  install(FILES cmake/gpucrypt-c-config.cmake DESTINATION "${gpucrypt_c_config_dir}")
+  install(FILES "${PROJECT_BINARY_DIR}/gpucrypt-config-version.cmake" DESTINATION "${gpucrypt_c_config_dir}"
+    RENAME gpucrypt-c-config-version.cmake)
+  configure_file(cmake/gpucrypt-c.pc.in gpucrypt-c.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/gpucrypt-c.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)

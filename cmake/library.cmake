@@ -4,7 +4,7 @@ find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 find_package(Threads REQUIRED)
 
 gpucrypt_find_sources(gpucrypt_sources src/*.cpp kernels/cpu/*.cpp)
-foreach(elsewhere IN ITEMS src/cli/ src/speed/ src/provider/ src/backend/without_cuda)
+foreach(elsewhere IN ITEMS src/capi/ src/cli/ src/speed/ src/provider/ src/backend/without_cuda)
   gpucrypt_find_sources(gpucrypt_excluded ${elsewhere}*.cpp)
   list(REMOVE_ITEM gpucrypt_sources ${gpucrypt_excluded})
 endforeach()

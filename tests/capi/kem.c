@@ -1,0 +1,86 @@
+// libcrypto 3.0 has neither KEM. But both derive a rejected ciphertext's secret by a hash that it has.
+#include "check.h"
+
+enum { kItems = 3, kLongest = 1568, kSecret = GPUCRYPT_KEM_SECRET_SIZE };
+
+// FIPS 203, section 8, and NTRU's specification, round 3.
+static const struct Kem {
+  int32_t id;
+  size_t public_key, private_key, ciphertext;
+} kems[] = {{GPUCRYPT_KEM_MLKEM512, 800, 1632, 768},        {GPUCRYPT_KEM_MLKEM768, 1184, 2400, 1088},
+            {GPUCRYPT_KEM_MLKEM1024, 1568, 3168, 1568},     {GPUCRYPT_KEM_NTRU_HPS2048509, 699, 935, 699},
+            {GPUCRYPT_KEM_NTRU_HPS2048677, 930, 1234, 930}, {GPUCRYPT_KEM_NTRU_HPS4096821, 1230, 1590, 1230},
+            {GPUCRYPT_KEM_NTRU_HRSS701, 1138, 1450, 1138}};
+
+// Of the private key's last 32 bytes and the ciphertext.
+static bool is_rejection(const uint8_t* secret, const struct Kem* kem, const gpucrypt_bytes* key,
+                         const uint8_t* ciphertext) {
+  const bool is_mlkem = kem->id <= GPUCRYPT_KEM_MLKEM1024;
+  uint8_t expected[kSecret];
+  EVP_MD_CTX* hash = EVP_MD_CTX_new();
+  CHECK(EVP_DigestInit(hash, is_mlkem ? EVP_shake256() : EVP_sha3_256()) == 1);
+  CHECK(EVP_DigestUpdate(hash, gpucrypt_bytes_data(key) + kem->private_key - 32, 32) == 1);
+  CHECK(EVP_DigestUpdate(hash, ciphertext, kem->ciphertext) == 1);
+  CHECK((is_mlkem ? EVP_DigestFinalXOF(hash, expected, kSecret) : EVP_DigestFinal(hash, expected, NULL)) == 1);
+  EVP_MD_CTX_free(hash);
+  return memcmp(secret, expected, kSecret) == 0;
+}
+
+static void check_kem(const struct Kem* kem, gpucrypt_kem_key* made) {
+  gpucrypt_bytes *public_bytes = NULL, *private_bytes = NULL, *none = NULL;
+  OK(gpucrypt_kem_export_public(made, &public_bytes));
+  OK(gpucrypt_kem_export_private(made, &private_bytes));
+  CHECK(gpucrypt_bytes_size(public_bytes) == kem->public_key && gpucrypt_bytes_size(private_bytes) == kem->private_key);
+  CHECK(gpucrypt_kem_ciphertext_size(kem->id) == kem->ciphertext);
+  gpucrypt_kem_key *sender = NULL, *receiver = NULL;
+  FAILS(gpucrypt_kem_parse_public(kem->id, gpucrypt_bytes_data(public_bytes), 100, &sender), BAD_KEY, "100");
+  OK(gpucrypt_kem_parse_public(kem->id, gpucrypt_bytes_data(public_bytes), kem->public_key, &sender));
+  OK(gpucrypt_kem_parse_private(kem->id, gpucrypt_bytes_data(private_bytes), kem->private_key, &receiver));
+
+  uint8_t ciphertexts[kItems * kLongest], sent[kItems][kSecret], received[kItems][kSecret];
+  const gpucrypt_output out = {ciphertexts, kItems, kem->ciphertext, NULL, NULL};
+  OK(gpucrypt_kem_encapsulate(engine, &sender, 1, &out, ROWS_OUT(sent, NULL)));
+  CHECK(memcmp(sent[0], sent[1], kSecret) != 0);
+  ciphertexts[kem->ciphertext] ^= 1;
+  const gpucrypt_input in = {ciphertexts, kItems, kem->ciphertext, (size_t[]){kem->ciphertext, kem->ciphertext, 5}};
+  gpucrypt_status statuses[kItems];
+  FAILS(gpucrypt_kem_decapsulate(engine, &receiver, 1, &in, ROWS_OUT(received, statuses)), ITEM_FAILED, "item 2");
+  CHECK(statuses[0] == GPUCRYPT_STATUS_OK && memcmp(sent[0], received[0], kSecret) == 0);
+  CHECK(statuses[1] == GPUCRYPT_STATUS_OK &&
+        is_rejection(received[1], kem, private_bytes, ciphertexts + kem->ciphertext));
+  CHECK(statuses[2] == GPUCRYPT_STATUS_WRONG_LENGTH && is_zero(received[2], kSecret));
+
+  FAILS(gpucrypt_kem_decapsulate(engine, &sender, 1, &in, ROWS_OUT(received, NULL)), UNSUITABLE_KEY, "private key");
+  FAILS(gpucrypt_kem_export_private(sender, &none), UNSUITABLE_KEY, "private key");
+  gpucrypt_kem_key_free(sender);
+  gpucrypt_kem_key_free(receiver);
+  gpucrypt_bytes_free(public_bytes);
+  gpucrypt_bytes_free(private_bytes);
+}
+
+void test_kems(void) {
+  gpucrypt_kem_key* keys[COUNT(kems)];
+  for (size_t i = 0; i < COUNT(kems); ++i) {
+    OK(gpucrypt_kem_generate(kems[i].id, &keys[i]));
+    check_kem(&kems[i], keys[i]);
+  }
+
+  // A key for each item, of mixed sets.
+  uint8_t ciphertexts[kItems][kLongest], sent[kItems][kSecret], received[kItems][kSecret];
+  size_t lengths[kItems];
+  const gpucrypt_output out = {ciphertexts, kItems, kLongest, lengths, NULL};
+  for (size_t first = 0; first <= 3; first += 3) {
+    OK(gpucrypt_kem_encapsulate(engine, keys + first, kItems, &out, ROWS_OUT(sent, NULL)));
+    for (size_t i = 0; i < kItems; ++i) CHECK(lengths[i] == kems[first + i].ciphertext);
+    OK(gpucrypt_kem_decapsulate(engine, keys + first, kItems, &(gpucrypt_input){ciphertexts, kItems, kLongest, lengths},
+                                ROWS_OUT(received, NULL)));
+    CHECK(memcmp(sent, received, sizeof sent) == 0);
+  }
+  FAILS(gpucrypt_kem_encapsulate(engine, keys + 1, kItems, &out, ROWS_OUT(sent, NULL)), UNSUITABLE_KEY, "all NTRU's");
+  FAILS(gpucrypt_kem_encapsulate(engine, keys, 1, &out, &(gpucrypt_output){sent, 2, kSecret, NULL, NULL}),
+        INVALID_ARGUMENT, "same count");
+  OK(gpucrypt_kem_encapsulate(engine, NULL, 0, &(gpucrypt_output){0}, &(gpucrypt_output){0}));
+  for (size_t i = 0; i < COUNT(kems); ++i) gpucrypt_kem_key_free(keys[i]);
+  FAILS(gpucrypt_kem_generate(8, keys), INVALID_ARGUMENT, "no KEM 8");
+  CHECK(gpucrypt_kem_ciphertext_size(0) == 0 && gpucrypt_kem_ciphertext_size(8) == 0);
+}
