@@ -11,7 +11,7 @@
 namespace gpucrypt::speed {
 namespace {
 
-const Engine& judge() {
+const Engine& oracle_engine() {
   static const Engine reference({.backend = Backend::reference});
   return reference;
 }
@@ -67,7 +67,7 @@ class KemTrial final : public Trial {
   }
 
   [[nodiscard]] bool is_right(std::size_t item) const override {
-    const Results expected = ntru::decapsulate(judge(), key_, {made_.ciphertexts[item]});
+    const Results expected = ntru::decapsulate(oracle_engine(), key_, {made_.ciphertexts[item]});
     return same(made_.secrets, item, expected[0]) && (work_ != KemWork::decaps || same(secrets_, item, expected[0]));
   }
 
@@ -91,7 +91,7 @@ class ClassicTrial final : public Trial {
       : engine_(engine),
         work_(work),
         ring_(study::ring_of(params)),
-        keys_(study::create_keys(judge(), params, 1)),
+        keys_(study::create_keys(oracle_engine(), params, 1)),
         r_(seeded_ternary(items, ring_.n, params == study::ClassicParams::n401 ? 101 : 110)),
         m_(seeded_ternary(items, ring_.n, 2 * ring_.n / 3)),
         options_{.method = method, .blinding = Batch::flat(r_, ring_.n)} {
@@ -116,13 +116,14 @@ class ClassicTrial final : public Trial {
     const ByteView r = options_.blinding[item];
     switch (work_) {
       case ClassicWork::convolve:
-        return same(results_, item, ntru::convolve_ternary(judge(), ring_, {r}, {public_key().h})[0]);
+        return same(results_, item, ntru::convolve_ternary(oracle_engine(), ring_, {r}, {public_key().h})[0]);
       case ClassicWork::keygen:
         return decrypts_a_short_message(keys_[item]);
       case ClassicWork::encrypt:
-        return same(results_, item, study::encrypt(judge(), public_key(), {messages()[item]}, {.blinding = {r}})[0]);
+        return same(results_, item,
+                    study::encrypt(oracle_engine(), public_key(), {messages()[item]}, {.blinding = {r}})[0]);
       case ClassicWork::decrypt:  // not against the message, which n503 may lose
-        return same(results_, item, study::decrypt(judge(), keys_[0], {ciphertexts_[item]})[0]);
+        return same(results_, item, study::decrypt(oracle_engine(), keys_[0], {ciphertexts_[item]})[0]);
     }
     return false;
   }
@@ -134,8 +135,8 @@ class ClassicTrial final : public Trial {
   // With so few non-zeros, no decryption can fail.
   [[nodiscard]] bool decrypts_a_short_message(const study::ClassicPrivateKey& key) const {
     const Bytes sparse = seeded_ternary(1, ring_.n, 20);
-    const Results ciphertext = study::encrypt(judge(), key.public_key, {sparse}, {.blinding = {sparse}});
-    return same(study::decrypt(judge(), key, ciphertext), 0, sparse);
+    const Results ciphertext = study::encrypt(oracle_engine(), key.public_key, {sparse}, {.blinding = {sparse}});
+    return same(study::decrypt(oracle_engine(), key, ciphertext), 0, sparse);
   }
 
   Engine engine_;

@@ -1,4 +1,4 @@
-// RSA by OpenSSL: the peer and the judge of `speed`, the benchmarks and the tests.
+// RSA by OpenSSL: the peer and the oracle of `speed`, the benchmarks and the tests.
 #pragma once
 
 #include <openssl/evp.h>

@@ -48,12 +48,12 @@ class SignTrial : public RsaTrial {
  public:
   SignTrial(const Engine& engine, std::size_t items, std::size_t bits, const rsa::SignatureScheme& scheme,
             const rsa::Options& options)
-      : RsaTrial(engine, items, bits), scheme_(scheme), options_(options), judge_(peer_key_, scheme) {}
+      : RsaTrial(engine, items, bits), scheme_(scheme), options_(options), openssl_(peer_key_, scheme) {}
 
   void run() override { rsa::sign(engine_, key_, scheme_, messages_, results_, options_); }
 
   [[nodiscard]] bool is_right(std::size_t item) const override {
-    return results_.ok(item) && judge_.verify(messages_[item], results_[item]);
+    return results_.ok(item) && openssl_.verify(messages_[item], results_[item]);
   }
 
   // OpenSSL always uses the CRT, and would be no fair peer without.
@@ -65,7 +65,7 @@ class SignTrial : public RsaTrial {
  private:
   rsa::SignatureScheme scheme_;
   rsa::Options options_;
-  mutable OpensslSignatures judge_;
+  mutable OpensslSignatures openssl_;
 };
 
 // The keys are loaded apart, so the library cannot know that they are equal.
@@ -107,7 +107,7 @@ class VerifyTrial final : public RsaTrial {
   void run() override { rsa::verify(engine_, key_.public_key(), kScheme, messages_, signatures_, results_); }
 
   [[nodiscard]] bool is_right(std::size_t item) const override {
-    const bool valid = judge_.verify(messages_[item], signatures_[item]);
+    const bool valid = openssl_.verify(messages_[item], signatures_[item]);
     return results_.ok(item) == valid && valid == (item % 8 != 7);
   }
 
@@ -118,7 +118,7 @@ class VerifyTrial final : public RsaTrial {
 
  private:
   static constexpr rsa::Pkcs1Signature kScheme{};
-  mutable OpensslSignatures judge_{peer_key_, kScheme};
+  mutable OpensslSignatures openssl_{peer_key_, kScheme};
   Results signed_;
   Batch signatures_;
 };
@@ -130,7 +130,7 @@ class EncryptTrial final : public RsaTrial {
   void run() override { rsa::encrypt(engine_, key_.public_key(), rsa::Oaep{}, messages_, results_); }
 
   [[nodiscard]] bool is_right(std::size_t item) const override {
-    return std::ranges::equal(judge_.decrypt(results_[item]).value_or(Bytes()), messages_[item]);
+    return std::ranges::equal(openssl_.decrypt(results_[item]).value_or(Bytes()), messages_[item]);
   }
 
   [[nodiscard]] std::vector<Peer> peers() const override {
@@ -139,7 +139,7 @@ class EncryptTrial final : public RsaTrial {
   }
 
  private:
-  mutable OpensslEncryption judge_{peer_key_, rsa::Oaep{}};
+  mutable OpensslEncryption openssl_{peer_key_, rsa::Oaep{}};
 };
 
 class DecryptTrial final : public RsaTrial {

@@ -14,7 +14,7 @@ namespace {
 
 // The two schemes have the same three functions each.
 
-std::string objection_to(const Pkcs1Signature& scheme, const PublicState& key) {
+std::string problem_of_key(const Pkcs1Signature& scheme, const PublicState& key) {
   if (key.n.size() < pkcs1_signature_min_bytes(scheme.hash)) return too_short_for(key, "PKCS#1 v1.5", scheme.hash);
   return unless_unrestricted(key);
 }
@@ -32,7 +32,7 @@ std::size_t shortest_salt(const PublicState& key) {
   return prescribed ? prescribed->salt_length.value_or(0) : 0;
 }
 
-std::string objection_to(const Pss& scheme, const PublicState& key) {
+std::string problem_of_key(const Pss& scheme, const PublicState& key) {
   const std::size_t salt_length = scheme.salt_length.value_or(shortest_salt(key));
   if (const std::optional<Pss>& prescribed = key.restriction.parameters) {
     const Hash mgf1_hash = prescribed->mgf1_hash.value_or(prescribed->hash);
@@ -78,7 +78,7 @@ class SignatureEncoding : public Encoding {
         given_(given) {}
 
   [[nodiscard]] std::string key_problem(const PublicState& key) const override {
-    return std::visit([&](const auto& scheme) { return objection_to(scheme, key); }, scheme_);
+    return std::visit([&](const auto& scheme) { return problem_of_key(scheme, key); }, scheme_);
   }
 
  protected:
@@ -186,7 +186,7 @@ std::unique_ptr<Encoding> digest_verification_encoding(const SignatureScheme& sc
   return std::make_unique<Verifying>(scheme, digests, Given::digests, signatures);
 }
 
-std::string pss_key_problem(const Pss& scheme, const PublicState& key) { return objection_to(scheme, key); }
+std::string pss_key_problem(const Pss& scheme, const PublicState& key) { return problem_of_key(scheme, key); }
 
 void sign(const Engine& engine, const PrivateKeys& keys, const SignatureScheme& scheme, const Batch& messages,
           Results& signatures, const Options& options) {
