@@ -33,7 +33,7 @@ class PrivateState;
 /// Copies are cheap, and threads may share it. It keeps alive the last engine that used it.
 class GPUCRYPT_API PublicKey {
  public:
-  /// A key without short randomness. Throws ErrorCode::bad_key if n is even, or its length is out of range.
+  /// A key without short randomness. Throws ErrorCode::bad_key if n has a small factor, or its length is out of range.
   explicit PublicKey(ByteArgument n);
   explicit PublicKey(const char* digits) = delete;
   /// What serialize() gave. Throws ErrorCode::bad_key.

@@ -46,8 +46,9 @@ class GPUCRYPT_API Plain {
   Plain(T number) : Plain(std::span(&number, 1), Shape()) {}
   template <detail::Number T>
   Plain(std::initializer_list<T> numbers) : Plain(numbers, Shape{numbers.size()}) {}
+  /// Bytes need a shape, since elsewhere they are one big-endian number.
   template <std::ranges::sized_range R>
-    requires detail::Number<std::ranges::range_value_t<R>>
+    requires detail::Number<std::ranges::range_value_t<R>> && (!ByteString<R>)
   Plain(const R& numbers) : Plain(numbers, Shape{std::ranges::size(numbers)}) {}
   /// Throws unless the shape has as many items.
   template <std::ranges::sized_range R>
@@ -123,13 +124,18 @@ class GPUCRYPT_API EncryptedArray {
   EncryptedArray& operator=(const EncryptedArray&) = default;
   ~EncryptedArray() = default;
 
-  /// These two re-randomise an array that was computed or rearranged, and keep the outcome for the next time.
+  /// These three re-randomise an array that was computed or rearranged, and keep the outcome for the next time.
   [[nodiscard]] Bytes serialize(const ExportOptions& options = {}) const;
+  /// Throws unless there are exactly serialized_size() bytes.
+  void serialize_into(std::span<std::uint8_t> bytes, const ExportOptions& options = {}) const;
   [[nodiscard]] Results ciphertexts(const ExportOptions& options = {}) const;
+  [[nodiscard]] std::size_t serialized_size() const;
   /// The same values in ciphertexts that nobody can link to these.
   [[nodiscard]] EncryptedArray rerandomized() const;
   /// The same ciphertexts, for another engine to compute with.
   [[nodiscard]] EncryptedArray on(const Engine& engine) const;
+  /// The same ciphertexts with a bound that is no smaller, and so need not show how many terms went into them.
+  [[nodiscard]] EncryptedArray with_bound(const Plain& bound) const;
 
   [[nodiscard]] PublicKey key() const;
   [[nodiscard]] const Shape& shape() const noexcept;
@@ -148,7 +154,7 @@ class GPUCRYPT_API EncryptedArray {
   /// The scales add up, and the bounds multiply. What `encoding` leaves open is taken from the factors, and **shows the
   /// sizes of the largest and the smallest** to within 8 bits: see docs/paillier.md.
   [[nodiscard]] EncryptedArray multiply(const Plain& factors, const Encoding& encoding = {}) const;
-  /// Multiplies by the reciprocals, as doubles. `encoding` is theirs. Throws if a divisor is 0.
+  /// Multiplies by the reciprocals, whose encoding this is. Throws ErrorCode::division_by_zero for a 0.
   [[nodiscard]] EncryptedArray divide(const Plain& divisors, const Encoding& encoding = {}) const;
 
   /// Without an axis, these take all items in their order.
@@ -200,6 +206,8 @@ class GPUCRYPT_API PackedArray {
 
   /// All of these are as for EncryptedArray, but never work along the last axis.
   [[nodiscard]] Bytes serialize(const ExportOptions& options = {}) const;
+  void serialize_into(std::span<std::uint8_t> bytes, const ExportOptions& options = {}) const;
+  [[nodiscard]] std::size_t serialized_size() const;
   [[nodiscard]] PackedArray rerandomized() const;
   [[nodiscard]] PackedArray on(const Engine& engine) const;
   [[nodiscard]] PublicKey key() const;
@@ -209,8 +217,8 @@ class GPUCRYPT_API PackedArray {
   [[nodiscard]] PackedArray operator+(const PackedArray& other) const;
   [[nodiscard]] PackedArray operator-(const PackedArray& other) const;
   [[nodiscard]] PackedArray operator-() const;
-  [[nodiscard]] PackedArray sum(std::size_t axis = 0) const;
-  [[nodiscard]] PackedArray cumsum(std::size_t axis = 0) const;
+  [[nodiscard]] PackedArray sum(std::size_t axis) const;
+  [[nodiscard]] PackedArray cumsum(std::size_t axis) const;
   [[nodiscard]] PackedArray bincount(const std::vector<std::size_t>& bins, std::size_t count) const;
   [[nodiscard]] PackedArray take(const std::vector<std::size_t>& positions, std::size_t axis = 0) const;
 

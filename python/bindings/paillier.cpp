@@ -44,8 +44,13 @@ nb::class_<Array> bind_array_type(nb::module_& module, const char* name) {
                   })
       .def("serialize",
            [](const Array& array, bool rerandomize) {
-             return bytes_of(without_gil([&] { return array.serialize({rerandomize}); }));
+             // Python allows writing into new bytes that were made from no contents, which saves a copy.
+             nb::bytes bytes(static_cast<const void*>(nullptr), array.serialized_size());
+             const std::span room(reinterpret_cast<std::uint8_t*>(PyBytes_AsString(bytes.ptr())), bytes.size());
+             run_without_gil([&] { array.serialize_into(room, {rerandomize}); });
+             return bytes;
            })
+      .def("serialized_size", &Array::serialized_size)
       .def(
           "rerandomized",
           [](const Array& array, nb::handle progress) {
@@ -104,6 +109,7 @@ void bind_paillier_arrays(nb::module_& module) {
   bind_plain_operation(type, "matmul", [](auto& x, auto& plain, auto& how) { return matmul(x, plain, how); });
   bind_plain_operation(type, "rmatmul", [](auto& x, auto& plain, auto& how) { return matmul(plain, x, how); });
   type.def("reshape", &EncryptedArray::reshape)
+      .def("with_bound", &EncryptedArray::with_bound)
       .def("broadcast_to", released(&EncryptedArray::broadcast_to))
       .def("transpose", released(&EncryptedArray::transpose))
       .def("ciphertexts",

@@ -50,7 +50,7 @@ class PaillierWithASecretBound : public PaillierSecrets {};
 GPUCRYPT_UNDER_VALGRIND(PaillierWithASecretBound);
 
 TEST_P(PaillierWithASecretBound, IsCaught) {
-  const paillier::PublicKey key(to_bytes(power_of_two(1024) - 1));
+  const paillier::PublicKey key(to_bytes(power_of_two(1279) - 1));
   (void)paillier::encrypt(engine(), key, std::vector<int>(), {.bound = secret_numbers<double>({2.5})});
   EXPECT_GT(reports(), 0);
 }

@@ -39,7 +39,7 @@ TEST_F(PaillierArrays, BadValuesAreRefusedByName) {
   EXPECT_TRUE(throws([&] { (void)(x / matrix); }, ErrorCode::division_by_zero, "item (0, 0)"));
   EXPECT_TRUE(throws([&] { (void)encrypt(std::nextafter(0x1p64, 1e30)); }, ErrorCode::overflow, "past the bound"));
   EXPECT_TRUE(throws([&] { (void)(x + HUGE_VAL); }, ErrorCode::overflow, "past the bound"));
-  EXPECT_TRUE(throws([&] { (void)encrypt({10, -11}, {.bound = 10}); }, ErrorCode::overflow, "item 1 is past"));
+  EXPECT_TRUE(throws([&] { (void)encrypt({10, -11}, {.bound = 10.9}); }, ErrorCode::overflow, "item 1 is past"));
   EXPECT_TRUE(throws([&] { (void)encrypt(1, {.bound = -1}); }, ErrorCode::invalid_argument, "positive"));
   EXPECT_TRUE(throws([&] { (void)encrypt(1, {.scale = 960}); }, ErrorCode::overflow, "too many for a key of 1024"));
   EXPECT_TRUE(throws([&] { (void)(x + Plain{1, 2, 3}); }, ErrorCode::invalid_argument, "(2,) and (3,)"));
@@ -161,14 +161,14 @@ TEST_F(PaillierPacking, SlotsHoldTheirExtremesForTheStatedAdditions) {
     std::vector<std::int64_t> values(2 * 170);
     for (std::int64_t& value : values) value = (static_cast<std::int64_t>(random_.index(3)) - 1) * bound;
     const PackedArray x = paillier::encrypt_packed(engine_, public_key_, Plain(values, {2, 170}), 2, {.bound = bound});
-    EXPECT_EQ(x.values_per_ciphertext(), 1022 / (mpz_sizeinbase(mpz_class(3 * mpz_class(bound)).get_mpz_t(), 2) + 1));
+    EXPECT_EQ(x.values_per_ciphertext(), 960 / (mpz_sizeinbase(mpz_class(3 * mpz_class(bound)).get_mpz_t(), 2) + 1));
     std::vector<std::int64_t> triples;
     std::vector<std::int64_t> mixed;
     for (const std::int64_t value : values) triples.push_back(3 * value);
     for (std::size_t i = 0; i < 170; ++i) mixed.push_back(-values[170 + i] - values[i] - values[170 + i]);
     const PackedArray full = PackedArray::parse(engine_, (x + x - -x).serialize());
     EXPECT_EQ(decrypt(full).integers(), triples);
-    EXPECT_EQ(decrypt(-x.take({1, 0, 1}).sum()).integers(), mixed);
+    EXPECT_EQ(decrypt(-x.take({1, 0, 1}).sum(0)).integers(), mixed);
     EXPECT_TRUE(throws([&] { (void)(full + x); }, ErrorCode::overflow, "more additions"));
     EXPECT_TRUE(throws([&] { (void)x.sum(1); }, ErrorCode::invalid_argument, "the packed one"));
   }

@@ -64,7 +64,7 @@ TEST(PaillierEncoding, FactorsShowOnlyTheirSizesInBytes) {
   EXPECT_EQ(format(0.06), Expected(64, 60));
   EXPECT_EQ(format({1.0, 0.0, 0x1p-17}), Expected(56, 60));
   EXPECT_EQ(format({1.0, 0x1p-18}), Expected(64, 68));
-  EXPECT_EQ(format({1.0, 1e-300}), Expected(128, 132));
+  EXPECT_EQ(format({1.0, 1e-300}), Expected(1040, 1044));
   EXPECT_EQ(format(5e-324), Expected(1128, 60));
   EXPECT_EQ(format(15.9, {.scale = 0}), Expected(0, 5));
   for (const double factor : {1e-9, 1.0}) EXPECT_EQ(format(factor, {.scale = 53, .bound = 1}), Expected(53, 54));

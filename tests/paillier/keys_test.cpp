@@ -62,7 +62,8 @@ TEST_F(PaillierKeys, BadNumbersAreRefused) {
   EXPECT_TRUE(refused(multiple, judge_.p, "divides"));
   EXPECT_TRUE(refused(0, judge_.q, "at least 256 bits"));
   EXPECT_TRUE(refused(small.p, small.q, "not 600"));
-  EXPECT_TRUE(throws([&] { PublicKey(to_bytes(judge_.n + 1)); }, ErrorCode::bad_key, "odd"));
+  EXPECT_TRUE(throws([&] { PublicKey(to_bytes(judge_.n + 1)); }, ErrorCode::bad_key, "small factor"));
+  EXPECT_TRUE(throws([&] { PublicKey(to_bytes(judge_.n * 997)); }, ErrorCode::bad_key, "small factor"));
   EXPECT_TRUE(throws([&] { PublicKey(to_bytes(power_of_two(4096) + 1)); }, ErrorCode::bad_key, "not 4097"));
 }
 
@@ -91,15 +92,22 @@ TEST_F(PaillierFormat, VersionOneIsAsTheManualSays) {
   EXPECT_EQ(decrypt(array).doubles(), (std::vector{-1.5, 642.0}));
   EXPECT_EQ(array.serialize(), array_bytes);
 
-  // A room of 100 makes slots of 8 bits, and 127 of them in a ciphertext.
-  const Bytes packed_bytes = container(4, {field({100}), number(129), joined(array_fields(50, 2))});
+  // A room of 100 makes slots of 8 bits, and 120 of them in a ciphertext.
+  const Bytes packed_bytes = container(4, {field({100}), number(122), joined(array_fields(50, 2))});
   const PackedArray packed = PackedArray::parse(engine_, packed_bytes);
-  std::vector<double> values(129);
+  std::vector<double> values(122);
   values[0] = -1.5;
-  values[127] = 2;
-  values[128] = 2.5;
+  values[120] = 2;
+  values[121] = 2.5;
   EXPECT_EQ(decrypt(packed).doubles(), values);
   EXPECT_EQ(packed.serialize(), packed_bytes);
+}
+
+TEST_F(PaillierFormat, APackedPlaintextHasNothingAboveItsSlots) {
+  ciphertexts_ = to_bytes(judge_.encrypt(power_of_two(960), 5), 256);
+  const auto packed =
+      PackedArray::parse(engine_, container(4, {field({127}), number(120), joined(array_fields(127, 1))}));
+  EXPECT_TRUE(throws([&] { (void)decrypt(packed); }, ErrorCode::overflow, "outside the array's bound"));
 }
 
 TEST_F(PaillierFormat, AnyDamageIsNoticed) {
@@ -125,7 +133,7 @@ TEST_F(PaillierFormat, FieldsAreCheckedBehindAGoodChecksum) {
   EXPECT_TRUE(refused(container(3, {joined(array_fields(2000, 2)), {0}}), "after its last field"));
   EXPECT_TRUE(refused(container(3, {number(~std::uint64_t{0})}), "cut short"));
   EXPECT_TRUE(throws(
-      [&] { PackedArray::parse(engine_, container(4, {field({100}), number(127), joined(array_fields(50, 2))})); },
+      [&] { PackedArray::parse(engine_, container(4, {field({100}), number(120), joined(array_fields(50, 2))})); },
       ErrorCode::invalid_argument, "do not fill"));
   std::fill_n(ciphertexts_.begin(), 256, 0);
   EXPECT_TRUE(refused(container(3, array_fields(2000, 2)), "item 0: the ciphertext shares a factor"));

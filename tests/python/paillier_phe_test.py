@@ -47,7 +47,7 @@ def test_their_numbers_come_in(theirs):
     with pytest.raises(ValueError, match="item 1: the ciphertext shares a factor"):
         paillier.from_phe([encrypt(1), phe.EncryptedNumber(theirs.public_key, 0)])
     with pytest.raises(ValueError, match="item 1 is encrypted under another key"):
-        paillier.from_phe([encrypt(1), phe.PaillierPublicKey(2**1024 - 1).encrypt(1)])
+        paillier.from_phe([encrypt(1), phe.PaillierPublicKey(2**1279 - 1).encrypt(1)])
 
 
 @pytest.mark.parametrize("scale", [None, 101])
@@ -68,7 +68,7 @@ def test_lists_in_json_go_both_ways(ours):
     sent = json.loads(ours.public_key.encrypt(VALUES).to_json())
     public_key = phe.PaillierPublicKey(int(sent["public_key"]["n"]))
     assert [key.decrypt(phe.EncryptedNumber(public_key, int(v), e)) for v, e in sent["values"]] == VALUES
-    for values in np.eye(2), np.zeros(0):
+    for values in np.eye(2), np.zeros(0), np.zeros((2, 0)):
         assert ours.decrypt(paillier.from_json(ours.encrypt(values).to_json())).tolist() == values.tolist()
     for bad, words in [("[]", "must have"), ('{"v": "1", "e": 0}', "pass public_key"), (text[:-1], "Expecting")]:
         with pytest.raises(ValueError, match=words):

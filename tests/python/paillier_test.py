@@ -55,10 +55,11 @@ def test_floats_come_back_as_doubles(sk, pk, dtype):
 
 
 def test_pythons_numbers_lose_nothing(sk, pk):
-    for values in [-1, 2**63], [2**64, -(2**64)], [gmpy2.mpz(2) ** 64, True], [], [[]]:
+    for values in [-1, 2**63], [2**64, -(2**64)], [gmpy2.mpz(2) ** 64, True], [np.uint64(2**60 + 1), -1], [], [[]]:
         assert_same(sk.decrypt(pk.encrypt(values)), np.array(values, dtype=object))
     assert sk.decrypt(pk.encrypt(-(10**100), bound=10**100) * 10**50 + 10**149) == -9 * 10**149
     assert sk.decrypt(pk.encrypt([Fraction(1, 4), 2**60])).tolist() == [0.25, 2.0**60]
+    assert pk.encrypt([np.uint64(3), -1]).scale == 0
     big_endian = np.arange(6, dtype=">i4").reshape(2, 3).T
     assert_same(sk.decrypt(pk.encrypt(big_endian)), big_endian)
 
@@ -129,6 +130,25 @@ def test_floats_agree_with_numpy(sk, pk, rng):
     assert_same(sk.decrypt(mixed), [3, 0.75, *(x[0] / 2)])
 
 
+def test_no_factor_is_lost_beside_a_larger_one(sk, pk):
+    assert sk.decrypt(pk.encrypt([10**50, 1], bound=10**50) / [10**50, 1]) == pytest.approx([1, 1], rel=2**-52)
+    assert sk.decrypt(pk.encrypt([1e18, 1]) * [1e-40, 1]) == pytest.approx([1e-22, 1], rel=2**-40, abs=0)
+
+
+def test_a_quotient_that_is_a_double_is_exact(sk, pk):
+    divisors = np.arange(-49, 200, 2)
+    assert_same(sk.decrypt(pk.encrypt(3 * divisors) / divisors), np.full(len(divisors), 3.0))
+    assert sk.decrypt(pk.encrypt(np.ones(49, int)).mean()) == 1
+
+
+def test_a_bound_can_be_raised_and_passed_back(sk, pk):
+    c = pk.encrypt([1, 2, 3], bound=3)
+    assert [c[:count].sum().with_bound(9).bound for count in (1, 3)] == [9, 9]
+    for value in 2**60 + 1, 2**53 + 1, 5:
+        half = pk.encrypt(value, bound=value).multiply(0.5, scale=1, bound=0.5)
+        assert sk.decrypt(paillier.from_json(half.to_json(), public_key=pk, bound=half.bound)) == value / 2
+
+
 def test_each_back_end_adds_and_multiplies(sk, pk, backend):
     with gc.Engine("cpu"):
         c = pk.encrypt([[1, -2], [3, 4]])
@@ -164,6 +184,8 @@ def test_a_product_that_could_overflow_raises_first(sk, pk):
         ("c @ c", TypeError, "one encrypted side"),
         ("c @ [1, 2, 3]", ValueError, "no matrix product"),
         ("c / [1, 0]", ZeroDivisionError, "item 1"),
+        ("c / 10**310", OverflowError, "too large to divide by"),
+        ("c.with_bound(5)", ValueError, "not lowered"),
         ("np.ones(2) / c", TypeError, "NotImplemented"),
         ("c + [1, 2, 3]", ValueError, "broadcast"),
         ("c[2]", IndexError, "out of bounds"),
@@ -188,16 +210,18 @@ def test_a_product_that_could_overflow_raises_first(sk, pk):
 def test_bad_input_is_named(sk, pk, expression, error, words):
     names = {"np": np, "paillier": paillier, "sk": sk, "pk": pk, "c": pk.encrypt([1, 2])}
     with pytest.raises(error, match=words):
-        eval(expression, {**names, "other": paillier.PublicKey(2**1024 - 1093337)})
+        eval(expression, {**names, "other": paillier.PublicKey(2**1279 - 1)})
 
 
 def test_packed_arrays_agree_with_numpy(sk, pk, rng):
     x, bins = rng.integers(-50, 51, (6, 250)), [2, 0, 2, 2, 0, 0]
     c = pk.encrypt_packed(x, bound=50, additions=5)
-    assert c.values_per_ciphertext == 102
-    for expression in ["x.sum(0)", "x.cumsum(0)", "x[1] - x[-1]", "-x[1:3]", "x[[4, 4]]", "sum(x)"]:
+    assert c.values_per_ciphertext == 96
+    for expression in ["x.sum(0)", "x.cumsum(0)", "x[1] - x[-1]", "-x[1:3]", "x[[4, 4]]", "x[[]]", "sum(x)"]:
         assert_same(sk.decrypt(pickle.loads(pickle.dumps(eval(expression, {"x": c})))), eval(expression, {"x": x}))
     assert_same(sk.decrypt(c.bincount(bins)), [x[np.equal(bins, i)].sum(0) for i in range(3)])
+    assert sk.decrypt(np.sum(c, axis=0))[0] == x[:, 0].sum()
+    assert c.nbytes == len(c.to_bytes())
     with pytest.raises(OverflowError, match="more additions"):
         c.sum(0) + c[0]
 

@@ -56,7 +56,7 @@ class EncryptedArray(ArrayBase):
     def divide(
         self, divisors: ArrayLike, *, scale: Scale = None, bound: Bound = None, progress: Progress = None
     ) -> EncryptedArray:
-        """The product with the divisors' reciprocals as floats, which `scale` and `bound` describe."""
+        """The product with the divisors' reciprocals, which `scale` and `bound` describe."""
         return self._with_plain("divide", divisors, scale, bound, progress)
 
     def __add__(self, other: EncryptedArray | ArrayLike) -> EncryptedArray:
@@ -152,14 +152,9 @@ class EncryptedArray(ArrayBase):
             positions += np.broadcast_to(grid * math.prod(self.shape[axis + 1 :]), self.shape)[index]
         return self._of(self.ravel()._here.take(positions.ravel().tolist(), 0).reshape(positions.shape))
 
-    @property
-    def nbytes(self) -> int:
-        """Of its ciphertexts."""
-        return self.size * 2 * ((self.public_key.bits + 7) // 8)
-
-    def __sizeof__(self) -> int:
-        """Dask schedules by this."""
-        return object.__sizeof__(self) + self.nbytes
+    def with_bound(self, bound: Bound) -> EncryptedArray:
+        """The same ciphertexts with a bound that is no smaller, and so need not show how many terms went into them."""
+        return self._of(self._handle.with_bound(as_encoding(None, bound)[1]))
 
     def ciphertexts(self, *, rerandomize: bool = True) -> list[int]:
         """In one list, with the last index running fastest. `rerandomize` is as for to_bytes()."""

@@ -74,6 +74,15 @@ class ArrayBase:
         bound = Fraction(self._handle.scaled_bound(), 1 << self.scale)
         return bound.numerator if bound.denominator == 1 else bound
 
+    @property
+    def nbytes(self) -> int:
+        """The length of to_bytes(), which is about the memory that it takes."""
+        return int(self._handle.serialized_size())
+
+    def __sizeof__(self) -> int:
+        """Dask schedules by this."""
+        return object.__sizeof__(self) + self.nbytes
+
     def to_bytes(self, *, rerandomize: bool = True) -> bytes:
         """The binary form, with the public key. An array that was computed or indexed is first re-randomised, once.
 
@@ -163,11 +172,11 @@ class PackedArray(ArrayBase):
         """How many values of the last axis share a ciphertext, at most."""
         return int(self._handle.values_per_ciphertext())
 
-    def sum(self, axis: SupportsIndex = 0) -> PackedArray:
+    def sum(self, axis: SupportsIndex) -> PackedArray:
         """Along any axis but the last."""
         return self._of(self._here.sum(as_axis(axis, self.ndim)))
 
-    def cumsum(self, axis: SupportsIndex = 0) -> PackedArray:
+    def cumsum(self, axis: SupportsIndex) -> PackedArray:
         """The running sums along any axis but the last."""
         return self._of(self._here.cumsum(as_axis(axis, self.ndim)))
 
@@ -177,10 +186,14 @@ class PackedArray(ArrayBase):
             raise IndexError("a packed array is indexed along its first axis only")
         if isinstance(index, slice):
             return self._rows(index)
-        if isinstance(index, (int, np.integer)):
+        if isinstance(index, (int, np.integer)) and not isinstance(index, bool):
             return self._rows(index).sum(0)
-        positions = as_positions(np.arange(len(self))[np.asarray(index)], "an index")
-        return self._of(self._here.take(positions.tolist(), 0))
+        rows: Any = np.arange(len(self))
+        return self._of(self._here.take(as_positions(rows[index], "an index").tolist(), 0))
+
+    def __array_function__(self, function: object, types: object, arguments: Any, options: Any) -> Any:
+        methods: dict[object, Any] = {np.sum: PackedArray.sum, np.cumsum: PackedArray.cumsum}
+        return methods[function](*arguments, **options) if function in methods else NotImplemented
 
     def __add__(self, other: PackedArray) -> PackedArray:
         return self._of(self._here.plus(other._handle)) if isinstance(other, PackedArray) else NotImplemented

@@ -89,7 +89,9 @@ def from_json(
             raise ValueError('the JSON must have "public_key" and "values", or "v" and "e"')
     if public_key is None:
         raise ValueError("a single number's JSON names no key, so pass public_key")
-    pairs = np.array(values or np.empty((0, 2)), dtype=object)
+    pairs = np.array(values, dtype=object)
+    if pairs.size == 0:
+        pairs = pairs.reshape(*pairs.shape, 2)
     if pairs.shape[-1] != 2:
         raise ValueError('each of the "values" must be a ciphertext and an exponent')
     shape = pairs.shape[:-1]

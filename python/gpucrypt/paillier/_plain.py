@@ -1,5 +1,6 @@
 """Plain arrays, on their way to the extension and back."""
 
+import math
 import numbers
 import operator
 from decimal import Decimal
@@ -28,8 +29,8 @@ def as_array(values: object) -> NDArray[Any]:
     if np.ma.is_masked(values):
         raise ValueError("an encrypted array has no mask, so fill the masked items first")
     array = np.asarray(values)
-    if array.dtype.kind == "f" and not hasattr(values, "dtype") and array.size and np.abs(array).max() >= 2**53:
-        array = np.asarray(values, dtype=object)  # NumPy rounds [-1, 2**63] to floats
+    if array.dtype.kind == "f" and not hasattr(values, "dtype") and array.size:
+        array = np.asarray(values, dtype=object)  # NumPy makes floats of [-1, 2**63], so ask each item
     if array.dtype.kind in "biuf":
         return array
     if array.dtype.kind != "O":
@@ -37,7 +38,7 @@ def as_array(values: object) -> NDArray[Any]:
     if all(map(_is_integer, array.flat)):
         return array
     for index, value in enumerate(array.flat):
-        if not isinstance(value, (numbers.Real, np.bool_, Decimal)):
+        if not isinstance(value, (float, numbers.Real, np.bool_, Decimal)):
             raise TypeError(
                 f"{name_item(array.shape, index)} must be an integer or a float, not {type(value).__name__}"
             )
@@ -62,6 +63,10 @@ def as_encoding(scale: SupportsIndex | None, bound: Bound) -> tuple[int | None, 
         scale = as_size(scale, "scale", 2**31)
     if bound is not None and not isinstance(bound, (numbers.Real, Decimal)):
         raise TypeError(f"bound must be a number, not {type(bound).__name__}")
+    if isinstance(bound, (Fraction, Decimal)):  # an array's own bound must hold it
+        bound = (
+            math.ceil(bound) if bound > 2**53 else math.nextafter(bound, math.inf if float(bound) < bound else bound)
+        )
     return scale, None if bound is None else as_plain(bound)
 
 

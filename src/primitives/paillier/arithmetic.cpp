@@ -67,6 +67,30 @@ EncryptedArray add_plain(const ArrayState& array, const Plain& terms, const Enco
                     sums(array.vector_at_scale(format.scale), array.shape, y, plain.shape, shape));
 }
 
+// `encode_factors` is called only if the result fits the key, as they could otherwise be very long.
+EncryptedArray times(const ArrayState& array, const Shape& factors_shape, const Format& own,
+                     const std::function<LimbTable()>& encode_factors) {
+  const Shape shape = broadcast(array.shape, factors_shape);
+  const Format format = format_of_product(array.key, array.format, own);
+  const LimbTable factors = encode_factors();
+  const StridedView view = StridedView::broadcasting(factors_shape, shape);
+  const std::size_t bits = bit_length(own.bound);
+  const std::size_t width = ceil_div(bits, 8);
+  const Vector x = array.vector();
+  const auto block = [&](std::size_t first, std::size_t count) {
+    SecretBytes exponents(count * width);
+    SecretBytes signs(count);
+    Limbs magnitude(factors.width());
+    for (std::size_t i = 0; i < count; ++i) {
+      signs[i] = copy_magnitude(magnitude, factors[view(first + i)]) & 1;
+      store_limbs({&exponents[i * width], width}, magnitude);
+    }
+    return residues::signed_powers(broadcast_part(x, array.shape, shape, first, count), Batch::flat(exponents, width),
+                                   signs, bits);
+  };
+  return make_array(array.key, shape, format, in_blocks(x.ring, volume(shape), block));
+}
+
 // Result (g, r) is the sum over j of x(g, j) times the factor at index_of(r, j). To make the exponents unsigned, the
 // bound is added to each, and taken out again through each row's sum.
 template <class IndexOf>
@@ -130,7 +154,18 @@ EncryptedArray EncryptedArray::operator+(const EncryptedArray& other) const {
       sums(left.vector_at_scale(format.scale), left.shape, right.vector_at_scale(format.scale), right.shape, shape));
 }
 
-EncryptedArray EncryptedArray::operator-(const EncryptedArray& other) const { return *this + -other; }
+// The negation of a long operand is never whole in memory.
+EncryptedArray EncryptedArray::operator-(const EncryptedArray& other) const {
+  if (shape() != other.shape() || scale() != other.scale()) return *this + -other;
+  require_same_key(key(), other.key());
+  const Format format = format_of_sum(key(), state_->format, other.state_->format);
+  const Vector x = state_->vector();
+  const Vector y = other.state_->vector();
+  return make_array(key(), shape(), format, in_blocks(x.ring, x.size, [&](std::size_t first, std::size_t count) {
+                      return elementwise(Arithmetic::product, part_of(x, first, count),
+                                         residues::inverses(part_of(y, first, count)));
+                    }));
+}
 
 EncryptedArray EncryptedArray::operator-() const {
   const Vector x = state_->vector();
@@ -150,30 +185,23 @@ EncryptedArray EncryptedArray::subtract(const Plain& terms, const Encoding& enco
 
 EncryptedArray EncryptedArray::multiply(const Plain& factors, const Encoding& encoding) const {
   const PlainState& plain = Access::state(factors);
-  const Shape result = broadcast(shape(), plain.shape);
   const Format own = format_of_factors(plain, encoding);
-  const Format format = format_of_product(key(), state_->format, own);
-  const LimbTable values = encode(plain, own);
-  const StridedView view = StridedView::broadcasting(plain.shape, result);
-  const std::size_t bits = bit_length(own.bound);
-  const std::size_t width = ceil_div(bits, 8);
-  const Vector x = state_->vector();
-  const auto block = [&](std::size_t first, std::size_t count) {
-    SecretBytes exponents(count * width);
-    SecretBytes signs(count);
-    Limbs magnitude(values.width());
-    for (std::size_t i = 0; i < count; ++i) {
-      signs[i] = copy_magnitude(magnitude, values[view(first + i)]) & 1;
-      store_limbs({&exponents[i * width], width}, magnitude);
-    }
-    return residues::signed_powers(broadcast_part(x, shape(), result, first, count), Batch::flat(exponents, width),
-                                   signs, bits);
-  };
-  return make_array(key(), result, format, in_blocks(x.ring, volume(result), block));
+  return times(*state_, plain.shape, own, [&] { return encode(plain, own); });
 }
 
+// With 16 bits beyond a double's, a quotient that is a double decrypts to just that.
 EncryptedArray EncryptedArray::divide(const Plain& divisors, const Encoding& encoding) const {
-  return multiply(reciprocals(Access::state(divisors)), encoding);
+  const Reciprocals reciprocals(Access::state(divisors));
+  const bool is_stated = encoding.scale || encoding.bound;
+  Format own = format_of_factors(reciprocals.nearest, encoding);
+  if (!is_stated) own = own.at_scale(own.scale + 16);
+  return times(*state_, divisors.shape(), own, [&] {
+    LimbTable values = encode(reciprocals.nearest, own);
+    if (is_stated) return values;
+    const LimbTable rest = encode(reciprocals.rest, own);
+    for (std::size_t i = 0; i < values.size(); ++i) add_to(values[i], rest[i]);
+    return values;
+  });
 }
 
 EncryptedArray matmul(const EncryptedArray& left, const Plain& right, const Encoding& encoding) {

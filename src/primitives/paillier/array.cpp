@@ -79,6 +79,14 @@ EncryptedArray EncryptedArray::on(const Engine& engine) const {
   return Access::make<EncryptedArray>(std::move(moved));
 }
 
+EncryptedArray EncryptedArray::with_bound(const Plain& bound) const {
+  ArrayState loosened = *state_;
+  loosened.format = checked(key(), format_of_plaintexts(true, {scale(), bound}));
+  if (loosened.format.bound < state_->format.bound)
+    throw Error(ErrorCode::invalid_argument, "a bound can be raised, but not lowered");
+  return Access::make<EncryptedArray>(std::move(loosened));
+}
+
 EncryptedArray EncryptedArray::reshape(const Shape& shape) const {
   require_volume(shape, size());
   ArrayState reshaped = *state_;

@@ -31,39 +31,39 @@ std::string name_of(Content content) {
 
 }  // namespace
 
-template <class Storage>
-ContainerWriter<Storage>::ContainerWriter(Content content) : bytes_(kMagic.begin(), kMagic.end()) {
-  bytes_.push_back(kFormatVersion);
-  bytes_.push_back(static_cast<std::uint8_t>(content));
+ContainerWriter::ContainerWriter(Content content) : head_(kMagic.begin(), kMagic.end()) {
+  head_.push_back(kFormatVersion);
+  head_.push_back(static_cast<std::uint8_t>(content));
 }
 
-template <class Storage>
-void ContainerWriter<Storage>::number(std::uint64_t value) {
-  std::array<std::uint8_t, sizeof value> bytes{};
-  store_limbs(bytes, {&value, 1});
-  append(bytes);
+void ContainerWriter::number(std::uint64_t value) {
+  head_.resize(head_.size() + sizeof value);
+  store_limbs(std::span(head_).last(sizeof value), {&value, 1});
 }
 
-template <class Storage>
-void ContainerWriter<Storage>::field(ByteView bytes) {
+void ContainerWriter::field(ByteView bytes) {
   number(bytes.size());
-  append(bytes);
+  head_.insert(head_.end(), bytes.begin(), bytes.end());
 }
 
-template <class Storage>
-void ContainerWriter<Storage>::open_field(std::size_t length) {
+void ContainerWriter::long_field(std::size_t length) {
   number(length);
-  bytes_.reserve(bytes_.size() + length + kDigestBytes);
+  long_field_ = length;
 }
 
-template <class Storage>
-Storage ContainerWriter<Storage>::finish() && {
-  append(rsa::Digest(rsa::Hash::sha256, {bytes_}));
-  return std::move(bytes_);
-}
+std::size_t ContainerWriter::size() const { return head_.size() + long_field_ + kDigestBytes; }
 
-template class ContainerWriter<Bytes>;
-template class ContainerWriter<SecretBytes>;
+void ContainerWriter::write(std::span<std::uint8_t> bytes,
+                            const std::function<void(std::span<std::uint8_t>)>& fill) const {
+  if (bytes.size() != size()) {
+    throw Error(ErrorCode::invalid_argument,
+                "the binary form takes " + std::to_string(size()) + " bytes, not " + std::to_string(bytes.size()));
+  }
+  std::ranges::copy(head_, bytes.begin());
+  if (fill) fill(bytes.subspan(head_.size(), long_field_));
+  const rsa::Digest digest(rsa::Hash::sha256, {bytes.first(size() - kDigestBytes)});
+  std::ranges::copy(digest, bytes.last(kDigestBytes).begin());
+}
 
 ContainerReader::ContainerReader(ByteView bytes, Content expected) : rest_(bytes), expected_(expected) {
   if (bytes.size() < kMagic.size() || !std::ranges::equal(take(kMagic.size()), ByteView(kMagic)))

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <span>
 #include <string>
 
 #include "gpucrypt/bytes.hpp"
@@ -12,21 +14,23 @@ namespace gpucrypt::paillier {
 
 enum class Content : std::uint8_t { public_key = 1, private_key = 2, array = 3, packed_array = 4 };
 
-/// Fields may be secret, but for their lengths. `Storage` is Bytes or SecretBytes.
-template <class Storage>
+/// Fields may be secret, but for their lengths.
 class ContainerWriter {
  public:
   explicit ContainerWriter(Content content);
 
   void number(std::uint64_t value);
   void field(ByteView bytes);
-  /// Starts a last field of this length, which append() then fills.
-  void open_field(std::size_t length);
-  void append(ByteView bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }
-  Storage finish() &&;
+  /// A last field, which is never held here.
+  void long_field(std::size_t length);
+
+  [[nodiscard]] std::size_t size() const;
+  /// Throws unless there are size() bytes. `fill` is given the place of the long field.
+  void write(std::span<std::uint8_t> bytes, const std::function<void(std::span<std::uint8_t>)>& fill = {}) const;
 
  private:
-  Storage bytes_;
+  SecretBytes head_;
+  std::size_t long_field_ = 0;
 };
 
 /// Every fault throws, with ErrorCode::bad_key if a key was expected, and otherwise with ErrorCode::invalid_argument.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <string>
 
 #include "base/watcher.hpp"
@@ -59,15 +60,15 @@ unsigned checked_scale(unsigned scale) {
               "a scale is at most " + std::to_string(kMaxScale) + " bits, not " + std::to_string(scale));
 }
 
-// It is rounded as the values are, so none within it is refused.
-Format with_stated_bound(unsigned scale, const Plain& stated) {
+// It is rounded as the values are, so none within it is refused. Integers are not rounded.
+Format with_stated_bound(unsigned scale, const Plain& stated, bool are_real) {
   const PlainState& plain = Access::state(stated);
   mpz_class bound;
   if (plain.numbers.size() == 1 && plain.is_real) {
     const Unpacked number = real_at(plain, 0);
     const std::int64_t shift = number.exponent + scale + 1;
     if ((number.is_negative | number.is_nan | number.is_infinite) == 0) bound = number.significand;
-    bound = ((shift >= 0 ? mpz_class(bound << shift) : mpz_class(bound >> -shift)) + 1) >> 1;
+    bound = ((shift >= 0 ? mpz_class(bound << shift) : mpz_class(bound >> -shift)) + (are_real ? 1 : 0)) >> 1;
   } else if (plain.numbers.size() == 1 && mask_if_negative(plain.numbers[0]) == 0) {
     mpz_import(bound.get_mpz_t(), plain.numbers.width(), -1, sizeof(Limb), 0, 0, plain.numbers[0].data());
     bound <<= scale;
@@ -86,7 +87,8 @@ Format with_bound_of_bits(unsigned scale, std::int64_t bits) {
 
 Format format_of_plaintexts(bool are_real, const Encoding& encoding) {
   const unsigned scale = checked_scale(encoding.scale.value_or(are_real ? kDefaultRealScale : 0));
-  return encoding.bound ? with_stated_bound(scale, *encoding.bound) : with_bound_of_bits(scale, kDefaultBoundBits);
+  return encoding.bound ? with_stated_bound(scale, *encoding.bound, are_real)
+                        : with_bound_of_bits(scale, kDefaultBoundBits);
 }
 
 Format format_of_terms(const PlainState& terms, const Encoding& encoding) {
@@ -107,10 +109,10 @@ Format format_of_factors(const PlainState& factors, const Encoding& encoding) {
 
   unsigned scale = checked_scale(encoding.scale.value_or(0));
   if (factors.is_real && !encoding.scale) {
-    const std::int64_t for_smallest = secret_min(kFewestSignificantBits - sizes.shortest, kDefaultRealScale);
+    const std::int64_t for_smallest = kFewestSignificantBits - sizes.shortest;
     scale = static_cast<unsigned>(publish_in_bytes(secret_max(for_smallest, std::max(kUsualScale, 60 - top))));
   }
-  if (encoding.bound) return with_stated_bound(scale, *encoding.bound);
+  if (encoding.bound) return with_stated_bound(scale, *encoding.bound, factors.is_real);
   Format format = with_bound_of_bits(scale, top);
   // That saves the exponents a bit. Only a coarse scale can round a factor up to 2^top.
   if (!factors.is_real || top + scale >= 60) --format.bound;
@@ -142,8 +144,9 @@ LimbTable encode(const PlainState& plain, const Format& format) {
   return encoded;
 }
 
-Plain reciprocals(const PlainState& divisors) {
-  PlainState results{divisors.shape, true, LimbTable(divisors.numbers.size(), 1)};
+// For r = 1/d rounded, 1 - r d is exact in a fused multiply-add, and r times that is what r lacks.
+Reciprocals::Reciprocals(const PlainState& divisors)
+    : nearest{divisors.shape, true, LimbTable(divisors.numbers.size(), 1)}, rest(nearest) {
   Limbs magnitude(divisors.numbers.width());
   for (std::size_t i = 0; i < divisors.numbers.size(); ++i) {
     std::uint64_t bits = divisors.numbers[i].front();
@@ -153,9 +156,13 @@ Plain reciprocals(const PlainState& divisors) {
     }
     if (declassify(mask_if_zero(bits & ~kSignBit)) != 0)
       refuse_item(ErrorCode::division_by_zero, divisors, i, "is 0, and cannot divide");
-    results.numbers[i].front() = std::bit_cast<std::uint64_t>(1 / std::bit_cast<double>(bits));
+    if (declassify(mask_if_equal(bits & ~kSignBit, kInfinityBits)) != 0)
+      refuse_item(ErrorCode::overflow, divisors, i, "is too large to divide by");
+    const auto divisor = std::bit_cast<double>(bits);
+    const double reciprocal = 1 / divisor;
+    nearest.numbers[i].front() = std::bit_cast<std::uint64_t>(reciprocal);
+    rest.numbers[i].front() = std::bit_cast<std::uint64_t>(std::fma(-reciprocal, divisor, 1) * reciprocal);
   }
-  return Access::make<Plain>(std::move(results));
 }
 
 }  // namespace gpucrypt::paillier

@@ -50,7 +50,13 @@ Format format_of_factors(const PlainState& factors, const Encoding& encoding);
 /// In two's complement, in format.limbs() each.
 LimbTable encode(const PlainState& plain, const Format& format);
 
-/// As doubles. Throws if a number is 0.
-Plain reciprocals(const PlainState& divisors);
+/// Each is the sum of two doubles.
+struct Reciprocals {
+  /// Throws if a number is 0, or too large for a double.
+  explicit Reciprocals(const PlainState& divisors);
+
+  PlainState nearest;
+  PlainState rest;
+};
 
 }  // namespace gpucrypt::paillier

@@ -76,17 +76,39 @@ Vector at_common_scale(const Vector& x, const Shape& shape, std::span<const int>
   });
 }
 
-Bytes write_array(ContainerWriter<Bytes> writer, const ArrayState& array, const ExportOptions& options) {
-  const Ciphertexts::Version version = version_to_export(array, options);
+ContainerWriter with_array(ContainerWriter writer, const ArrayState& array, bool is_fresh = false) {
   writer.field(array.key.serialize());
   writer.number(array.format.scale);
   writer.field(to_bytes(array.format.bound));
-  writer.number(version.is_fresh ? 1 : 0);
+  writer.number(is_fresh ? 1 : 0);
   writer.number(array.shape.size());
   for (const std::size_t length : array.shape) writer.number(length);
-  writer.open_field(array.size * 2 * array.key.bytes());
-  export_ciphertexts(array, version, [&](std::size_t /*item*/, ByteView ciphertext) { writer.append(ciphertext); });
-  return std::move(writer).finish();
+  writer.long_field(array.size * 2 * array.key.bytes());
+  return writer;
+}
+
+ContainerWriter start_of(const PackedState& packed) {
+  ContainerWriter writer(Content::packed_array);
+  writer.field(to_bytes(packed.slots.room()));
+  writer.number(packed.slots.row_length());
+  return writer;
+}
+
+void write_array(std::span<std::uint8_t> bytes, const ContainerWriter& start, const ArrayState& array,
+                 const ExportOptions& options) {
+  const Ciphertexts::Version version = version_to_export(array, options);
+  with_array(start, array, version.is_fresh).write(bytes, [&](std::span<std::uint8_t> field) {
+    export_ciphertexts(array, version, [&](std::size_t item, ByteView ciphertext) {
+      std::ranges::copy(ciphertext, &field[item * ciphertext.size()]);
+    });
+  });
+}
+
+template <class Array>
+Bytes serialized(const Array& array, const ExportOptions& options) {
+  Bytes bytes(array.serialized_size());
+  array.serialize_into(bytes, options);
+  return bytes;
 }
 
 EncryptedArray read_array(const Engine& engine, ContainerReader& reader) {
@@ -129,26 +151,35 @@ EncryptedArray EncryptedArray::from_ciphertexts(const Engine& engine, const Publ
     throw Error(ErrorCode::invalid_argument, "each ciphertext needs a scale, or none may have one");
   const int finest = scales.empty() ? 0 : std::ranges::max(scales);
   const unsigned usual = finest > 0 ? std::max(static_cast<unsigned>(finest), kDefaultRealScale) : 0;
-  const Format format = checked(key, format_of_plaintexts(false, {encoding.scale.value_or(usual), encoding.bound}));
+  const Format format = checked(key, format_of_plaintexts(true, {encoding.scale.value_or(usual), encoding.bound}));
   const Vector x = import_ciphertexts(engine, key, ciphertexts, shape);
   return make_array(key, shape, format, scales.empty() ? x : at_common_scale(x, shape, scales, format.scale));
 }
 
-Bytes EncryptedArray::serialize(const ExportOptions& options) const {
-  return write_array(ContainerWriter<Bytes>(Content::array), *state_, options);
+std::size_t EncryptedArray::serialized_size() const {
+  return with_array(ContainerWriter(Content::array), *state_).size();
 }
+
+void EncryptedArray::serialize_into(std::span<std::uint8_t> bytes, const ExportOptions& options) const {
+  write_array(bytes, ContainerWriter(Content::array), *state_, options);
+}
+
+Bytes EncryptedArray::serialize(const ExportOptions& options) const { return serialized(*this, options); }
 
 EncryptedArray EncryptedArray::parse(const Engine& engine, ByteArgument bytes) {
   ContainerReader reader(bytes, Content::array);
   return read_array(engine, reader);
 }
 
-Bytes PackedArray::serialize(const ExportOptions& options) const {
-  ContainerWriter<Bytes> writer(Content::packed_array);
-  writer.field(to_bytes(state_->slots.room()));
-  writer.number(state_->slots.row_length());
-  return write_array(std::move(writer), Access::state(state_->array), options);
+std::size_t PackedArray::serialized_size() const {
+  return with_array(start_of(*state_), Access::state(state_->array)).size();
 }
+
+void PackedArray::serialize_into(std::span<std::uint8_t> bytes, const ExportOptions& options) const {
+  write_array(bytes, start_of(*state_), Access::state(state_->array), options);
+}
+
+Bytes PackedArray::serialize(const ExportOptions& options) const { return serialized(*this, options); }
 
 PackedArray PackedArray::parse(const Engine& engine, ByteArgument bytes) {
   ContainerReader reader(bytes, Content::packed_array);

@@ -24,7 +24,9 @@ PublicState::PublicState(ByteView modulus, ByteView base) : n(to_mpz(modulus)), 
     throw Error(ErrorCode::bad_key, "a Paillier key has " + std::to_string(kMinKeyBits) + " to " +
                                         std::to_string(kMaxKeyBits) + " bits, not " + std::to_string(bits));
   }
-  if (mpz_even_p(n.get_mpz_t())) throw Error(ErrorCode::bad_key, "a Paillier key's n must be odd");
+  mpz_class small_primes;
+  mpz_primorial_ui(small_primes.get_mpz_t(), 1000);
+  if (gcd(n, small_primes) != 1) throw Error(ErrorCode::bad_key, "n has a small factor, so it is no Paillier key");
   n_squared = n * n;
   n_bytes = to_bytes(n);
   n_limbs = to_limbs(n_bytes);

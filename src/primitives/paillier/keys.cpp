@@ -104,10 +104,12 @@ PublicKey PublicKey::parse(ByteArgument bytes) {
 }
 
 Bytes PublicKey::serialize() const {
-  ContainerWriter<Bytes> writer(Content::public_key);
+  ContainerWriter writer(Content::public_key);
   writer.field(state_->n_bytes);
   writer.field(state_->h);
-  return std::move(writer).finish();
+  Bytes bytes(writer.size());
+  writer.write(bytes);
+  return bytes;
 }
 
 Bytes PublicKey::n() const { return state_->n_bytes; }
@@ -147,10 +149,12 @@ PrivateKey PrivateKey::parse(const Engine& engine, ByteArgument bytes) {
 }
 
 SecretBytes PrivateKey::serialize() const {
-  ContainerWriter<SecretBytes> writer(Content::private_key);
+  ContainerWriter writer(Content::private_key);
   for (const SecretBytes& prime : state_->primes) writer.field(prime);
   writer.field(Access::state(state_->public_key).h);
-  return std::move(writer).finish();
+  SecretBytes bytes(writer.size());
+  writer.write(bytes);
+  return bytes;
 }
 
 PublicKey PrivateKey::public_key() const { return state_->public_key; }

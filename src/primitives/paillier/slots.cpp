@@ -10,9 +10,9 @@ Slots::Slots(const PublicState& key, const mpz_class& room, std::size_t count, s
   negated_offset_ = (n_ - offset_) % n_;
 }
 
-// Then a plaintext's magnitude is below 2^(key.bits - 3), and so below n / 3.
+// The top 64 bits stay empty, so that a plaintext which was miscomputed or never packed is noticed.
 Slots Slots::packed(const PublicState& key, const mpz_class& room, std::size_t row_length) {
-  return {key, room, std::max<std::size_t>((key.bits - 2) / (bit_length(room) + 1), 1), row_length};
+  return {key, room, std::max<std::size_t>((key.bits - 64) / (bit_length(room) + 1), 1), row_length};
 }
 
 std::size_t Slots::first_value(std::size_t plaintext) const {
