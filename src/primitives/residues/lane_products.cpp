@@ -16,6 +16,11 @@ void prefetch(const std::uint8_t* first, std::size_t bytes) {
   for (std::size_t at = 0; at < bytes; at += kLine) __builtin_prefetch(first + at, 0, 2);
 }
 
+Items batch_after(Items batch, Items all) {
+  const Items rest(batch.data() + batch.size(), all.data() + all.size());
+  return rest.first(std::min(rest.size(), batch.size()));
+}
+
 // Products under way, in numbered slots. Each is of one batch.
 class Products : public LaneRecords {
  public:
@@ -184,8 +189,7 @@ void lane_elementwise_product(const LaneKernels& kernels, const ResidueShape& sh
   Products products(kernels, shape, items.size(), 1);
   for_each_batch(items, kernels.batch_size(items.size()), [&](Items batch) {
     products.take(0, 0, 2, batch, products.from([](const ResidueItem& item) { return item.first; }));
-    const Items rest(std::to_address(batch.end()), std::to_address(items.end()));
-    for (const ResidueItem& item : rest.first(std::min(rest.size(), batch.size()))) {
+    for (const ResidueItem& item : batch_after(batch, items)) {
       prefetch(item.first, shape.bytes());
       prefetch(item.second, shape.bytes());
     }
@@ -213,6 +217,8 @@ void lane_list_product(const LaneKernels& kernels, const ResidueShape& shape, It
   for_each_batch(sorted, size, [&](Items batch) {
     const std::size_t count = factors_in(shape, batch.front());
     for (std::size_t i = 0; i < count; ++i) {
+      for (const ResidueItem& item : batch_after(batch, sorted))
+        prefetch(ListProduct::factor(shape, item, i), shape.bytes());
       products.take(0, i, count, batch,
                     products.from([&](const ResidueItem& item) { return ListProduct::factor(shape, item, i); }));
     }

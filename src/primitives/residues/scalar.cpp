@@ -52,9 +52,9 @@ void multiply_from_split_table(const LimbRoutines& routines, const ResidueShape&
 
 ScalarRecords::ScalarRecords(const ResidueShape& shape, const LimbRoutines& routines) {
   if (shape.two_digits) {
-    two_.emplace(*shape.modulus, routines);
+    two_ = std::make_unique<TwoDigitArithmetic>(*shape.modulus, routines);
   } else {
-    one_.emplace(*shape.modulus, routines);
+    one_ = std::make_unique<ScalarMontgomery>(*shape.modulus, routines);
   }
 }
 

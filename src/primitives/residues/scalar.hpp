@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <memory>
 #include <span>
 
 #include "base/thread_pool.hpp"
@@ -36,8 +36,8 @@ class ScalarRecords {
   void leave(std::span<Limb> x) { two_ ? two_->leave(x) : one_->leave(x); }
 
  private:
-  std::optional<ScalarMontgomery> one_;
-  std::optional<TwoDigitArithmetic> two_;
+  std::unique_ptr<ScalarMontgomery> one_;
+  std::unique_ptr<TwoDigitArithmetic> two_;
 };
 
 void scalar_elementwise(const LimbRoutines& routines, const ResidueShape& shape, std::span<ResidueItem> items);
