@@ -20,7 +20,7 @@ class TwoDigits {
     kernel.multiply = multiply;
     kernel.square = square;
     kernel.select = select;
-    return {kernel, OneDigit::multiply, multiply_by_digits};
+    return {kernel, OneDigit::multiply, multiply_by_digits, square_and_select};
   }
 
  private:
@@ -134,6 +134,12 @@ class TwoDigits {
     const std::size_t words = words_in(context.shape);
     OneDigit::square(context, at(context, kFirst), a);
     finish(context, out, {context.scratch, {{context.scratch + words, a + words}}, 1});
+  }
+
+  static void square_and_select(const LaneContext& context, LaneWord* x, unsigned times, LaneWord* out,
+                                const LaneWord* table, std::size_t entries, const LaneWord* digits) {
+    select(context.shape, out, table, 0, entries, digits);
+    for (; times > 0; --times) square(context, x, x);
   }
 };
 

@@ -93,15 +93,21 @@ class Rows {
     window.store(out);
   }
 
+  struct Nothing {
+    void operator()(std::size_t /*word*/) const {}
+  };
+  /// It calls after_row(the word at which that row's limb starts).
+  template <class AfterRow = Nothing>
   [[gnu::noinline]] static void second_digit(const LaneContext& context, LaneWord* out, const LaneWord* quotient,
-                                             const LaneWord* a, const LaneWord* b, const LaneWord* c,
-                                             const LaneWord* d) {
+                                             const LaneWord* a, const LaneWord* b, const LaneWord* c, const LaneWord* d,
+                                             const AfterRow after_row = {}) {
     Window window(context);
     window.load(quotient);
     for (std::size_t k = 0; k < N * kLimb; k += kLimb) {
       window.sums[N] = Lanes::all(0);
       if (c != nullptr) window.add_row(Lanes::load(c + k), d, 0, N);
       window.multiply_row(Lanes::load(a + k), b);
+      after_row(k);
     }
     window.store(out);
   }

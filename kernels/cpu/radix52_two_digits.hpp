@@ -22,7 +22,7 @@ class TwoDigits {
     kernel.multiply = multiply;
     kernel.square = square;
     kernel.select = select;
-    return {kernel, OneDigit::multiply, multiply_by_digits};
+    return {kernel, OneDigit::multiply, multiply_by_digits, square_and_select};
   }
 
  private:
@@ -112,22 +112,51 @@ class TwoDigits {
     GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
   }
 
-  // x0 is below R/2.
-  static void square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
-    const std::size_t words = words_in(context);
-    LaneWord* doubled = at(context, kSpare);
-    LaneWord* quotient = at(context, kQuotient);
+  // Returns 2 x0, which is below R.
+  static const LaneWord* doubled(const LaneContext& context, const LaneWord* x) {
+    LaneWord* twice = at(context, kSpare);
     Lanes carry = Lanes::all(0);
-    for (std::size_t k = 0; k < words; k += kLimb) {
-      const Lanes limb = Lanes::load(a + k) & Lanes::all(kLimbMask);
-      (limb + limb + carry).store(doubled + k);
+    for (std::size_t k = 0, words = words_in(context); k < words; k += kLimb) {
+      const Lanes limb = Lanes::load(x + k) & Lanes::all(kLimbMask);
+      (limb + limb + carry).store(twice + k);
       carry = limb >> (kLimbBits - 1);
     }
     GPUCRYPT_ASSERT_AT_MOST(carry, Lanes::all(0));
+    return twice;
+  }
+
+  static void square(const LaneContext& context, LaneWord* out, const LaneWord* a) {
+    const std::size_t words = words_in(context);
+    const LaneWord* twice = doubled(context, a);
+    LaneWord* quotient = at(context, kQuotient);
     with_routines(context.shape, [&](auto routines) {
       routines.first_digit_of_square(context, out, quotient, a);
-      routines.second_digit(context, out + words, quotient, a + words, doubled, nullptr, nullptr);
+      routines.second_digit(context, out + words, quotient, a + words, twice, nullptr, nullptr);
     });
+  }
+
+  // At 1024 bits a scan of its own would take an eighth of a power, as the table outgrows the first-level cache. So
+  // there each square scans some entries, two limbs after each row, while the multipliers are busy.
+  static void square_and_select(const LaneContext& context, LaneWord* x, unsigned times, LaneWord* out,
+                                const LaneWord* table, std::size_t entries, const LaneWord* digits) {
+    constexpr std::size_t kWords = OneDigit::kLongestInRegisters * kLimb;
+    using Routines = Rows<Lanes, OneDigit::kLongestInRegisters>;
+    if (words_in(context) != kWords) {
+      select(context.shape, out, table, 0, entries, digits);
+      for (; times > 0; --times) square(context, x, x);
+      return;
+    }
+    LaneWord* quotient = at(context, kQuotient);
+    for (std::size_t first = 0; times > 0; --times) {
+      const std::size_t end = first + 2 * (((entries - first) / 2 + times - 1) / times);
+      const auto scan = [=](std::size_t k) __attribute__((always_inline)) {
+        select_by_pairs<2>(out + 2 * k, table + 2 * k, 2 * kWords, first, end, Lanes::load(digits));
+      };
+      const LaneWord* twice = doubled(context, x);
+      Routines::first_digit_of_square(context, x, quotient, x);
+      Routines::second_digit(context, x + kWords, quotient, x + kWords, twice, nullptr, nullptr, scan);
+      first = end;
+    }
   }
 };
 

@@ -18,6 +18,9 @@ struct TwoDigitKernel : LaneKernel {
   /// needs no second reduction, so this takes four products and three reductions, where one at a time takes four of
   /// each.
   void (*multiply_by_digits)(const LaneContext& context, LaneWord* x, const LaneWord* a, const LaneWord* b);
+  /// A window of a power: squares x `times` times, at least once, and selects `out` from a whole table meanwhile.
+  void (*square_and_select)(const LaneContext& context, LaneWord* x, unsigned times, LaneWord* out,
+                            const LaneWord* table, std::size_t entries, const LaneWord* digits);
 };
 
 /// Defined on x86-64 only.

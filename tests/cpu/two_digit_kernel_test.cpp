@@ -52,7 +52,7 @@ void check_secret_products(const TwoDigitKernel& kernel, std::size_t bits, Rando
   mark_secret(modulus_bytes);
   const OddModulus modulus(modulus_bytes);
   const std::vector<const OddModulus*> moduli(kernel.lanes, &modulus);
-  LaneNumbers numbers(kernel, moduli, 7);
+  LaneNumbers numbers(kernel, moduli, 9);
   const LaneContext& context = numbers.context();
   const LaneShape& shape = context.shape;
   const auto word = [&](std::size_t slot, std::size_t limb, std::size_t lane) -> LaneWord& {
@@ -76,6 +76,8 @@ void check_secret_products(const TwoDigitKernel& kernel, std::size_t bits, Rando
   kernel.encode(shape, numbers.at(6));
   LaneWord* x = numbers.at(4);
   kernel.select(shape, x, numbers.at(0), 0, 2, numbers.digits().data());
+  kernel.square_and_select(context, x, 2, numbers.at(7), numbers.at(0), 2, numbers.digits().data());
+  kernel.multiply(context, x, x, numbers.at(7));
   kernel.square(context, x, x);
   kernel.multiply(context, x, x, numbers.at(0));
   kernel.multiply_digit(context, numbers.at(5), numbers.at(5), context.r_squared);
@@ -90,8 +92,8 @@ void check_secret_products(const TwoDigitKernel& kernel, std::size_t bits, Rando
     }
     const auto& [a0, a1, b0, b1] = digits[lane];
     const mpz_class chosen = lane % 2 == 0 ? a0 - a1 * m : b0 - b1 * m;
-    const mpz_class error =
-        ((z[0] - z[1] * m) << 4 * shape.limbs * shape.limb_bits) - chosen * chosen * (a0 - a1 * m) * b0 * b1;
+    const mpz_class error = ((z[0] - z[1] * m) << 12 * shape.limbs * shape.limb_bits) -
+                            gmp_power(chosen, 10, m * m) * (a0 - a1 * m) * b0 * b1;
     EXPECT_EQ(mpz_class(error % (m * m)), 0) << "lane " << lane;
   }
 }
@@ -195,7 +197,9 @@ TEST_P(KernelOnTwoDigitRecords, PassesItsSelfTestUnlessARoutineIsBroken) {
     }
   }
   if (is_twin()) return;
-  std::vector<TwoDigitKernel> broken(5, kernel());
+  std::vector<TwoDigitKernel> broken(6, kernel());
+  broken[5].square_and_select = [](const LaneContext&, LaneWord*, unsigned, LaneWord*, const LaneWord*, std::size_t,
+                                   const LaneWord*) {};
   for (auto* routine : {&broken[0].multiply, &broken[1].multiply_digit, &broken[4].multiply_by_digits})
     *routine = [](const LaneContext&, LaneWord*, const LaneWord*, const LaneWord*) {};
   broken[2].square = [](const LaneContext&, LaneWord*, const LaneWord*) {};

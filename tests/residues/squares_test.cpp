@@ -89,12 +89,13 @@ TEST_P(Squares, TakeNumbersOfAnyLength) {
 }
 
 TEST_P(Squares, RaiseToSecretAndPublicExponents) {
-  use_root(random_.odd_number(512));
+  use_root(random_.odd_number(GetParam() == "ifma" ? 1024 : 512));  // where that kernel scans while it squares
   const Integers a = hard_values(emulated() ? 3 : kItems);
   const Vector x = load(a);
-  for (const mpz_class& e : Integers{0, 1, 2, 255, power_of_two(70), random_.runs(130), random_.number(700)}) {
+  for (const mpz_class& e :
+       Integers{0, 1, 2, 255, power_of_two(70), random_.runs(130), random_.number(emulated() ? 300 : 1100)}) {
     const Integers expected = each_mod(m_, a.size(), [&](std::size_t i) { return gmp_power(a[i], e, m_); });
-    const Bytes exponent = to_bytes(e, 90);
+    const Bytes exponent = to_bytes(e, 140);
     EXPECT_EQ(values_of(residues::powers_vartime(x, exponent)), expected) << e;
     EXPECT_EQ(values_of(powers(x, exponent, e == 0 ? 0 : mpz_sizeinbase(e.get_mpz_t(), 2))), expected) << e;
   }

@@ -130,6 +130,10 @@ class LaneRecords {
   void select(std::size_t target, std::size_t entries) {
     kernels_.products.select(lanes(), at(target), at(0), 0, entries, choices().data());
   }
+  /// The same, while it squares x. For two digits.
+  void square_and_select(std::size_t x, unsigned times, std::size_t target, std::size_t entries) {
+    kernels_.two_digits->square_and_select(context(), at(x), times, at(target), at(0), entries, choices().data());
+  }
 
   [[nodiscard]] LaneWord* at(std::size_t slot, std::size_t digit = 0) const {
     return numbers_.at(slot * digits_ + digit);

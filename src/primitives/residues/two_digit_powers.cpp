@@ -14,8 +14,8 @@ namespace {
 class WindowMethod {
  public:
   explicit WindowMethod(const ResidueShape& shape) : bits_(shape.exponent_bits), slides_(shape.public_exponent) {
-    // In products. A square is 0.7 of one, and scanning an entry of 1024-bit digits is 0.015.
-    const double scan = 2.0 / static_cast<double>(shape.modulus->bytes());
+    // In products. A square is 0.7 of one, and scanning an entry of 1024-bit digits is about 0.012.
+    const double scan = 1.5 / static_cast<double>(shape.modulus->bytes());
     window_ = std::ranges::min(std::views::iota(1U, kWidest + 1), {}, [&](unsigned width) {
       const double entries = 1 << width;
       if (slides_) return entries / 2 + static_cast<double>(bits_) / (width + 1);
@@ -54,15 +54,15 @@ class WindowMethod {
       slots.square(k, k / 2);
       slots.multiply(k + 1, k, 1);
     }
-    const auto look_up = [&](std::size_t target, std::size_t place) {
+    const auto choose_entries = [&](std::size_t place) {
       for (std::size_t i = 0; i < batch.size(); ++i) slots.choices()[i] = bits_of(batch[i], place * window_, window_);
-      slots.select(target, entries());
     };
-    look_up(x, highest_place(window_));
+    choose_entries(highest_place(window_));
+    slots.select(x, entries());
     for (std::size_t place = highest_place(window_); place-- > 0;) {
       poll_watcher_at(place);
-      for (unsigned bit = 0; bit < window_; ++bit) slots.square(x, x);
-      look_up(factor, place);
+      choose_entries(place);
+      slots.square_and_select(x, window_, factor, entries());
       slots.multiply(x, x, factor);
     }
     return x;
@@ -113,6 +113,10 @@ class ScalarSlots {
   std::span<Limb> choices() { return choice_; }
   void select(std::size_t target, std::size_t entries) {
     routines_.select(at(target).data(), limbs_.data(), arithmetic_.size(), entries, choice_.front());
+  }
+  void square_and_select(std::size_t x, unsigned times, std::size_t target, std::size_t entries) {
+    select(target, entries);
+    for (; times > 0; --times) square(x, x);
   }
 
  private:
