@@ -72,7 +72,7 @@ inline ByteView bytes_of(const void* data, std::size_t size, const char* name) {
 
 /// Sets `*handle` to a new one that holds what `make` returns, or to NULL if that throws.
 template <class Handle, class Make>
-gpucrypt_error create(Handle** handle, const Make& make) noexcept {
+gpucrypt_error create(Handle** handle, const Make& make) {
   return guarded([&] {
     required(handle, "the place for the new handle") = nullptr;
     *handle = new Handle{make()};

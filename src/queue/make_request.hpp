@@ -58,10 +58,11 @@ class RequestFor final : public RequestState {
   }
 
  private:
+  // A handle is only passed on, since each copy of one costs two atomic operations.
   template <class Given>
-  static KeptArgument<std::remove_cvref_t<Given>> keep(Given&& argument) {
+  static decltype(auto) keep(Given&& argument) {
     if constexpr (std::derived_from<std::remove_cvref_t<Given>, ByteView>) {
-      return {argument.begin(), argument.end()};
+      return SecretBytes(argument.begin(), argument.end());
     } else {
       return std::forward<Given>(argument);
     }

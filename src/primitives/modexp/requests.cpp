@@ -30,10 +30,9 @@ Request power_request(ByteArgument base, const Exponent& exponent, const Modulus
        .method = method_identity(detail::Access::state(options.method)),
        .result_room = room},
       [=](std::size_t count) { return FixedWindow::workload({modulus_bytes, 8 * exponent_bytes}, count); },
-      [=](const Engine& engine, const auto& bases, const auto& exponents, const auto& moduli, auto& outputs) {
-        power(engine, bases, exponents, moduli, outputs.results, options);
-      },
-      base, exponent, modulus);
+      [](const Engine& engine, const auto& bases, const auto& exponents, const auto& moduli, const auto& alike_options,
+         auto& outputs) { power(engine, bases, exponents, moduli, outputs.results, alike_options.front()); },
+      base, exponent, modulus, options);
 }
 
 }  // namespace gpucrypt::modexp
