@@ -1,6 +1,9 @@
 # gpucrypt::gpucrypt, and gpucrypt_objects, through which tests reach what the library hides.
 find_package(GMP REQUIRED)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3 COMPONENTS Crypto)
+if(NOT OpenSSL_FOUND)
+  message(FATAL_ERROR "OpenSSL 3 was not found. Install libssl-dev (Debian, Ubuntu) or openssl-devel (Fedora).")
+endif()
 find_package(Threads REQUIRED)
 
 gpucrypt_find_sources(gpucrypt_sources src/*.cpp kernels/cpu/*.cpp)
@@ -22,13 +25,12 @@ set_property(SOURCE src/engine/engine.cpp APPEND PROPERTY COMPILE_DEFINITIONS GP
 target_compile_options(gpucrypt_objects PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off>")
 
 # Only reading a JWK needs nlohmann/json. A parent project that took release 0.1.0 may lack it, and must still build.
-if(PROJECT_IS_TOP_LEVEL)
-  find_package(nlohmann_json 3.10 REQUIRED)
-else()
-  find_package(nlohmann_json 3.10 QUIET)
-endif()
+find_package(nlohmann_json 3.10 QUIET)
 if(nlohmann_json_FOUND)
   target_link_libraries(gpucrypt_objects PRIVATE nlohmann_json::nlohmann_json)
+elseif(PROJECT_IS_TOP_LEVEL)
+  message(FATAL_ERROR
+    "nlohmann/json 3.10 was not found. Install nlohmann-json3-dev (Debian, Ubuntu) or json-devel (Fedora).")
 else()
   message(NOTICE "gpucrypt: nlohmann/json 3.10 or later was not found, so this build will refuse keys in JWK form")
   target_compile_definitions(gpucrypt_objects PRIVATE GPUCRYPT_WITHOUT_JSON)

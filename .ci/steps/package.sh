@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The manual's install commands, whose build for every architecture also goes to scripts/sass-report and CPack. Then
-# programs outside the checkout use the library: static as installed, and shared through FetchContent. The latter is
+# The manual's install commands, whose build for every architecture also goes to scripts/sass-report, pip and CPack.
+# Then programs outside the checkout use the library: static as installed, and shared through FetchContent. The latter is
 # also the build without unity files.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
@@ -15,7 +15,7 @@ runs_a_batch() { [[ $("$1") == 'ok bad ok caught' ]] || fail "$1 did not run its
 
 # build_user FOLDER CMAKE_OPTION...
 build_user() {
-  cmake -S "$scratch/user" -B "$scratch/$1" -G Ninja "${@:2}"
+  cmake -S "$scratch/user" -B "$scratch/$1" -G 'Unix Makefiles' "${@:2}"
   cmake --build "$scratch/$1" -j "$(nproc)"
   runs_a_batch "$scratch/$1/user"
 }
@@ -56,13 +56,20 @@ echo "The manual's install commands"
 mkdir "$scratch/bin"
 printf '#!/bin/sh\nDESTDIR=%q exec "$@"\n' "$scratch/root" | install /dev/stdin "$scratch/bin/sudo"
 ln -s /bin/false "$scratch/bin/nvidia-smi"
-# With the same macro as the tests' build, the library's C++ comes out of ccache.
-env -C "$scratch/source" -u CUDAARCHS -u CMAKE_GENERATOR PATH="$scratch/bin:$PATH" \
-  CXXFLAGS=-DGPUCRYPT_VALGRIND CCACHE_BASEDIR="$scratch" bash -euo pipefail -c "$(manual_block Installing 2)"
+# With the same macro and generator as the tests' build, the C++ comes out of ccache. Make would compile each program in
+# a folder of its own, so it is only asked for its Makefiles here, and builds the subproject below.
+as_a_user=(-u CUDAARCHS CMAKE_GENERATOR=Ninja CXXFLAGS=-DGPUCRYPT_VALGRIND CCACHE_BASEDIR="$scratch" PATH="$scratch/bin:$PATH")
+# ccache must go by the kernels' sources, since nvcc would preprocess them for the first architecture alone.
+[[ ! -v CMAKE_CUDA_COMPILER_LAUNCHER ]] || as_a_user+=(CMAKE_CUDA_COMPILER_LAUNCHER='env;CCACHE_DEPEND=1;ccache')
+env "${as_a_user[@]}" cmake -S "$scratch/source" -B "$scratch/makefiles" -G 'Unix Makefiles' -DGPUCRYPT_BUILD_TESTS=OFF
+env -C "$scratch/source" "${as_a_user[@]}" bash -euo pipefail -c "$(manual_block Installing 2)"
 built=$scratch/source/build-install
 scripts/sass-report "$built" --require 75,80,90,100,120
 mv "$scratch/root/usr/local" "$scratch/installed"
 use_installation "$scratch/installed"
+
+echo "The Python package"
+env "${as_a_user[@]}" tests/package/python.sh "$scratch/source"
 
 echo "A program with a CUDA runtime of its own"
 nvcc=$(cmake_setting CMAKE_CUDA_COMPILER)
