@@ -13,6 +13,8 @@ Outcome: TypeAlias = tuple[list[Value], dict[int, Any]]
 Progress: TypeAlias = bool | Callable[[int, int], object] | None
 
 _SECONDS_BETWEEN_REPORTS = 0.25
+# The library's own largest slice. Ctrl-C has to wait while the memory for a part's results is taken, and wiped.
+_LARGEST_PART = 1 << 18
 
 
 class ItemError(ValueError):
@@ -92,19 +94,20 @@ def reporting(progress: Progress) -> Iterator[Callable[[int, int], object] | Non
 
 
 def in_parts(count: int, compute: Callable[[slice], Outcome[Value]], progress: Progress) -> list[Value]:
-    """The values of `count` items. To show progress, it computes them in parts that grow until each takes a moment."""
+    """The values of `count` items, computed in parts. To show progress, those grow until each takes a moment."""
     with reporting(progress) as report:
-        if report is None:
-            return values_of(compute(slice(0, count)))
-        values, failures = compute(slice(0, 0))  # checks the arguments; if all are shared, it gives the one item
-        length = 1
-        report(len(values), count)
-        while (done := len(values)) < count:
+        # An empty part checks the arguments. If all of them are shared, it gives their one item.
+        values, failures = compute(slice(0, 0 if report is not None else min(count, _LARGEST_PART)))
+        length = 1 if report is not None else _LARGEST_PART
+        while True:
+            done = len(values)
+            if report is not None:
+                report(done, count)
+            if done >= count:
+                return values_of((values, failures))
             start = time.monotonic()
             more, failed = compute(slice(done, min(done + length, count)))
             if time.monotonic() - start < _SECONDS_BETWEEN_REPORTS:
-                length *= 2
+                length = min(2 * length, _LARGEST_PART)
             values += more
             failures.update({done + index: error for index, error in failed.items()})
-            report(len(values), count)
-        return values_of((values, failures))

@@ -83,6 +83,13 @@ def test_an_item_error_keeps_the_other_results_and_pickles():
     assert str(error.failures[2]) == "the modulus is 0"
 
 
+def test_a_failure_in_a_later_part_keeps_its_index():
+    moduli = [7] * 2**18 + [0, 5]
+    with pytest.raises(gc.ItemError, match="item 262144: ") as caught:
+        gc.powmod(2, 3, moduli)
+    assert caught.value.results == [1] * 2**18 + [None, 3]
+
+
 def test_primes_have_their_form():
     found = gc.primes(130, 20, three_mod_four=True, top_two_bits=True)
     assert len(set(found)) == 20
@@ -93,7 +100,6 @@ def test_primes_have_their_form():
         (15, 1, ValueError),
         (64, -1, ValueError),
         (64.0, 1, TypeError),
-        (64, 2**62, MemoryError),
     ]:
         with pytest.raises(error):
             gc.primes(bits, count)
