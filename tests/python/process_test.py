@@ -52,10 +52,10 @@ def test_bad_engines(options, error, message):
 
 
 @contextlib.contextmanager
-def alarm(handler):
+def alarm(handler, again_after=0):
     """Soon, and inside the call: the alarm counts this process's CPU time."""
     before = signal.signal(signal.SIGVTALRM, handler)
-    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, again_after)
     try:
         yield
     finally:
@@ -82,7 +82,7 @@ def test_ctrl_c_ends_a_call_and_the_engine_goes_on(engine, call):
 
 
 def test_a_handler_that_computes_is_refused():
-    with pytest.raises(RuntimeError, match="signal handler"), alarm(lambda *_: gc.powmod(2, 3, 5)):
+    with pytest.raises(RuntimeError, match="signal handler"), alarm(lambda *_: gc.powmod(2, 3, 5), again_after=5):
         ENDLESS["primes"]()
 
 

@@ -76,11 +76,11 @@ def hold_up(requests):
 
 def test_a_full_queue_refuses_and_a_cancelled_request_makes_room():
     request = gc.powmod_request(2, 3, 5)
-    with gc.Queue(capacity=2) as requests:
+    with gc.Queue(gc.Engine("cpu", threads=1), capacity=4) as requests:
         release = hold_up(requests)
         futures = []
         with pytest.raises(queue.Full):
-            while len(futures) < 3:
+            while len(futures) < 5:
                 futures.append(requests.submit(request, block=False))
         assert futures[0].cancel()
         release.set()
