@@ -173,7 +173,7 @@ class EncryptedArray(ArrayBase):
 
     def to_phe(self, *, rerandomize: bool = True) -> Any:
         """python-paillier's EncryptedNumber for each item, in lists that are nested as tolist() would nest them."""
-        import phe  # type: ignore[import-untyped]
+        import phe
 
         key = self.public_key.to_phe()
         ciphertexts, exponent = self._in_phe_terms(rerandomize)

@@ -141,7 +141,7 @@ class PublicKey(_Key):
 
     def to_phe(self) -> Any:
         """As python-paillier's PaillierPublicKey."""
-        import phe  # type: ignore[import-untyped]
+        import phe
 
         return phe.PaillierPublicKey(self.n)
 
