@@ -2,7 +2,15 @@
 
 from collections.abc import Iterator
 
-from .cost import cios_overhead, clocks_per_16_bytes, instructions_per_dp2a, step_clocks, two_digit_step_clocks
+from .cost import (
+    cios_overhead,
+    clocks,
+    clocks_per_16_bytes,
+    clocks_per_keccak_round,
+    instructions_per_dp2a,
+    step_clocks,
+    two_digit_step_clocks,
+)
 from .kernels import Kernel
 
 ARCHITECTURE = "90"
@@ -37,6 +45,13 @@ CHECKSUM_BUDGET = 30
 # The most instructions that the loop of a ternary product may take for each dp2a.
 DP2A_BUDGET = 1.5
 DP2A_KERNELS = ("convolve_ternary", "kem_encrypt", "kem_decrypt")
+
+# The most clocks for a round of Keccak. In halves of 32 bits it needs 122 logical operations and 58 shifts.
+KECCAK_BUDGET = 207
+KECCAK_KERNELS = ("mlkem_hash", "mlkem_matrix")
+
+# Modelled clocks of ML-KEM's arithmetic, with each loop over polynomials taken once. They were never timed.
+MLKEM_BUDGETS = {"mlkem_make_keys": 745, "mlkem_encrypt": 1701, "mlkem_decrypt": 1350}
 
 # The share of power_by_matrix's clocks that power_by_karatsuba must save to be worth its code.
 KARATSUBA_SAVING = 0.08
@@ -88,6 +103,12 @@ def costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:
         yield f"{instructions:.2f} instructions for two products ({DP2A_BUDGET})", instructions <= DP2A_BUDGET
     if (kernel.name, kernel.lane_limbs) == ("two_digit_power", 16):
         yield from two_digit_costs(kernel, kernels)
+    if kernel.name in KECCAK_KERNELS:
+        per_round = clocks_per_keccak_round(kernel.blocks)
+        yield f"{per_round:.0f} clocks for a round of Keccak ({KECCAK_BUDGET})", per_round <= KECCAK_BUDGET
+    if kernel.name in MLKEM_BUDGETS:
+        once, budget = sum(map(clocks, kernel.blocks)), MLKEM_BUDGETS[kernel.name]
+        yield f"{once} clocks with each loop once ({once / budget - 1:+.1%})", once <= MARGIN * budget
     if not kernel.name.startswith("power_by"):
         return
     key = kernel.name, kernel.lane_limbs
@@ -95,8 +116,8 @@ def costs(kernel: Kernel, kernels: list[Kernel]) -> Iterator[tuple[str, bool]]:
         yield "there is none for its size", False
         return
     steps = zip(("square", "multiply"), step_clocks(kernel.blocks, *key), POWER_BUDGETS[key], strict=True)
-    for step, clocks, budget in steps:
-        yield f"{step} {clocks} ({clocks / budget - 1:+.1%})", clocks <= MARGIN * budget
+    for step, taken, budget in steps:
+        yield f"{step} {taken} ({taken / budget - 1:+.1%})", taken <= MARGIN * budget
     for other in kernels:
         if kernel.name == "power_by_karatsuba" and (other.name, other.lane_limbs) == ("power_by_matrix", key[1]):
             saving, more = 1 - window_clocks(kernel) / window_clocks(other), kernel.registers - other.registers

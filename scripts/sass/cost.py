@@ -97,3 +97,9 @@ def instructions_per_dp2a(blocks: list[Block]) -> float:
     """In the worst loop of an NTRU kernel. One dp2a is two products of coefficients."""
     loops = [block for block in blocks if block.loops and block.count("IDP.2A")]
     return max((len(block.code) / block.count("IDP.2A") for block in loops), default=float("inf"))
+
+
+def clocks_per_keccak_round(blocks: list[Block]) -> float:
+    """In the worst loop of the permutation, which takes two rounds. A round has at least 120 logical operations."""
+    loops = [block for block in blocks if block.loops and block.count("LOP3") >= 2 * 120]
+    return max((clocks(block) / 2 for block in loops), default=float("inf"))

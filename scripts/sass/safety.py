@@ -42,6 +42,11 @@ RULES = {
     "kem_encrypt": Rule(),
     "kem_decrypt": Rule(),
     "kem_secret": Rule(),
+    "mlkem_hash": Rule(),
+    "mlkem_matrix": Rule(leaky=True),  # it reads only public keys
+    "mlkem_make_keys": Rule(),
+    "mlkem_encrypt": Rule(),
+    "mlkem_decrypt": Rule(),
 }
 
 

@@ -17,6 +17,8 @@ inline constexpr int kSeedBytes = 32;
 /// A polynomial takes this many bytes for each bit of a coefficient.
 inline constexpr int kBytesPerBit = kN / 8;
 inline constexpr int kPolynomialBytes = 12 * kBytesPerBit;
+/// The output of PRF for one operation. An encryption of ML-KEM-1024 takes the most.
+inline constexpr int kMostNoiseBytes = (2 * kMaxK + 1) * 2 * kEta2 * kBytesPerBit;
 
 struct Set {
   int k = 0;

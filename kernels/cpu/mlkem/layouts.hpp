@@ -63,6 +63,10 @@ struct SideBySide {
   template <int kBits>
   static void gather(V* words, const Inputs<V>& strings, int offset, int first = 0, int count = kChunks) {
     gather_blocks(words, strings, offset + 2 * kBits * first, 2 * kBits * count);
+    if (first + count == kChunks) return;
+    // The next tile, since no processor follows this many streams by itself.
+    for (const std::uint8_t* string : strings.of)
+      __builtin_prefetch(string + offset + 2 * kBits * (first + 2 * count) - 1, 0, 2);
   }
 
   template <int kBits>

@@ -5,17 +5,12 @@
 // For odd i the pairs of G are aligned words. An even i uses the same words as i + 1, with r moved up by one byte.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
+#include "kernels/cuda/memory.cuh"
 #include "kernels/cuda/ntru/kernels.hpp"
 
 namespace gpucrypt::cuda::ntru {
-
-template <class Byte>
-__device__ __forceinline__ Byte* record(const Records<Byte>& records, int item) {
-  return records.first + static_cast<std::size_t>(item) * records.stride;
-}
 
 /// A thread's coefficients. Only their low 16 bits count.
 struct Coefficients {
@@ -74,13 +69,6 @@ __device__ __forceinline__ Coefficients multiply_staged(const uint4* r, const ui
     carried = last;
   }
   return make_coefficients([&](int d) { return sums[d]; });
-}
-
-/// Shared memory outlives a block, so each kernel ends with this. `bytes` is a multiple of 4.
-__device__ __forceinline__ void wipe_shared(void* memory, int bytes) {
-  __syncthreads();
-#pragma unroll 1
-  for (int i = threadIdx.x; i < bytes / 4; i += blockDim.x) static_cast<volatile std::uint32_t*>(memory)[i] = 0;
 }
 
 }  // namespace gpucrypt::cuda::ntru

@@ -1,5 +1,6 @@
 // The operations that the GPUs serve. Any other runs on the CPU.
 #include "backend/cuda/cuda_backend.hpp"
+#include "primitives/mlkem/cuda/runners.hpp"
 #include "primitives/modexp/cuda/runners.hpp"
 #include "primitives/ntru/cuda/runners.hpp"
 #include "primitives/residues/cuda/runners.hpp"
@@ -14,6 +15,9 @@ CudaBackend::CudaBackend(const EngineOptions& options, ThreadPool& pool) : optio
   add(ntru::convolution_runner(*this));
   add(ntru::encapsulation_runner(*this));
   add(ntru::decapsulation_runner(*this));
+  add(mlkem::generation_runner(*this));
+  add(mlkem::encapsulation_runner(*this));
+  add(mlkem::decapsulation_runner(*this));
   add(residues::elementwise_runner(*this));
   add(residues::power_runner(*this));
   add(residues::list_product_runner(*this));

@@ -36,8 +36,7 @@ struct alignas(64) LaneKem::Secrets {
   std::array<std::uint8_t, 2 * kSeedBytes> seeds;
   std::array<std::uint8_t, kSeedBytes> message;
   std::array<std::uint8_t, kSeedBytes> rejection;
-  /// ML-KEM-1024 has the most.
-  std::array<std::uint8_t, (2 * kMaxK + 1) * 2 * kEta2 * kBytesPerBit> noise;
+  std::array<std::uint8_t, kMostNoiseBytes> noise;
   std::array<std::uint8_t, kSet1024.ciphertext_bytes> ciphertext;
 };
 
@@ -45,9 +44,7 @@ LaneKem::LaneKem(const Kernels& kernels, const Set& set, std::size_t most_items)
     : kernels_(kernels),
       set_(set),
       group_size_(std::min<std::size_t>(kernels.side_by_side.lanes, most_items)),
-      scratch_(group_size_ * sizeof(Secrets) + pke_for(group_size_).scratch_bytes) {
-  jobs_.reserve(group_size_ * kMaxK * kMaxK);
-}
+      scratch_(group_size_ * sizeof(Secrets) + pke_for(group_size_).scratch_bytes) {}
 
 // Alone, an item takes about twice its share of full lanes.
 const Pke& LaneKem::pke_for(std::size_t items) const {
@@ -60,24 +57,20 @@ LaneKem::Secrets& LaneKem::secrets(std::size_t item) const {
 
 template <class JobOf>
 void LaneKem::hash(const HashShape& shape, std::size_t items, const JobOf& job_of) {
-  std::array<HashJob, kMostLanes> jobs;
-  for (std::size_t i = 0; i < items; ++i) jobs[i] = job_of(i);
-  if (items != 0) kernels_.hash(shape, jobs.data(), static_cast<int>(items));
+  for (std::size_t i = 0; i < items; ++i) jobs_[i] = job_of(i);
+  kernels_.hash(shape, jobs_.data(), static_cast<int>(items));
 }
 
 // Any nonces before the first are those of eta1.
 void LaneKem::sample_noise(std::size_t items, int first_nonce, int nonces, int eta) {
   const int bytes = 2 * eta * kBytesPerBit;
-  jobs_.resize(items * nonces);
-  HashJob* job = jobs_.data();
   for (std::size_t i = 0; i < items; ++i) {
     std::uint8_t* noise = &secrets(i).noise[2 * set_.eta1 * kBytesPerBit * first_nonce];
     pke_items_[i].noise = secrets(i).noise.data();
     for (int n = 0; n < nonces; ++n)
-      *job++ = {&secrets(i).seeds[kSeedBytes], &kCounting[first_nonce + n], noise + n * bytes};
+      jobs_[job_count_++] = {&secrets(i).seeds[kSeedBytes], &kCounting[first_nonce + n], noise + n * bytes};
   }
-  kernels_.hash({keccak::kShake256, 1, bytes}, jobs_.data(), static_cast<int>(items) * nonces);
-  jobs_.clear();
+  kernels_.hash({keccak::kShake256, 1, bytes}, jobs_.data(), std::exchange(job_count_, 0));
 }
 
 std::uint8_t* LaneKem::passing_expansion(std::size_t item) {
@@ -88,14 +81,11 @@ std::uint8_t* LaneKem::passing_expansion(std::size_t item) {
 void LaneKem::add_matrix_jobs(const std::uint8_t* rho, std::uint8_t* matrix) {
   for (int row = 0; row < set_.k; ++row) {
     for (int column = 0; column < set_.k; ++column, matrix += kN * sizeof(std::uint16_t))
-      jobs_.push_back({rho, kPlaces[row][column].data(), matrix});
+      jobs_[job_count_++] = {rho, kPlaces[row][column].data(), matrix};
   }
 }
 
-void LaneKem::sample_matrices() {
-  kernels_.sample_entries(jobs_.data(), static_cast<int>(jobs_.size()));
-  jobs_.clear();
-}
+void LaneKem::sample_matrices() { kernels_.sample_entries(jobs_.data(), std::exchange(job_count_, 0)); }
 
 // Points each item at its key's expansion, and makes those that are missing. Neighbours with one key share theirs.
 template <class Item>
@@ -161,7 +151,9 @@ void LaneKem::run_group(std::span<const GenerateItem> items) {
 
 void LaneKem::run_group(std::span<const EncapsulateItem> items) {
   const std::size_t count = items.size();
-  std::array<std::uint8_t, kMostLanes * kSeedBytes> drawn;
+  // One call draws for the group, into room that only a decapsulation needs.
+  auto& drawn = secrets(0).ciphertext;
+  static_assert(sizeof drawn >= kMostLanes * kSeedBytes);
   if (items.front().randomness == nullptr) draw_secret_bytes({drawn.data(), count * kSeedBytes});
   expand_keys(items);
   for (std::size_t i = 0; i < count; ++i) {

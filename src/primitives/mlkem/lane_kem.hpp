@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "base/kernel_scratch.hpp"
 #include "kernels/cpu/mlkem/kernels.hpp"
@@ -56,7 +55,9 @@ class LaneKem {
   KernelScratch scratch_;
   /// Those of a group that no key keeps.
   Expansions passing_;
-  std::vector<HashJob> jobs_;
+  /// Those that wait for the next call of a kernel.
+  std::array<HashJob, kMostLanes * kMaxK * kMaxK> jobs_;
+  int job_count_ = 0;
   std::array<PkeItem, kMostLanes> pke_items_{};
 };
 

@@ -16,7 +16,8 @@ namespace gpucrypt::mlkem {
 
 template <class Item>
 struct Operation : ShapedOperation<Set, Item> {
-  static std::array<Set, 1> test_shapes(const Set& set) { return {set}; }
+  /// Between them they have every width of noise and of compression.
+  static std::array<Set, 2> test_shapes(const Set& /*set*/) { return {kSet512, kSet1024}; }
 };
 
 struct GenerateItem {
