@@ -3,12 +3,15 @@
 #include <dlfcn.h>
 #include <openssl/pem.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <memory>
 #include <stdexcept>
+#include <vector>
 
 #include "gpucrypt/gmp.hpp"
+#include "gpucrypt/mlkem.hpp"
 #include "speed/power_peers.hpp"
 #include "speed/rsa_peers.hpp"
 
@@ -107,6 +110,76 @@ class OtherPower {
   Owned<BN_MONT_CTX> constants_{OTHER(BN_MONT_CTX_new)(), OTHER(BN_MONT_CTX_free)};
 };
 
+// All that can be is done beforehand: each key has its matrix expanded, and a context that is ready.
+class OtherMlKem {
+ public:
+  OtherMlKem(const std::string& trial, std::size_t items)
+      : params_(mlkem::params_named(trial.substr(0, trial.find('-')))),
+        name_(mlkem::info(params_).name),
+        generates_(trial.ends_with("keygen")),
+        imports_(trial.ends_with("new-keys")),
+        decapsulates_(trial.find("decaps") != std::string::npos),
+        ciphertext_(mlkem::info(params_).ciphertext) {
+    require_of_other(generator_ && OTHER(EVP_PKEY_keygen_init)(generator_.get()) > 0);
+    if (generates_) return;
+    const Engine engine({.backend = Backend::cpu, .threads = 1});
+    keys_ = mlkem::generate_keys(engine, params_, trial.ends_with("one-key") ? 1 : items);
+    for (const mlkem::PrivateKey& key : keys_) {
+      contexts_.push_back(context_for(key));
+      sent_.push_back(mlkem::encapsulate(engine, key.public_key(), 1).ciphertexts.at(0));
+    }
+    (*this)();
+    const Results ours = mlkem::decapsulate(engine, keys_[0], {decapsulates_ ? ByteView(sent_[0]) : ciphertext_});
+    require_of_other(std::ranges::equal(ours[0], secret_));
+  }
+
+  void operator()() {
+    if (generates_) {
+      EVP_PKEY* key = nullptr;
+      require_of_other(OTHER(EVP_PKEY_generate)(generator_.get(), &key) > 0);
+      return OTHER(EVP_PKEY_free)(key);
+    }
+    const std::size_t item = calls_++ % keys_.size();
+    if (imports_) contexts_[item] = context_for(keys_[item]);
+    EVP_PKEY_CTX* const context = contexts_[item].get();
+    std::size_t secret_bytes = secret_.size();
+    std::size_t bytes = ciphertext_.size();
+    require_of_other(
+        (decapsulates_
+             ? OTHER(EVP_PKEY_decapsulate)(context, secret_.data(), &secret_bytes, sent_[item].data(), bytes)
+             : OTHER(EVP_PKEY_encapsulate)(context, ciphertext_.data(), &bytes, secret_.data(), &secret_bytes)) > 0);
+  }
+
+ private:
+  [[nodiscard]] Owned<EVP_PKEY_CTX> context_for(const mlkem::PrivateKey& ours) const {
+    const mlkem::PublicKey public_key = ours.public_key();
+    const ByteView bytes = decapsulates_ ? ours.encoded() : public_key.encoded();
+    const auto from_bytes =
+        decapsulates_ ? OTHER(EVP_PKEY_new_raw_private_key_ex) : OTHER(EVP_PKEY_new_raw_public_key_ex);
+    const Owned<EVP_PKEY> key(from_bytes(nullptr, name_.c_str(), nullptr, bytes.data(), bytes.size()),
+                              OTHER(EVP_PKEY_free));
+    Owned<EVP_PKEY_CTX> context(OTHER(EVP_PKEY_CTX_new_from_pkey)(nullptr, key.get(), nullptr),
+                                OTHER(EVP_PKEY_CTX_free));
+    const auto init = decapsulates_ ? OTHER(EVP_PKEY_decapsulate_init) : OTHER(EVP_PKEY_encapsulate_init);
+    require_of_other(context && init(context.get(), nullptr) > 0);
+    return context;
+  }
+
+  mlkem::Params params_;
+  std::string name_;
+  bool generates_;
+  bool imports_;
+  bool decapsulates_;
+  Bytes ciphertext_;
+  std::array<std::uint8_t, 32> secret_{};
+  std::vector<mlkem::PrivateKey> keys_;
+  std::vector<SecretBytes> sent_;
+  std::vector<Owned<EVP_PKEY_CTX>> contexts_;
+  Owned<EVP_PKEY_CTX> generator_{OTHER(EVP_PKEY_CTX_new_from_name)(nullptr, name_.c_str(), nullptr),
+                                 OTHER(EVP_PKEY_CTX_free)};
+  std::size_t calls_ = 0;
+};
+
 template <class Call, class... Arguments>
 std::optional<speed::Peer> other_peer(Arguments... arguments) {
   if (other_library() == nullptr) return {};
@@ -124,5 +197,8 @@ std::string other_libcrypto_version() {
 std::optional<speed::Peer> other_libcrypto_sign(std::size_t bits) { return other_peer<OtherRsa>(bits, true); }
 std::optional<speed::Peer> other_libcrypto_verify(std::size_t bits) { return other_peer<OtherRsa>(bits, false); }
 std::optional<speed::Peer> other_libcrypto_power(std::size_t bits) { return other_peer<OtherPower>(bits); }
+std::optional<speed::Peer> other_libcrypto_mlkem(const std::string& trial, std::size_t items) {
+  return other_peer<OtherMlKem>(trial, items);
+}
 
 }  // namespace gpucrypt::bench

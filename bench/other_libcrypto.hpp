@@ -17,5 +17,7 @@ std::string other_libcrypto_version();
 std::optional<speed::Peer> other_libcrypto_sign(std::size_t bits);
 std::optional<speed::Peer> other_libcrypto_verify(std::size_t bits);
 std::optional<speed::Peer> other_libcrypto_power(std::size_t bits);
+/// For the trial of this name, with as many keys. It must be OpenSSL 3.5 or later.
+std::optional<speed::Peer> other_libcrypto_mlkem(const std::string& trial, std::size_t items);
 
 }  // namespace gpucrypt::bench

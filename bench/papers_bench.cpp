@@ -337,6 +337,7 @@ class PaperCase {
 
   [[nodiscard]] speed::MakeTrial speed_trial(const std::string& operation) const {
     if (operation.starts_with("ntru")) return trial_named(speed::ntru_trials(), operation);
+    if (operation.starts_with("mlkem")) return trial_named(speed::mlkem_trials(), operation);
     if (operation.starts_with("residues")) return trial_named(speed::residue_trials(), operation);
     const std::size_t bits = std::stoul(operation.substr(operation.find_first_of("123456789")));
     if (operation.starts_with("paillier"))

@@ -144,6 +144,10 @@ void register_benchmarks() {
                        crypto_mb_power({kCryptoMbLanes, bits}));
   }
   for (const speed::NtruTrialKind& kind : speed::ntru_trials()) add_ratio(kind.name, kNtruBatch, kind.make, {}, 0.3);
+  for (const speed::MlKemTrialKind& kind : speed::mlkem_trials()) {
+    for (const std::size_t batch : {1, 8, 256})
+      add_ratio(kind.name, batch, kind.make, {other_libcrypto_mlkem(kind.name, batch)}, 1);
+  }
   for (const std::size_t bits : {1024, 2048}) add_scaling("modexp" + std::to_string(bits), speed::power_trial(bits));
 }
 

@@ -30,7 +30,7 @@ echo "What only a card would run is there: the sanitizer's tests, and the operat
 source scripts/gpu-check.d/tests.sh
 IFS=: read -ra patterns <<<"$kernel_tests:$exchanging_tests"
 for pattern in "${patterns[@]}"; do
-  [[ -n $(for program in "$BUILD"/bin/{cuda,ntru}_tests; do list_tests "$program" "$pattern"; done) ]] ||
+  [[ -n $(for program in "$BUILD"/bin/{cuda,mlkem,ntru}_tests; do list_tests "$program" "$pattern"; done) ]] ||
     fail "no test matches $pattern"
 done
 cut -d/ -f1,2 "$scratch"/unpacked/cases/card-{rates,sweeps} | sort -u | sed 's|$|/cpu/1|' >"$scratch/cases"
@@ -92,7 +92,7 @@ for words in EMULATED power_by_team 'clock does not keep time' '^\| rsa1024-sign
   '^([1-9][0-9]*) of \1 runs finished' 'stand-in for racecheck'; do
   says report.md "$words"
 done
-for program in cli cuda modexp ntru provider queue rsa study; do says log.txt "^tests: == ${program}_tests"; done
+for program in cli cuda mlkem modexp ntru provider queue rsa study; do says log.txt "^tests: == ${program}_tests"; done
 grep -A 6 '^tests: == provider_tests' "$out/log.txt" | grep -q 'PASSED  \] 1 test' || fail "the provider's test did not run"
 (($(du -sk "$out" | cut -f1) < 500 && $(find "$out" -type f | wc -l) == 6)) || fail "the output is not small"
 

@@ -4,9 +4,10 @@
 gpu_tests='*cuda*:*Cuda*'
 # An emulator cannot show races, so the sanitizer matters most for the kernels whose lanes exchange through shared memory.
 exchanging_tests='CudaKernels.TensorCoresAreRight:CudaKernels.RowsAreRight:CudaKernels.ThreadPlansAreRight:NtruCudaTrace.*'
-exchanging_tests+=':CudaKernels.KaratsubaProductsAreRight'
+exchanging_tests+=':MlKemCudaTrace.*:CudaKernels.KaratsubaProductsAreRight'
 kernel_tests='CudaKernels.*AreRight:CudaCrt.TakesKeysOfEveryShape:CudaCrt.GivesOnlyBusyKeysAMatrix:NtruCudaTrace.*'
 kernel_tests+=':CudaResidueTrace.ConstantTime'
+kernel_tests+=':MlKemCudaTrace.*'
 
 # list_tests PROGRAM FILTER: prints their full names.
 list_tests() {

@@ -20,8 +20,8 @@ class Sizes:
     other_operations: Sequence[str]
 
     def rate(self, operation: str, engine: Engine) -> Case:
-        # An NTRU item takes over 2 KB of the host's memory, and a residue's inputs are slow to make.
-        share = 4 if operation.startswith("ntru") else 16 if operation.startswith("residues") else 1
+        # A KEM's item takes up to 4 KB of the host's memory, and a residue's inputs are slow to make.
+        share = 4 if operation.startswith(("ntru", "mlkem")) else 16 if operation.startswith("residues") else 1
         share = 32 if operation.startswith("paillier") else share  # whose items take a millisecond of a core
         most = max(1, self.largest_batch // share)
         return Case(f"speed/{operation}", engine, most, grows=True)
@@ -51,6 +51,7 @@ CARD = Sizes(
     main_operations=("rsa2048-sign", "modexp1024", "ntruhrss701-decaps"),
     other_operations=(
         *("modexp2048", "rsa3072-sign", "rsa4096-sign", "rsa2048-sign-pss", "rsa2048-decrypt", "rsa2048-verify"),
+        *("mlkem768-keygen", "mlkem768-encaps", "mlkem768-decaps"),
         *("ntruhrss701-encaps", "rsa1024-sign", "modexp4096"),
         *("residues-product", "residues-pow", "residues-fixed-base", "residues-multi-pow-vartime"),
         *("paillier2048-encrypt", "paillier2048-decrypt"),

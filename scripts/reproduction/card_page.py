@@ -18,8 +18,8 @@ NO_CARD = """**No card has been measured.** After a visit, this section holds th
 batches, and their rate and latency by batch size."""
 METHOD = """A rate is that of whole calls of the public API on all the machine's cards, with hashing, padding, copies and
 checks. It is the median of its rounds, and ± is half their interquartile range. After each round, up to 64 results are
-compared with those of GMP, OpenSSL or, for NTRU, the reference back end. Operations are named as by `gpucrypt speed`.
-[The papers' report](papers/report.md) has the card's other figures."""
+compared with those of GMP, OpenSSL or, for ML-KEM and NTRU, the reference back end. Operations are named as by
+`gpucrypt speed`. [The papers' report](papers/report.md) has the card's other figures."""
 RATES = """Operations a second. The batch grows fourfold until a call takes a quarter of a second or it reaches a limit.
 "Kernels alone" counts each card's own time in kernels, so it is the rate of one card. "Untuned" is without
 [self-tuning](cuda.md#self-tuning). The host's CPU runs the same library on all its threads."""

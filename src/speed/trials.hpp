@@ -79,4 +79,14 @@ struct NtruTrialKind {
 /// Their results are checked against the reference back end.
 std::vector<NtruTrialKind> ntru_trials();
 
+struct MlKemTrialKind {
+  std::string name;  ///< such as "mlkem768-decaps"
+  MakeTrial make;
+  bool in_speed = false;
+};
+
+/// For each set: keygen; encaps and decaps, with a key for each item that has been used before; encaps-new-keys, from
+/// keys' bytes; and encaps-one-key and decaps-one-key. Their results are checked against the reference back end.
+std::vector<MlKemTrialKind> mlkem_trials();
+
 }  // namespace gpucrypt::speed

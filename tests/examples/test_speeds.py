@@ -11,7 +11,7 @@ BUILD = Path(os.environ.get("BUILD", "build")).resolve()
 PAGE = (ROOT / "docs/performance.md").read_text()
 sys.path.insert(0, str(ROOT / "scripts"))
 
-from speed_tables import measuring, one_core, page, primes, residues
+from speed_tables import measuring, mlkem, one_core, page, primes, residues
 
 
 def test_each_place_has_its_module_and_each_module_its_place():
@@ -32,7 +32,7 @@ def test_a_processor_is_added_and_then_replaced_and_all_else_stays():
 def test_the_benchmarks_exist():
     cases = [*one_core.ON_THE_FASTEST_PATH, *one_core.ON_SLOWER_PATHS, *one_core.NTRU, (one_core.BLINDED, 1)]
     for program, names in {
-        "ratio_bench": [one_core.benchmark(*case) for case in cases],
+        "ratio_bench": [one_core.benchmark(*case) for case in [*cases, *mlkem.CASES]],
         "residues_bench": residues.CALLS,
         "primes_bench": [f"{name}/{side}" for name in primes.OPERATIONS for side in ("cpu", "openssl")],
     }.items():

@@ -1,4 +1,4 @@
-// Keys in all their forms. tests/mlkem/openssl_test.py exchanges them with an OpenSSL that knows ML-KEM.
+// Keys in all their forms. tests/cli/mlkem_test.py exchanges them with an OpenSSL that knows ML-KEM.
 #include <openssl/evp.h>
 
 #include "gpucrypt/rsa_keys.hpp"

@@ -45,6 +45,9 @@ Cases all_cases() {
   for (const speed::NtruTrialKind& kind : speed::ntru_trials()) {
     if (kind.in_speed) all[kind.name] = kind.make;
   }
+  for (const speed::MlKemTrialKind& kind : speed::mlkem_trials()) {
+    if (kind.in_speed) all[kind.name] = kind.make;
+  }
   return all;
 }
 
