@@ -1,7 +1,6 @@
 #include "gpucrypt/ntru.hpp"
 
-#include "gpucrypt/queue.hpp"
-#include "python/bindings/items.hpp"
+#include "python/bindings/kem.hpp"
 
 namespace gpucrypt::python {
 namespace {
@@ -35,27 +34,8 @@ void bind_ntru_keys(nb::module_& module) {
 }
 
 void bind_ntru(nb::module_& module) {
-  const auto as_pair = [](ntru::Encapsulations&& made) {
-    return std::pair(std::move(made.ciphertexts), std::move(made.secrets));
-  };
   bind_ntru_keys(module);
-  module.def("lengths", [](std::string_view params) {
-    const ntru::ParamsInfo info = ntru::info(ntru::params_named(params));
-    return std::vector{info.public_key, info.private_key,    info.ciphertext,
-                       info.secret,     info.key_randomness, info.encapsulation_randomness};
-  });
-  module.def("encapsulate", [=](const Engine& engine, nb::handle keys, std::size_t count) {
-    const auto each = keys_of<ntru::PublicKey>(keys);
-    return as_pair(without_gil([&] { return ntru::encapsulate(engine, each, count); }));
-  });
-  module.def("encapsulate_from", [=](const Engine& engine, nb::handle keys, const Items& randomness) {
-    const auto each = keys_of<ntru::PublicKey>(keys);
-    return as_pair(without_gil([&] { return ntru::encapsulate_from(engine, each, randomness.batch()); }));
-  });
-  module.def("decapsulate", [](const Engine& engine, nb::handle keys, const Items& ciphertexts) {
-    const auto each = keys_of<ntru::PrivateKey>(keys);
-    return without_gil([&] { return ntru::decapsulate(engine, each, ciphertexts.batch()); });
-  });
+  bind_kem<ntru::PublicKey, ntru::PrivateKey>(module, ntru::params_named);
   module.def("convolve",
              [](const Engine& engine, std::size_t n, std::size_t q, const Items& a, const Items& h, bool ternary) {
                return without_gil([&] {
@@ -63,10 +43,6 @@ void bind_ntru(nb::module_& module) {
                                 : ntru::convolve(engine, {n, q}, a.batch(), h.batch());
                });
              });
-  module.def("encapsulate_request", &ntru::encapsulate_request);
-  module.def("decapsulate_request", [](const ntru::PrivateKey& key, const nb::bytes& ciphertext) {
-    return ntru::decapsulate_request(key, view_of(ciphertext));
-  });
 }
 
 const Binding kNtruBinding("ntru", bind_ntru);

@@ -7,7 +7,7 @@
 
 import atexit
 
-from . import _native, blind_rsa, ntru, paillier, rsa
+from . import _native, blind_rsa, mlkem, ntru, paillier, rsa
 from ._engine import Counters, DeviceInfo, Engine, EngineInfo, current_engine, set_default_engine
 from ._native import DeviceError
 from ._outcomes import ItemError
@@ -32,6 +32,7 @@ __all__ = [
     "blind_rsa",
     "current_engine",
     "is_prime",
+    "mlkem",
     "ntru",
     "paillier",
     "powmod",

@@ -9,16 +9,17 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._engine import engine_handle
 from ._inputs import BytesLike, Keys, as_bytes, as_size, common_count, loaded, require, strings
+from ._kem import Encapsulations, ParamsInfo, encapsulations
 from ._native import Items, queue
 from ._native import ntru as native
-from ._outcomes import Outcome, Progress, columns_of, in_parts, rows_of, values_of
+from ._outcomes import Outcome, Progress, in_parts, values_of
 from ._queue import Request
 
 __all__ = [
@@ -38,24 +39,6 @@ __all__ = [
 ]
 
 Params: TypeAlias = Literal["ntruhps2048509", "ntruhps2048677", "ntruhps4096821", "ntruhrss701"]
-
-
-class ParamsInfo(NamedTuple):
-    """A parameter set's lengths, in bytes."""
-
-    public_key: int
-    private_key: int
-    ciphertext: int
-    secret: int
-    key_randomness: int
-    encapsulation_randomness: int
-
-
-class Encapsulations(NamedTuple):
-    """For each item, what to send and what to keep."""
-
-    ciphertexts: list[bytes]
-    secrets: list[bytes]
 
 
 def _name(params: Params) -> str:
@@ -157,12 +140,9 @@ def encapsulate(
     """New secrets, each with its ciphertext: `count` for one key, or else one for each key."""
     each = Keys(keys, PublicKey)
     count = common_count(keys=each, secrets=range(len(each) if count is None else as_size(count, "count")))
-
-    def compute(part: slice) -> Outcome[tuple[bytes, ...]]:
-        columns = native.encapsulate(engine_handle(), each[part], part.stop - part.start)
-        return rows_of(*(column.strings() for column in columns))
-
-    return Encapsulations(*columns_of(in_parts(count, compute, progress), 2))
+    return encapsulations(
+        count, lambda part: native.encapsulate(engine_handle(), each[part], part.stop - part.start), progress
+    )
 
 
 def encapsulate_from(
@@ -170,12 +150,10 @@ def encapsulate_from(
 ) -> Encapsulations:
     """The same with the caller's randomness, as for test vectors. It must be uniform, secret and never used again."""
     each, given = Keys(keys, PublicKey), strings(randomness, "randomness")
-
-    def compute(part: slice) -> Outcome[tuple[bytes, ...]]:
-        columns = native.encapsulate_from(engine_handle(), each[part], given[part])
-        return rows_of(*(column.strings() for column in columns))
-
-    return Encapsulations(*columns_of(in_parts(common_count(keys=each, randomness=given), compute, progress), 2))
+    count = common_count(keys=each, randomness=given)
+    return encapsulations(
+        count, lambda part: native.encapsulate_from(engine_handle(), each[part], given[part]), progress
+    )
 
 
 def decapsulate(
