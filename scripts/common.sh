@@ -37,9 +37,12 @@ install_python_tools() {
 }
 
 # install_conda_tools NAME PACKAGE...: makes $tools_dir/NAME from conda-forge.
-install_conda_tools() {
+install_conda_tools() (
   local environment=$tools_dir/$1
   shift
+  mkdir -p "$tools_dir"
+  exec 8>"$environment.lock"
+  flock 8  # stages that run side by side may want the same one
   [[ $(cat "$environment/requirements" 2>/dev/null) != "$*" ]] || return 0
   command -v micromamba >/dev/null || {
     echo "micromamba is needed to install $*" >&2
@@ -49,7 +52,7 @@ install_conda_tools() {
   rm -rf "$environment"
   micromamba create --quiet -y -p "$environment" -c conda-forge "$@" </dev/null >&2 &&
     echo "$*" >"$environment/requirements"
-}
+)
 
 # use_python: has `build` make the Python package too, and sets $python to an interpreter with all that its tests,
 # examples and wheel need.

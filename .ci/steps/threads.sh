@@ -9,7 +9,7 @@ cmake --build --preset sanitize-threads -j "$(nproc)" --target test_programs
 unset GPUCRYPT_VECTORS
 left_out=$(python3 -c 'import json
 print(json.load(open("CMakePresets.json"))["testPresets"][-1]["filter"]["exclude"]["name"])')
-left_out+='|^(Ntru|Kem\.|KemInput|Convolution|Study|ClassicNtru|Kernel|Team|OneThread|Karatsuba|Planners|LoneCall)'
+left_out+='|^(Ntru|MlKem(\.M|Ke|Wide)|Kem\.|KemInput|Convolution|Study|ClassicNtru|Kernel|Team|OneThread|Karatsuba|Planners|LoneCall)'
 left_out+='|^(RecordProducts|ResidueBlocks|SelfTest|FailedInput|RsaCommands|Tool\.(limits|tables|signatures|manual))'
 left_out+='|TooLong|AgreesWithOpenssl'
 ctest=(ctest --preset sanitize-threads -j "$(nproc)")

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "gpucrypt/blind_rsa.hpp"
+#include "gpucrypt/mlkem.hpp"
 #include "gpucrypt/modexp.hpp"
 #include "gpucrypt/primes.hpp"
 #include "gpucrypt/residues.hpp"
@@ -98,6 +99,14 @@ class Experiments {
         {"Blind RSA, finalising those", [this](bool s) { return finalize(s); }},
         {"binary-rtl, sparse exponent",
          [=, this](bool s) { return power(number(), s ? sparse : number(), number(), "binary-rtl"); }, true},
+    };
+  }
+
+  std::vector<Experiment> of_mlkem(std::size_t items) {
+    items_ = items;
+    return {
+        {"ML-KEM, genuine ciphertext", [this](bool s) { return mlkem_decapsulate(s); }},
+        {"ML-KEM, constant randomness", [this](bool s) { return mlkem_encapsulate(s); }},
     };
   }
 
@@ -268,6 +277,24 @@ class Experiments {
     };
   }
 
+  Call mlkem_decapsulate(bool genuine) {
+    const mlkem::Encapsulations sent = mlkem::encapsulate(engine_, mlkem_key_.public_key(), 1);
+    Bytes ciphertext = copy_of(sent.ciphertexts[0]);
+    ciphertext[1] ^= genuine ? 0 : 1;
+    return [this, ciphertexts = std::vector(items_, ciphertext)] {
+      mlkem::decapsulate(engine_, mlkem_key_, ciphertexts, results_);
+    };
+  }
+
+  // The randomness is the message, whose bits are added to the coefficients.
+  Call mlkem_encapsulate(bool constant) {
+    Bytes randomness = random_.bytes(32);
+    if (constant) std::ranges::fill(randomness, 0);
+    return [this, each = std::vector(items_, randomness)] {
+      mlkem::encapsulate_from(engine_, mlkem_key_.public_key(), each, mlkem_encapsulations_);
+    };
+  }
+
   Call convolve(bool sparse, study::Method method) {
     Bytes r = random_ternary(random_, kNtruRing.n);
     if (sparse) std::fill(r.begin() + 8, r.end(), 0);
@@ -310,11 +337,13 @@ class Experiments {
   SeededKey sparse_key_{{sparse_prime(0), sparse_prime(1 << 20)}};
   std::vector<SeededKey> ordinary_keys_;
   ntru::PrivateKey ntru_key_ = ntru::PrivateKey::generate(kNtruSet);
+  mlkem::PrivateKey mlkem_key_ = mlkem::PrivateKey::generate(mlkem::Params::mlkem768);
   std::map<std::size_t, std::vector<Bytes>> primes_by_twos_;
   std::size_t items_ = 1;
   Results results_;
   blind_rsa::Blindings blindings_;
   ntru::Encapsulations encapsulations_;
+  mlkem::Encapsulations mlkem_encapsulations_;
 };
 
 bool check(double seconds, const std::string& prefix) {
@@ -340,6 +369,7 @@ bool check(double seconds, const std::string& prefix) {
   };
   // The code for a lone item, that for a pair, and then the SIMD lanes.
   for (const std::size_t items : {1, 2, 8}) run_all(items, experiments.all(items));
+  for (const std::size_t items : {1, 32}) run_all(items, experiments.of_mlkem(items));
   for (const std::size_t items : {1, 32}) run_all(items, experiments.of_ntru(items));
   for (const std::size_t items : {1, 8}) run_all(items, experiments.of_residues(items));
   run_all(1, experiments.of_primes());
