@@ -136,7 +136,8 @@ Opened open(const Engine& engine, const PrivateState& key, const Vector& ciphert
   std::atomic<std::size_t> faults = 0;
   EngineCore& core = EngineCore::of(engine);
   core.pool().for_each(ciphertexts.size, kHostGrain, [&](std::size_t i) {
-    if ((opened.statuses[i] = multiples.status(i)) != Status::ok) return;
+    opened.statuses[i] = multiples.status(i);
+    if (!multiples.ok(i)) return;
     Limbs rest = to_limbs(multiples[i], 2 * n.size());
     Limbs scratch(static_cast<std::size_t>(mpn_sec_div_qr_itch(2 * size, size)));
     mpn_sec_div_qr(opened.plaintexts[i].data(), rest.data(), 2 * size, n.data(), size, scratch.data());
