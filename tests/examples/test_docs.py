@@ -25,7 +25,11 @@ extern std::vector<Bytes> bases, exponents, moduli, messages;
 """
 
 # What the whole programs print, by page.
-OUTPUTS = {"README.md": "256 bytes\n256 bytes\n", "residues.md": "17\n59\nthe number has no inverse\n"}
+OUTPUTS = {
+    "README.md": "256 bytes\n256 bytes\n",
+    "paillier.md": "4\n16.25\n",
+    "residues.md": "17\n59\nthe number has no inverse\n",
+}
 
 
 def examples():
