@@ -192,10 +192,10 @@ Owned<ASN1_OBJECT, ASN1_OBJECT_free> identifier_of(Params params) {
 template <class Set0>
 bool hand_over(Params params, ByteView key, const Set0& set0) {
   auto identifier = identifier_of(params);
-  auto* copy = static_cast<unsigned char*>(OPENSSL_memdup(key.data(), key.size()));
+  auto* copy = static_cast<unsigned char*>(CRYPTO_memdup(key.data(), key.size(), nullptr, 0));
   if (identifier && copy != nullptr && set0(identifier.get(), copy, static_cast<int>(key.size())) == 1)
     return identifier.release() != nullptr;
-  OPENSSL_clear_free(copy, key.size());
+  CRYPTO_clear_free(copy, key.size(), nullptr, 0);
   return false;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "gpucrypt/gmp.hpp"
+#include "primitives/residues/products.hpp"
 
 namespace gpucrypt::paillier {
 namespace {
