@@ -181,7 +181,7 @@ class OtherMlKem {
 };
 
 template <class Call, class... Arguments>
-std::optional<speed::Peer> other_peer(Arguments... arguments) {
+std::optional<speed::Peer> other_peer(const Arguments&... arguments) {
   if (other_library() == nullptr) return {};
   return speed::Peer{"other_OpenSSL", [=] {
                        return [call = std::make_shared<Call>(arguments...)](std::size_t /*item*/) { (*call)(); };

@@ -66,7 +66,7 @@ TEST_P(MlKem, MatchesTheVectors) {
     SCOPED_TRACE(name.first + " " + name.second);
     const Params params = mlkem::params_named(name.first);
     for (std::size_t i = 0; !on_cuda() && GetParam() != "reference" && cases.size() < 35; ++i)
-      cases.push_back(Vector(cases[i]));
+      cases.push_back(cases[i]);
     const auto column = [&](const std::string& first, const std::string& second = "") {
       std::vector<Bytes> values;
       for (const Vector& each : cases)
@@ -156,7 +156,7 @@ TEST_P(MlKem, MixesSetsAndRepeatsKeys) {
     for (const mlkem::PrivateKey& key : mlkem::generate_keys(engine(), params, 2)) keys.push_back(key);
   }
   EXPECT_NE(to_hex(keys[0].seed()), to_hex(keys[1].seed()));
-  for (const std::size_t again : {0, 0, 5, 2, 1}) keys.push_back(mlkem::PrivateKey(keys[again]));
+  for (const std::size_t again : {0, 0, 5, 2, 1}) keys.push_back(keys[again]);
   const mlkem::Encapsulations made = mlkem::encapsulate(engine(), public_halves(keys), keys.size());
   EXPECT_EQ(in_hex(mlkem::decapsulate(engine(), keys, made.ciphertexts)), in_hex(made.secrets));
   EXPECT_EQ(in_hex(mlkem::decapsulate(plain_engine(), keys, made.ciphertexts)), in_hex(made.secrets));

@@ -9,6 +9,7 @@
 #include "mlkem/wide_twin.hpp"
 #include "primitives/mlkem/cpu.hpp"
 #include "primitives/mlkem/lane_kem.hpp"
+#include "support/stack_depth.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -95,6 +96,24 @@ TEST(MlKemKernels, TheSelfTestCatchesABrokenKernelOfEitherLayout) {
       };
       EXPECT_FALSE(mlkem::gives_known_answers(broken, mlkem::kSet512));
     }
+  }
+}
+
+TEST(MlKemKernels, TheStackIsWipedAsDeepAsItIsUsed) {
+#if !defined(NDEBUG) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "frames have other sizes in a build for debugging";
+#endif
+  const std::size_t wiped = stack_depth([] { const StackWiper wiper; });
+  Samples<mlkem::Generate> keys(mlkem::kSet1024, 34);
+  Samples<mlkem::Decapsulate> ciphertexts(mlkem::kSet1024, 34);
+  for (const SimdLevel level : {SimdLevel::portable, SimdLevel::avx2, SimdLevel::avx512}) {
+    const mlkem::Kernels& kernels = mlkem::kernels_for(std::min(level, supported_simd_level()), mlkem::kSet1024);
+    mlkem::LaneKem kem(kernels, mlkem::kSet1024, 34);
+    const auto use_all = [&] {
+      kem.run(keys.items());
+      kem.run(ciphertexts.items());
+    };
+    EXPECT_LT(stack_depth(use_all), wiped) << kernels.name;
   }
 }
 

@@ -1,11 +1,9 @@
 // The parts of the CPU kernels, and the logic of the AVX-512 path on any processor.
 #include <gtest/gtest.h>
 #include <openssl/evp.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 #include <vector>
 
 #include "kernels/cpu/ntru/kem_steps.hpp"
@@ -14,6 +12,7 @@
 #include "primitives/ntru/cpu_path.hpp"
 #include "primitives/ntru/params.hpp"
 #include "primitives/ntru/plain_kem.hpp"
+#include "support/stack_depth.hpp"
 
 namespace gpucrypt::test {
 namespace {
@@ -174,23 +173,6 @@ TEST(NtruWideTwin, TakesSecrets) {
   for (const ByteView result : std::vector<ByteView>{sent, received, product}) declassify_bytes(result);
   EXPECT_EQ(received, sent);
   EXPECT_EQ(product, expected);
-}
-
-// How much of a fresh thread's stack the call writes to.
-std::size_t stack_depth(std::function<void()> call) {
-  constexpr std::uint8_t kUntouched = 0xa5;
-  Bytes stack(std::size_t{1} << 20, kUntouched);
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstack(&attributes, stack.data(), stack.size());
-  const auto start = [](void* function) -> void* {
-    (*static_cast<std::function<void()>*>(function))();
-    return nullptr;
-  };
-  pthread_t thread{};
-  if (pthread_create(&thread, &attributes, start, &call) == 0) pthread_join(thread, nullptr);
-  pthread_attr_destroy(&attributes);
-  return stack.end() - std::ranges::find_if(stack, [](std::uint8_t byte) { return byte != kUntouched; });
 }
 
 TEST(NtruKernels, TheStackIsWipedAsDeepAsItIsUsed) {

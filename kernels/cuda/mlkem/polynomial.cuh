@@ -187,8 +187,8 @@ class alignas(16) Warp {
     int held = 0;
     __syncwarp();
 #pragma unroll
-    for (int j = 0; j < kHeld; ++j) {
-      window |= f.of[j] << held;
+    for (const int coefficient : f.of) {
+      window |= coefficient << held;
       held += bits;
       if (held >= 8) next[0] = window;
       if (held >= 16) next[1] = window >> 8;

@@ -154,7 +154,8 @@ Polynomial matrix_entry(const std::uint8_t* rho, int row, int column) {
     int found = 0;
     for (int i = 0; i < candidates; ++i) {
       entry[found] = bits_at(stream.data(), 12 * i, 12);
-      if (entry[found] < kQ && ++found == kN) return entry;
+      if (entry[found] < kQ) ++found;
+      if (found == kN) return entry;
     }
   }
 }
