@@ -26,8 +26,8 @@ class TwoDigitTable {
     const Chunk* next = chunks_;
     ROLLED for (int entry = 0; entry < kEntries; ++entry) {
       u32 candidate[2][L];
-      UNROLL for (int d = 0; d < 2; ++d) {
-        UNROLL for (int k = 0; k < L; k += 4, next += kWarpSize) unpack(candidate[d] + k, load_global_volatile(next));
+      UNROLL for (u32* limbs : candidate) {
+        UNROLL for (int k = 0; k < L; k += 4, next += kWarpSize) unpack(limbs + k, load_global_volatile(next));
       }
       ResidueLane<L, 2>::assign_if(Schedule<kResidueWindow>::mask(entry, digit), x, candidate);
     }
