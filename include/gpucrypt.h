@@ -75,7 +75,8 @@ typedef struct gpucrypt_input {
 } gpucrypt_input;
 
 /// Room for `count` results, which is how many items the call has. Result i starts at `data + i * width`, and the rest
-/// of its `width` bytes become zeros, as do all of a failed item's. It may lie over an input.
+/// of its `width` bytes become zeros, as do all of a failed item's. It may lie over an input. If the whole call fails,
+/// only `statuses` is written. A count of 0 is refused unless the call's first input is empty too.
 typedef struct gpucrypt_output {
   void* data;
   size_t count;

@@ -40,9 +40,14 @@ void require_one_or_each(std::size_t given, std::size_t count, const char* name)
          " items: give one, or one for each");
 }
 
+void require_items(std::size_t given, std::size_t count, const char* name) {
+  if (given != 0 && count == 0) refuse(std::string("the call's count is 0, but that of ") + name + " is not");
+}
+
 Batch batch_of(const gpucrypt_input* input, std::size_t count, const char* name) {
   const auto& [data, given, width, lengths] = required(input, name);
   require_one_or_each(given, count, name);
+  require_items(given, count, name);
   if (given != count) return std::vector(count, views_of(*input, name).front());
   if (lengths != nullptr || width == 0 || data == nullptr) return views_of(*input, name);
   return Batch::flat({data, total_bytes(count, width, name)}, width);
@@ -54,12 +59,12 @@ modexp::Numbers numbers_of(const gpucrypt_input* input, std::size_t count, const
 }
 
 Output::Output(const gpucrypt_output* output, const char* name) : output_(required(output, name)), name_(name) {
-  const std::size_t bytes = total_bytes(count(), output_.width, name);
   if (output_.statuses != nullptr) std::fill_n(output_.statuses, count(), GPUCRYPT_STATUS_ENGINE_FAILURE);
-  if (bytes != 0 && output_.data == nullptr) refuse(std::string(name) + ": data is NULL");
 }
 
 void Output::expect(Room room, Lengths lengths) {
+  if (total_bytes(count(), output_.width, name_) != 0 && output_.data == nullptr)
+    refuse(std::string(name_) + ": data is NULL");
   room_ = std::move(room);
   const bool has_lengths = output_.lengths != nullptr;
   if (lengths == Lengths::secret && !has_lengths && count() != 0)

@@ -17,6 +17,9 @@ namespace gpucrypt::capi {
 /// Throws unless there is one of them for all `count` items, or one for each.
 void require_one_or_each(std::size_t given, std::size_t count, const char* name);
 
+/// Throws if something is given for no items. A count that was left out must not pass for a verified signature.
+void require_items(std::size_t given, std::size_t count, const char* name);
+
 /// A view of each of `count` items.
 Batch batch_of(const gpucrypt_input* input, std::size_t count, const char* name);
 /// The same, but one number for all stays one, so that it is prepared once.
@@ -32,7 +35,8 @@ OneOrEach<Key> keys_of(Handle* const* keys, std::size_t key_count, std::size_t c
   return key_count == 1 ? OneOrEach<Key>(each.front().get()) : OneOrEach<Key>(each);
 }
 
-/// A checked gpucrypt_output. Make it before all else: it marks every item as failed, until write() says otherwise.
+/// A gpucrypt_output. Make all of a call's before anything else: it marks every item as failed, until write() says
+/// otherwise.
 class Output {
  public:
   /// The bytes that Results has for an item. They are public, even where the result is shorter by a secret amount.

@@ -113,6 +113,7 @@ gpucrypt_error gpucrypt_kem_encapsulate(const gpucrypt_engine* engine, gpucrypt_
     Output to_keep(secrets, "secrets");
     const std::size_t count = to_send.count();
     if (to_keep.count() != count) refuse("ciphertexts and secrets must have the same count");
+    require_items(key_count, count, "keys");
     return with_kem_of(keys, key_count, [&]<class Keys>() {
       const auto receivers = keys_of<typename Keys::PublicKey>(
           keys, key_count, count,

@@ -44,7 +44,8 @@ def test_the_names_and_the_soname_are_the_pinned_ones(library):
         return set(re.findall(r"\b(gpucrypt_\w+)\(", text))
 
     exported = set(output_of("nm", "-D", "--defined-only", "--format=just-symbols", library).split())
-    assert exported == functions(PINNED) == functions(HEADER)
+    assert functions(PINNED) == functions(HEADER)
+    assert exported == {"GPUCRYPT_1.0", *(f"{name}@@GPUCRYPT_1.0" for name in functions(PINNED))}
     assert set(re.findall(r"\bGPUCRYPT_\w+", PINNED)) == set(re.findall(r"\bGPUCRYPT_\w+", HEADER)) - {"GPUCRYPT_H"}
     assert "soname: [libgpucrypt-c.so.1]" in output_of("readelf", "-d", library)
 

@@ -80,6 +80,13 @@ void test_kems(void) {
   FAILS(gpucrypt_kem_encapsulate(engine, keys, 1, &out, &(gpucrypt_output){sent, 2, kSecret, NULL, NULL}),
         INVALID_ARGUMENT, "same count");
   OK(gpucrypt_kem_encapsulate(engine, NULL, 0, &(gpucrypt_output){0}, &(gpucrypt_output){0}));
+  FAILS(gpucrypt_kem_encapsulate(engine, keys, 1, &(gpucrypt_output){0}, &(gpucrypt_output){0}), INVALID_ARGUMENT,
+        "count is 0");
+  gpucrypt_status status = GPUCRYPT_STATUS_OK;
+  FAILS(gpucrypt_kem_encapsulate(engine, keys, 1, &(gpucrypt_output){NULL, 1, kLongest, lengths, NULL},
+                                 &(gpucrypt_output){sent, 1, kSecret, NULL, &status}),
+        INVALID_ARGUMENT, "data is NULL");
+  CHECK(status == GPUCRYPT_STATUS_ENGINE_FAILURE);
   for (size_t i = 0; i < COUNT(kems); ++i) gpucrypt_kem_key_free(keys[i]);
   FAILS(gpucrypt_kem_generate(8, keys), INVALID_ARGUMENT, "no KEM 8");
   CHECK(gpucrypt_kem_ciphertext_size(0) == 0 && gpucrypt_kem_ciphertext_size(8) == 0);

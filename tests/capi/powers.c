@@ -98,7 +98,8 @@ void test_buffers(void) {
 
   const gpucrypt_input none = {0};
   OK(gpucrypt_power(engine, &none, &none, &none, &(gpucrypt_output){0}));
-  OK(gpucrypt_power(engine, exponent, exponent, exponent, &(gpucrypt_output){0}));
+  OK(gpucrypt_power(engine, &none, exponent, exponent, &(gpucrypt_output){0}));
+  FAILS(gpucrypt_power(engine, exponent, exponent, exponent, &(gpucrypt_output){0}), INVALID_ARGUMENT, "count is 0");
 
   uint8_t in_place[2][1] = {{2}, {3}};
   OK(gpucrypt_power(engine, ROWS_IN(in_place), ONE_IN("\4", 1), ONE_IN("\145", 1), ROWS_OUT(in_place, NULL)));

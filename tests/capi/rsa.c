@@ -204,6 +204,8 @@ void test_rsa_keys(void) {
         "private key");
   OK(gpucrypt_rsa_sign(engine, &key.ours, 1, pss, ONE_IN(NULL, 0), ROWS_OUT(signature, NULL)));
   OK(gpucrypt_rsa_verify(engine, &read, 1, pss, ONE_IN("", 0), ROWS_IN(signature), 1, NULL));
+  FAILS(gpucrypt_rsa_verify(engine, &read, 1, pss, ONE_IN("", 0), ROWS_IN(signature), 0, NULL), INVALID_ARGUMENT,
+        "count is 0");
 
   gpucrypt_rsa_scheme_free(pss);
   gpucrypt_rsa_key_free(read);
