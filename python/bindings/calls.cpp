@@ -104,6 +104,9 @@ void run_without_gil(const std::function<void()>& work, nb::handle progress) {
   } catch (const Interruption&) {
     if (PyErr_Occurred() == nullptr) PyErr_SetNone(PyExc_SystemExit);
     nb::raise_python_error();
+  } catch (const std::exception&) {
+    if (PyErr_Occurred() != nullptr) nb::raise_python_error();  // Ctrl-C came just as a helper thread failed
+    throw;
   }
 }
 

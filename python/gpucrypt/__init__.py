@@ -48,4 +48,18 @@ for _name in __all__:
     if callable(globals()[_name]):
         globals()[_name].__module__ = __name__
 
-atexit.register(_native.stop_other_threads)
+
+class _AfterExitHandlers:
+    """Stops other threads' calls when atexit lets go of it, since any other handler may still wait for such a call."""
+
+    _is_exiting = False
+
+    def __call__(self) -> None:
+        self._is_exiting = True  # a worker process may instead clear its handlers unrun
+
+    def __del__(self) -> None:
+        if self._is_exiting:
+            _native.stop_other_threads()
+
+
+atexit.register(_AfterExitHandlers())

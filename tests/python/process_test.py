@@ -148,6 +148,18 @@ def test_workers_after_the_parent_has_computed(backend, run_script):
     assert distinct_results == "4 4 4\n"  # so no worker repeats another's randomness
 
 
+def test_an_earlier_exit_handler_may_wait_for_a_daemon_thread(run_script):
+    script = """
+        import atexit, queue, threading
+        jobs, answers = queue.Queue(), queue.Queue()
+        atexit.register(lambda: jobs.put(10) or print(*answers.get()))
+        import gpucrypt as gc
+
+        threading.Thread(target=lambda: answers.put(gc.powmod(2, jobs.get(), 1001)), daemon=True).start()
+    """
+    assert run_script(script) == "23\n"
+
+
 def test_exit_while_daemon_threads_and_a_queue_compute(run_script):
     script = """
         import atexit, threading
