@@ -47,7 +47,7 @@ struct PrivateKeyState;
 }  // namespace detail
 
 struct LoadOptions {
-  /// If given, a key of another set is refused. A raw seed needs it; every other form shows its set.
+  /// If given, a key of another set is refused. A private key's raw seed needs it; every other form shows its set.
   std::optional<Params> params{};
 };
 
@@ -58,7 +58,7 @@ class GPUCRYPT_API PublicKey {
   /// The standard's encoding. Throws ErrorCode::bad_key unless it passes the checks of section 7.2.
   PublicKey(Params params, ByteArgument encoded);
   /// Reads SubjectPublicKeyInfo or a certificate as PEM or DER, the standard's encoding, or whatever PrivateKey::load()
-  /// does. Throws an Error that names what is wrong.
+  /// does, except a raw seed. Throws an Error that names what is wrong.
   static PublicKey load(const std::filesystem::path& file, const LoadOptions& options = {});
   /// The same, from what such a file holds.
   static PublicKey parse(ByteArgument contents, const LoadOptions& options = {});

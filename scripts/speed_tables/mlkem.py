@@ -5,9 +5,9 @@ from .measuring import PATHS, Run, built, measure, rounded, shell, table
 # By their names in bench/ratio_bench.cpp.
 OPERATIONS = {
     "mlkem768-keygen": "Generate",
-    "mlkem768-encaps": "Encapsulate",
-    "mlkem768-decaps": "Decapsulate",
-    "mlkem768-encaps-new-keys": "Encapsulate, from keys' bytes",
+    "mlkem768-encaps": "Encapsulate, used keys",
+    "mlkem768-decaps": "Decapsulate, used keys",
+    "mlkem768-encaps-new-keys": "Encapsulate, new keys",
 }
 CASES = [(name, batch) for batch in (256, 1) for name in OPERATIONS]
 

@@ -1,5 +1,6 @@
 """`gpucrypt mlkem`. The exchange with OpenSSL needs version 3.5 or later, which .ci/steps/mlkem.sh gives it."""
 
+import hashlib
 import os
 import stat
 import unittest
@@ -23,8 +24,11 @@ class Commands(ToolTest):
 
     def test_a_bad_line_fails_alone(self):
         Path("seed").write_bytes(bytes(range(64)))
+        Path("public").write_bytes(bytes(1184))
         options = "--backend cpu --key seed --params ML-KEM-768"
-        ciphertext, secret = self.output(f"mlkem encaps {options}").split()
+        self.assert_refused(f"mlkem encaps {options}", "a seed is not read as a public key")
+        ciphertext = self.output("mlkem encaps --backend cpu --key public").split()[0]
+        secret = hashlib.shake_256(bytes(range(32, 64)) + bytes.fromhex(ciphertext)).hexdigest(32)  # it is rejected
         lines = f"{'00' * 768}\n{ciphertext}\n"
         self.assert_items_fail(f"mlkem decaps {options}", lines, ["error", secret], "fit an ML-KEM-512 ciphertext")
 
@@ -74,7 +78,7 @@ class WithOpenssl(ToolTest):
                 ciphertext, secret = self.output("mlkem encaps --backend cpu --key public").split()
                 self.assertEqual(self.secret_by_openssl("key", ciphertext), secret)
 
-    def test_a_certificate_and_the_advice_for_an_encrypted_key(self):
+    def test_a_certificate_and_the_advice_for_other_forms(self):
         openssl("genpkey -algorithm ML-KEM-768 -aes256 -pass pass:word -out locked")
         self.assert_refused("mlkem decaps --key locked", "`openssl pkey -in FILE -out NEW`")
         openssl("pkey -in locked -out key -passin pass:word")
@@ -83,6 +87,15 @@ class WithOpenssl(ToolTest):
         openssl("x509 -new -subj /CN=test -key issuer -force_pubkey public -out certificate")
         ciphertext, secret = self.output("mlkem encaps --backend cpu --key certificate").split()
         self.assertEqual(self.lines("mlkem decaps --backend cpu --key key", ciphertext), [secret])
+        Path("both").write_bytes(Path("locked").read_bytes() + Path("certificate").read_bytes())
+        self.output("mlkem encaps --backend cpu --key both")
+        for form in ("bare-seed", "bare-priv", "oqskeypair"):
+            openssl(f"pkey -in key -provparam ml-kem.output_formats={form} -out older")
+            self.assert_refused(
+                "mlkem decaps --key older", f"{form}, from before the standard; convert it with `openssl pkey"
+            )
+            openssl("pkey -in older -out newer")
+            self.assertEqual(self.lines("mlkem decaps --backend cpu --key newer", ciphertext), [secret])
 
 
 if __name__ == "__main__":

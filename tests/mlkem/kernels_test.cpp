@@ -9,6 +9,7 @@
 #include "mlkem/wide_twin.hpp"
 #include "primitives/mlkem/cpu.hpp"
 #include "primitives/mlkem/lane_kem.hpp"
+#include "primitives/mlkem/plain.hpp"
 #include "support/stack_depth.hpp"
 
 namespace gpucrypt::test {
@@ -115,6 +116,11 @@ TEST(MlKemKernels, TheStackIsWipedAsDeepAsItIsUsed) {
     };
     EXPECT_LT(stack_depth(use_all), wiped) << kernels.name;
   }
+  EXPECT_LT(stack_depth([&] { mlkem::plain::decapsulate(mlkem::kSet1024, ciphertexts.items()[0]); }), wiped);
+  const std::size_t at_least = stack_depth([] {}) + (16 << 10);  // without items, only the wiping goes that deep
+  EXPECT_GE(stack_depth([&] { mlkem::Generate::reference(mlkem::kSet1024, {}); }), at_least);
+  EXPECT_GE(stack_depth([&] { mlkem::Encapsulate::reference(mlkem::kSet1024, {}); }), at_least);
+  EXPECT_GE(stack_depth([&] { mlkem::Decapsulate::reference(mlkem::kSet1024, {}); }), at_least);
 }
 
 // Under valgrind, as .ci/steps/mlkem.sh runs it, this also shows that no secret steers the twin.

@@ -58,11 +58,11 @@ INSTANTIATE_TEST_SUITE_P(, MlKemKeys, testing::ValuesIn(mlkem::kAllParams),
                          [](const auto& set) { return std::string(mlkem::info(set.param).name.substr(7)); });
 
 TEST_P(MlKemKeys, LoadFromEveryForm) {
-  const auto expect_key = [&](ByteArgument contents, bool has_seed, const mlkem::LoadOptions& options = {}) {
-    const auto loaded = mlkem::PrivateKey::parse(contents, options);
+  const auto expect_key = [&](ByteArgument contents, bool has_seed) {
+    const auto loaded = mlkem::PrivateKey::parse(contents);
     EXPECT_EQ(bytes_of(loaded.encoded()), expanded_);
     EXPECT_EQ(bytes_of(loaded.seed()), has_seed ? seed_ : Bytes());
-    EXPECT_EQ(bytes_of(mlkem::PublicKey::parse(contents, options).encoded()), public_);
+    EXPECT_EQ(bytes_of(mlkem::PublicKey::parse(contents).encoded()), public_);
   };
   for (const Bytes& choice : {tagged(0x80, seed_), tagged(4, expanded_), both(seed_, expanded_)}) {
     const Bytes der = pkcs8(params_, choice);
@@ -71,7 +71,7 @@ TEST_P(MlKemKeys, LoadFromEveryForm) {
     expect_key("a remark\n" + armoured("PUBLIC KEY", public_der_) + armoured("PRIVATE KEY", der), choice[0] != 4);
   }
   expect_key(expanded_, false);
-  expect_key(seed_, true, {.params = params_});
+  EXPECT_EQ(bytes_of(mlkem::PrivateKey::parse(seed_, {params_}).encoded()), expanded_);
   for (const Bytes& contents : {public_, public_der_, bytes_of(armoured("PUBLIC KEY", public_der_))}) {
     EXPECT_EQ(bytes_of(mlkem::PublicKey::parse(contents).encoded()), public_);
     EXPECT_TRUE(refused(contents, "a private key is needed", ErrorCode::unsuitable_key));
@@ -132,6 +132,43 @@ TEST_P(MlKemKeys, WhatIsWrongIsNamed) {
   EXPECT_TRUE(refused("", "empty"));
   for (std::size_t length = 1; length < good.size(); ++length)
     EXPECT_THROW(mlkem::PrivateKey::parse({good.data(), length}), Error) << length;
+}
+
+TEST_P(MlKemKeys, WhatOthersKnowIsNoSeed) {
+  const Bytes pem = bytes_of(armoured("PUBLIC KEY", public_der_));
+  for (Bytes start : {pem, Bytes{0xef, 0xbb, 0xbf} + pem, public_der_, pkcs8(params_, tagged(0x80, seed_)),
+                      bytes_of(to_hex(seed_))}) {
+    start.resize(64);
+    EXPECT_TRUE(refused(start, "and not a seed", ErrorCode::bad_key, {params_}));
+    EXPECT_THROW(mlkem::PublicKey::parse(start, {params_}), Error);
+  }
+  EXPECT_TRUE(
+      throws([&] { return mlkem::PublicKey::parse(seed_, {params_}); }, ErrorCode::bad_key, "not read as a public"));
+}
+
+TEST_P(MlKemKeys, AFormIsFoundWhateverItsLengthAndNeighbours) {
+  const auto public_of = [](const Bytes& contents) { return bytes_of(mlkem::PublicKey::parse(contents).encoded()); };
+  const Bytes ours = bytes_of(armoured("PUBLIC KEY", public_der_));
+  for (Bytes padded : {Bytes{0xef, 0xbb, 0xbf} + ours, public_der_}) {
+    padded.resize(expanded_.size(), '\n');
+    EXPECT_EQ(public_of(padded), public_);
+  }
+  const Bytes other = bytes_of(rsa::PrivateKey::parse(rsa::generate_private_pem(512)).public_key().pem());
+  EXPECT_EQ(public_of(other + ours), public_);
+  const Bytes locked = bytes_of(rsa::generate_private_pem(512, {.password = "x"}));
+  EXPECT_EQ(public_of(locked + bytes_of(key_.pem())), public_);
+  EXPECT_TRUE(refused(locked + ours, "encrypted", ErrorCode::unsuitable_key));
+}
+
+TEST_P(MlKemKeys, NearMissesAreNamed) {
+  EXPECT_TRUE(refused(pkcs8(params_, seed_), "form bare-seed", ErrorCode::unsuitable_key));
+  EXPECT_TRUE(refused(pkcs8(params_, expanded_), "form bare-priv", ErrorCode::unsuitable_key));
+  EXPECT_TRUE(refused(pkcs8(params_, tagged(4, expanded_ + public_)), "form oqskeypair", ErrorCode::unsuitable_key));
+  for (const Bytes& raw : {seed_, expanded_, public_}) {
+    EXPECT_TRUE(refused(to_hex(raw), "looks like text"));
+    EXPECT_TRUE(refused(base64(raw) + "\n", "looks like text"));
+    EXPECT_TRUE(refused(raw + Bytes{'\r', '\n'}, "a newline after it"));
+  }
 }
 
 TEST(MlKemKeyFiles, OtherKeysAndMissingFilesAreNamed) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <exception>
 #include <optional>
 #include <string>
 #include <variant>
@@ -37,9 +38,16 @@ std::string text_of(const ASN1_OBJECT* identifier, bool as_numbers) {
   throw Error(ErrorCode::unsuitable_key, "the key's algorithm is " + name + ", not ML-KEM");
 }
 
+// A test runs this command.
+constexpr const char* kConvert = " it with `openssl pkey -in FILE -out NEW` of OpenSSL 3.5 or later";
+
 [[noreturn]] void throw_encrypted() {
+  throw Error(ErrorCode::unsuitable_key, std::string("the key is encrypted; decrypt") + kConvert);
+}
+
+[[noreturn]] void throw_older_form(const std::string& name) {
   throw Error(ErrorCode::unsuitable_key,
-              "the key is encrypted; decrypt it with `openssl pkey -in FILE -out NEW` of OpenSSL 3.5 or later");
+              "the key has the form " + name + ", from before the standard; convert" + kConvert);
 }
 
 Params params_of(const X509_ALGOR& algorithm) {
@@ -84,6 +92,9 @@ ByteView take_element(ByteView& der, Tag wanted) {
 
 // ML-KEM-PrivateKey ::= CHOICE { seed [0] OCTET STRING, expandedKey OCTET STRING, both SEQUENCE { seed, expandedKey } }
 PrivateKey from_choice(Params params, ByteView der) {
+  const ParamsInfo lengths = info(params);
+  if (der.size() == kKeySeedBytes) throw_older_form("bare-seed");
+  if (der.size() == lengths.private_key) throw_older_form("bare-priv");
   ByteView both = take_element(der, kSequenceTag);
   const bool has_both = !both.empty();
   const ByteView seed = has_both ? take_element(both, kOctetsTag) : take_element(der, kSeedTag);
@@ -92,7 +103,8 @@ PrivateKey from_choice(Params params, ByteView der) {
     throw Error(ErrorCode::bad_key, "the private key is damaged: it is not a seed, an expanded key or both");
   if (!seed.empty() && seed.size() != kKeySeedBytes)
     throw Error(ErrorCode::bad_key, "the key's seed has " + std::to_string(seed.size()) + " bytes, not 64");
-  if (!expanded.empty() && expanded.size() != info(params).private_key)
+  if (!has_both && expanded.size() == lengths.private_key + lengths.public_key) throw_older_form("oqskeypair");
+  if (!expanded.empty() && expanded.size() != lengths.private_key)
     throw Error(ErrorCode::bad_key, wrong_length(params, Encoding::private_key, expanded.size()));
   const PrivateKey key(params, seed.empty() ? expanded : seed);
   if (has_both && declassify(mask_if_same(key.encoded(), expanded)) == 0)
@@ -116,27 +128,48 @@ std::optional<AnyKey> decode_der(ByteView der) {
   return std::nullopt;
 }
 
-// Hex, Base64 or PEM. Only the verdict is made public.
+// These two make only their verdict public, since the bytes may be a raw private key.
 bool is_text(ByteView bytes) {
-  std::uint8_t all = 0;
-  for (const std::uint8_t byte : bytes) all |= byte;
-  return declassify(all >> 7) == 0;
+  Mask all = ~Mask{0};
+  for (const std::uint8_t c : bytes) {
+    const auto is_between = [c](std::uint8_t first, std::uint8_t last) {
+      return ~mask_if_less(c, first) & ~mask_if_less(last, c);
+    };
+    all &= is_between(' ', '~') | is_between('\t', '\r');
+  }
+  return declassify(all) != 0;
 }
 
-// No DER of a key has one of these lengths, so raw secrets meet no parser.
-std::optional<AnyKey> decode_raw(ByteView contents, const LoadOptions& options) {
-  if (is_text(contents) && contents.size() != kKeySeedBytes) return std::nullopt;
-  if (const auto params = params_with_length(Encoding::public_key, contents.size()))
-    return PublicKey(*params, contents);
-  if (const auto params = params_with_length(Encoding::private_key, contents.size()))
-    return PrivateKey(*params, contents);
-  if (contents.size() != kKeySeedBytes) return std::nullopt;
+bool contains(ByteView bytes, ByteArgument part) {
+  Mask found = 0;
+  for (std::size_t at = 0; at + part.size() <= bytes.size(); ++at)
+    found |= mask_if_same(bytes.subspan(at, part.size()), part);
+  return declassify(found) != 0;
+}
+
+// Any 64 bytes give a key. So what may be text, or the start of a key's file, must not pass for a seed: others know it.
+PrivateKey from_raw_seed(ByteView seed, const LoadOptions& options) {
+  constexpr std::array<std::uint8_t, 8> kIdentifierStart = {0x60, 0x86, 0x48, 1, 0x65, 3, 4, 4};
+  if (is_text(seed) || contains(seed, "-----BEGIN") || contains(seed, kIdentifierStart)) {
+    throw Error(ErrorCode::bad_key,
+                "these 64 bytes are text or the start of a key's file, and not a seed, which is raw random bytes");
+  }
   if (!options.params)
     throw Error(ErrorCode::invalid_argument, "64 bytes may be a key's seed, but then its parameter set must be given");
-  return PrivateKey(*options.params, contents);
+  return {*options.params, seed};
 }
 
-// The block of lowest rank is read, and the first of those. A key comes before a certificate.
+bool has_raw_length(std::size_t length) {
+  return params_with_length(Encoding::public_key, length) || params_with_length(Encoding::private_key, length);
+}
+
+AnyKey decode_raw(ByteView contents) {
+  if (const auto params = params_with_length(Encoding::public_key, contents.size()))
+    return PublicKey(*params, contents);
+  return PrivateKey(params_with_length(Encoding::private_key, contents.size()).value_or(Params{}), contents);
+}
+
+// Blocks are tried by rank, and then in their order. A key comes before a certificate.
 constexpr int kUnrelated = 3;
 int rank(const PemBlock& block, bool wants_private) {
   if (block.label.ends_with("PRIVATE KEY")) return wants_private ? 0 : 1;
@@ -144,44 +177,81 @@ int rank(const PemBlock& block, bool wants_private) {
   return block.label.ends_with("CERTIFICATE") ? 2 : kUnrelated;
 }
 
-std::optional<AnyKey> decode_pem(const std::vector<PemBlock>& blocks, bool wants_private) {
-  const auto rank_of = [&](const PemBlock& block) { return rank(block, wants_private); };
-  const PemBlock& best = *std::ranges::min_element(blocks, {}, rank_of);
-  if (best.label.empty()) throw Error(ErrorCode::bad_key, "a BEGIN line is cut off or damaged");
-  if (rank_of(best) == kUnrelated)
-    throw Error(ErrorCode::unsuitable_key, "this is PEM without a key: its first block is " + best.label);
+std::optional<AnyKey> decode_block(const PemBlock& block) {
   for (const std::string algorithm : {"RSA", "EC", "DSA", "OPENSSH"}) {
-    if (best.label.starts_with(algorithm + " ")) throw_other_algorithm(algorithm);
+    if (block.label.starts_with(algorithm + " ")) throw_other_algorithm(algorithm);
   }
-  if (!best.problem.empty()) throw Error(ErrorCode::bad_key, "the " + best.label + " block " + best.problem);
-  return decode_der(best.der);
+  if (!block.problem.empty()) throw Error(ErrorCode::bad_key, "the " + block.label + " block " + block.problem);
+  return decode_der(block.der);
+}
+
+// A block that is encrypted, or of another algorithm, gives way to the next that could serve. A damaged one does not.
+std::optional<AnyKey> decode_pem(const std::vector<PemBlock>& blocks, bool wants_private) {
+  std::exception_ptr first_refusal;
+  for (int turn = 0; turn < kUnrelated && !(wants_private && first_refusal); ++turn) {
+    for (const PemBlock& block : blocks) {
+      if (rank(block, wants_private) != turn) continue;
+      try {
+        return decode_block(block);
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::unsuitable_key) throw;
+        if (!first_refusal) first_refusal = std::current_exception();
+      }
+    }
+  }
+  if (first_refusal) std::rethrow_exception(first_refusal);
+  if (blocks.front().label.empty()) throw Error(ErrorCode::bad_key, "a BEGIN line is cut off or damaged");
+  throw Error(ErrorCode::unsuitable_key, "this is PEM without a key: its first block is " + blocks.front().label);
+}
+
+std::optional<AnyKey> decode_wrapped(ByteView contents, bool wants_private) {
+  if (std::optional<AnyKey> key = decode_der(contents)) return key;
+  if (const std::vector<PemBlock> blocks = find_pem_blocks(contents); !blocks.empty())
+    return decode_pem(blocks, wants_private);
+  const std::optional<SecretBytes> der = decode_bare_base64(contents);
+  return der ? decode_der(*der) : std::nullopt;
+}
+
+[[noreturn]] void throw_unknown_form(ByteView contents) {
+  const std::size_t length = contents.size();
+  const std::size_t newline = contents.back() != '\n' ? 0 : length > 1 && contents[length - 2] == '\r' ? 2 : 1;
+  std::string hint = "no raw key has " + std::to_string(length) + " bytes";
+  if (is_text(contents)) {
+    hint = "this looks like text, and a raw key is not in hex or Base64";
+  } else if (has_raw_length(length - newline) || length - newline == kKeySeedBytes) {
+    hint = newline != 0 ? "this looks like a raw key with a newline after it" : "a seed is not read as a public key";
+  }
+  throw Error(ErrorCode::bad_key,
+              "this is not an ML-KEM key in a known form, or it is damaged; the forms are PKCS#8 and "
+              "SubjectPublicKeyInfo as PEM or DER, and raw bytes; " +
+                  hint);
+}
+
+// A raw key comes first, so that its secrets meet no parser. Another form may have its length by chance.
+AnyKey decode_any_form(ByteView contents, bool wants_private, const LoadOptions& options) {
+  if (wants_private && contents.size() == kKeySeedBytes) return from_raw_seed(contents, options);
+  if (has_raw_length(contents.size()) && !is_text(contents)) {
+    try {
+      return decode_raw(contents);
+    } catch (const Error&) {
+      if (const std::optional<AnyKey> key = decode_wrapped(contents, wants_private)) return *key;
+      throw;
+    }
+  }
+  if (const std::optional<AnyKey> key = decode_wrapped(contents, wants_private)) return *key;
+  throw_unknown_form(contents);
 }
 
 AnyKey decode_key(ByteView contents, bool wants_private, const LoadOptions& options) {
   if (contents.empty()) throw Error(ErrorCode::bad_key, "this is empty, and not a key");
   if (contents.size() > kMaxFileBytes) throw Error(ErrorCode::bad_key, "this is larger than 1 MB, too large for a key");
-  std::optional<AnyKey> key = decode_raw(contents, options);
-  if (!key) key = decode_der(contents);
-  if (!key) {
-    const std::vector<PemBlock> blocks = find_pem_blocks(contents);
-    if (!blocks.empty()) {
-      key = decode_pem(blocks, wants_private);
-    } else if (const std::optional<SecretBytes> der = decode_bare_base64(contents)) {
-      key = decode_der(*der);
-    }
-  }
-  if (!key) {
-    throw Error(ErrorCode::bad_key,
-                "this is not an ML-KEM key in a known form, or it is damaged; the forms are PKCS#8 and "
-                "SubjectPublicKeyInfo as PEM or DER, and raw bytes, of which no key has " +
-                    std::to_string(contents.size()));
-  }
-  const Params found = std::visit([](const auto& either) { return either.params(); }, *key);
+  const AnyKey key = decode_any_form(contents, wants_private, options);
+  const Params found = std::visit([](const auto& either) { return either.params(); }, key);
   if (options.params && found != *options.params) {
     throw Error(ErrorCode::unsuitable_key, "the key's parameter set is " + std::string(info(found).name) + ", not " +
                                                std::string(info(*options.params).name));
   }
-  return *key;
+  return key;
 }
 
 Owned<ASN1_OBJECT, ASN1_OBJECT_free> identifier_of(Params params) {

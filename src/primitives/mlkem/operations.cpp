@@ -1,7 +1,6 @@
 #include "primitives/mlkem/operations.hpp"
 
-#include <algorithm>
-
+#include "base/kernel_scratch.hpp"
 #include "base/random.hpp"
 #include "primitives/mlkem/plain.hpp"
 
@@ -35,6 +34,7 @@ GenerateItem sample_key(const Set& set, SampleArena& arena) {
 }  // namespace
 
 void Generate::reference(const Set& set, std::span<Item> items) {
+  const StackWiper stack;
   for (const Item& item : items) plain::generate(set, item);
 }
 
@@ -45,6 +45,7 @@ GenerateItem Generate::sample(const Set& set, std::size_t /*which*/, SampleArena
 Workload Generate::workload(const Set& set, std::size_t items) { return workload_like<Generate>(set, items, 6); }
 
 void Encapsulate::reference(const Set& set, std::span<Item> items) {
+  const StackWiper stack;
   SecretBytes drawn(kSeedBytes);
   for (Item item : items) {
     if (item.randomness == nullptr) {
@@ -64,6 +65,7 @@ EncapsulateItem Encapsulate::sample(const Set& set, std::size_t /*which*/, Sampl
 Workload Encapsulate::workload(const Set& set, std::size_t items) { return workload_like<Encapsulate>(set, items, 6); }
 
 void Decapsulate::reference(const Set& set, std::span<Item> items) {
+  const StackWiper stack;
   for (const Item& item : items) plain::decapsulate(set, item);
 }
 

@@ -7,9 +7,10 @@
 
 namespace gpucrypt::mlkem::plain {
 
-void generate(const Set& set, const GenerateItem& item);
-void encapsulate(const Set& set, const EncapsulateItem& item);
-void decapsulate(const Set& set, const DecapsulateItem& item);
+// Inlined, they would have their polynomials above the stack that their callers wipe.
+[[gnu::noinline]] void generate(const Set& set, const GenerateItem& item);
+[[gnu::noinline]] void encapsulate(const Set& set, const EncapsulateItem& item);
+[[gnu::noinline]] void decapsulate(const Set& set, const DecapsulateItem& item);
 
 /// The standard's H.
 SecretBytes hash_of_key(ByteView public_key);
