@@ -229,21 +229,35 @@ enum {
 };
 /// For each of those.
 enum { GPUCRYPT_KEM_SECRET_SIZE = 32 };
+/// For ML-KEM.
+enum { GPUCRYPT_KEM_SEED_SIZE = 64 };
 
 /// 0 if `kem` is no GPUCRYPT_KEM_*.
 size_t gpucrypt_kem_ciphertext_size(int32_t kem);
 gpucrypt_error gpucrypt_kem_generate(int32_t kem, gpucrypt_kem_key** key);
-/// These read the encoding of the KEM's specification. For ML-KEM they also read PEM, DER and a private key's seed.
+/// Fills `keys` with `count` new keys, each to be freed, or with NULL if it fails. ML-KEM's are made in a batch.
+gpucrypt_error gpucrypt_kem_generate_keys(const gpucrypt_engine* engine, int32_t kem, gpucrypt_kem_key** keys,
+                                          size_t count);
+/// These read the encoding of the KEM's specification. For ML-KEM they also read PEM and DER, and the first a raw seed.
+/// So they are for files. For a peer's bytes, see gpucrypt_kem_encapsulate_encoded().
 gpucrypt_error gpucrypt_kem_parse_private(int32_t kem, const void* data, size_t size, gpucrypt_kem_key** key);
 gpucrypt_error gpucrypt_kem_parse_public(int32_t kem, const void* data, size_t size, gpucrypt_kem_key** key);
 /// These write the encoding of the KEM's specification.
 gpucrypt_error gpucrypt_kem_export_private(const gpucrypt_kem_key* key, gpucrypt_bytes** encoded);
 gpucrypt_error gpucrypt_kem_export_public(const gpucrypt_kem_key* key, gpucrypt_bytes** encoded);
+/// These are for ML-KEM alone. A key that came in the expanded form has no seed, and its PEM has that form.
+gpucrypt_error gpucrypt_kem_export_seed(const gpucrypt_kem_key* key, gpucrypt_bytes** seed);
+gpucrypt_error gpucrypt_kem_export_private_pem(const gpucrypt_kem_key* key, gpucrypt_bytes** pem);
+gpucrypt_error gpucrypt_kem_export_public_pem(const gpucrypt_kem_key* key, gpucrypt_bytes** pem);
 void gpucrypt_kem_key_free(gpucrypt_kem_key* key);
 
 /// New secrets, each with its ciphertext. One call's keys are all ML-KEM's or all NTRU's.
 gpucrypt_error gpucrypt_kem_encapsulate(const gpucrypt_engine* engine, gpucrypt_kem_key* const* keys, size_t key_count,
                                         const gpucrypt_output* ciphertexts, const gpucrypt_output* secrets);
+/// The same for ML-KEM's public keys in the standard's encoding, one for each item. One that fails its checks fails
+/// alone.
+gpucrypt_error gpucrypt_kem_encapsulate_encoded(const gpucrypt_engine* engine, int32_t kem, const gpucrypt_input* keys,
+                                                const gpucrypt_output* ciphertexts, const gpucrypt_output* secrets);
 /// A ciphertext that is not genuine is no error: it gives an unrelated secret.
 gpucrypt_error gpucrypt_kem_decapsulate(const gpucrypt_engine* engine, gpucrypt_kem_key* const* keys, size_t key_count,
                                         const gpucrypt_input* ciphertexts, const gpucrypt_output* secrets);
@@ -305,7 +319,11 @@ gpucrypt_error gpucrypt_rsa_encrypt_request(const gpucrypt_rsa_key* key, const g
                                             const void* message, size_t size, gpucrypt_request** request);
 gpucrypt_error gpucrypt_rsa_decrypt_request(const gpucrypt_rsa_key* key, const gpucrypt_rsa_scheme* scheme,
                                             const void* ciphertext, size_t size, gpucrypt_request** request);
-/// The result's bytes are the ciphertext.
+/// For ML-KEM alone. The result's bytes are the public key, and its secret is the private key's seed.
+gpucrypt_error gpucrypt_kem_generate_request(int32_t kem, gpucrypt_request** request);
+/// For these two, the result's bytes are the ciphertext.
+gpucrypt_error gpucrypt_kem_encapsulate_encoded_request(int32_t kem, const void* key, size_t size,
+                                                        gpucrypt_request** request);
 gpucrypt_error gpucrypt_kem_encapsulate_request(const gpucrypt_kem_key* key, gpucrypt_request** request);
 gpucrypt_error gpucrypt_kem_decapsulate_request(const gpucrypt_kem_key* key, const void* ciphertext, size_t size,
                                                 gpucrypt_request** request);
@@ -317,7 +335,7 @@ typedef struct gpucrypt_result gpucrypt_result;
 gpucrypt_status gpucrypt_result_status(const gpucrypt_result* result);
 /// Points into the result. If that failed, gives NULL and 0, and GPUCRYPT_ERROR_ITEM_FAILED.
 gpucrypt_error gpucrypt_result_bytes(const gpucrypt_result* result, const uint8_t** data, size_t* size);
-/// Copies a KEM's shared secret, which must have `size` bytes.
+/// Copies a KEM's shared secret or a new key's seed, which must have `size` bytes.
 gpucrypt_error gpucrypt_result_secret(const gpucrypt_result* result, void* secret, size_t size);
 
 /// A result to wait for.

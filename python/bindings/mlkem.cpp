@@ -58,6 +58,15 @@ void bind_mlkem(nb::module_& module) {
   module.def("encapsulate_encoded", [](const Engine& engine, std::string_view params, const Items& keys) {
     return encapsulations_of([&] { return mlkem::encapsulate(engine, params_named(params), keys.batch()); });
   });
+  module.def("encapsulate_encoded_from",
+             [](const Engine& engine, std::string_view params, const Items& keys, const Items& randomness) {
+               return encapsulations_of([&] {
+                 return mlkem::encapsulate_from(engine, params_named(params), keys.batch(), randomness.batch());
+               });
+             });
+  module.def("encapsulate_encoded_request", [](std::string_view params, const nb::bytes& key) {
+    return mlkem::encapsulate_request(params_named(params), view_of(key));
+  });
   module.def("generate_request", [](std::string_view params) { return mlkem::generate_request(params_named(params)); });
 }
 

@@ -29,6 +29,8 @@ __all__ = [
     "decapsulate_request",
     "encapsulate",
     "encapsulate_encoded",
+    "encapsulate_encoded_from",
+    "encapsulate_encoded_request",
     "encapsulate_from",
     "encapsulate_request",
     "generate_keys",
@@ -63,7 +65,7 @@ class PublicKey:
 
     @classmethod
     def parse(cls, contents: BytesLike | str, params: Params | None = None) -> PublicKey:
-        """From SubjectPublicKeyInfo, a certificate, the standard's encoding, or whatever PrivateKey.parse() takes."""
+        """From SubjectPublicKeyInfo, a certificate, the standard's encoding, or a private key that is no raw seed."""
         return cls._holding(native.PublicKey.parse(*_to_parse(contents, params)))
 
     @classmethod
@@ -153,9 +155,9 @@ class PrivateKey:
         """It is secret. A key that came in the expanded form alone has none."""
         return self._handle.seed() or None
 
-    def pem(self) -> bytes:
+    def pem(self) -> str:
         """A "PRIVATE KEY" block (PKCS#8) with the seed, or with the expanded form if there is none. It is secret."""
-        return self._handle.pem()
+        return self._handle.pem().decode()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PrivateKey, (self.params, self.seed() or self.encoded())
@@ -210,6 +212,17 @@ def encapsulate_from(
     )
 
 
+def encapsulate_encoded_from(
+    params: Params, keys: Iterable[BytesLike], randomness: Iterable[BytesLike], *, progress: Progress = None
+) -> Encapsulations:
+    """encapsulate_encoded() with the caller's randomness, as for encapsulate_from()."""
+    name, each, given = _name(params), strings(keys, "keys"), strings(randomness, "randomness")
+    count = common_count(keys=each, randomness=given)
+    return encapsulations(
+        count, lambda part: native.encapsulate_encoded_from(engine_handle(), name, each[part], given[part]), progress
+    )
+
+
 def decapsulate(
     keys: PrivateKey | Iterable[PrivateKey], ciphertexts: Iterable[BytesLike], *, progress: Progress = None
 ) -> list[bytes]:
@@ -231,6 +244,12 @@ def encapsulate_request(key: PublicKey) -> Request[tuple[bytes, bytes]]:
     """One item of encapsulate(), for a Queue. Each submission gives a new (ciphertext, secret)."""
     require(key, PublicKey, "the key")
     return Request(native.encapsulate_request(key._handle), lambda result: (result.value(), result.secret()))
+
+
+def encapsulate_encoded_request(params: Params, key: BytesLike) -> Request[tuple[bytes, bytes]]:
+    """The same for one item of encapsulate_encoded()."""
+    request = native.encapsulate_encoded_request(_name(params), as_bytes(key, "key"))
+    return Request(request, lambda result: (result.value(), result.secret()))
 
 
 def decapsulate_request(key: PrivateKey, ciphertext: BytesLike) -> Request[bytes]:

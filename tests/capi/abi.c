@@ -97,6 +97,7 @@ CONSTANT(GPUCRYPT_KEM_NTRU_HPS2048677, 5);
 CONSTANT(GPUCRYPT_KEM_NTRU_HPS4096821, 6);
 CONSTANT(GPUCRYPT_KEM_NTRU_HRSS701, 7);
 CONSTANT(GPUCRYPT_KEM_SECRET_SIZE, 32);
+CONSTANT(GPUCRYPT_KEM_SEED_SIZE, 64);
 CONSTANT(GPUCRYPT_PAILLIER_RERANDOMIZE, 300);
 CONSTANT(GPUCRYPT_QUEUE_MAX_WAIT_US, 400);
 CONSTANT(GPUCRYPT_QUEUE_MAX_BATCH, 401);
@@ -139,6 +140,12 @@ gpucrypt_error gpucrypt_kem_parse_private(int32_t, const void*, size_t, gpucrypt
 gpucrypt_error gpucrypt_kem_parse_public(int32_t, const void*, size_t, gpucrypt_kem_key**);
 gpucrypt_error gpucrypt_kem_export_private(const gpucrypt_kem_key*, gpucrypt_bytes**);
 gpucrypt_error gpucrypt_kem_export_public(const gpucrypt_kem_key*, gpucrypt_bytes**);
+gpucrypt_error gpucrypt_kem_generate_keys(const gpucrypt_engine*, int32_t, gpucrypt_kem_key**, size_t);
+gpucrypt_error gpucrypt_kem_export_seed(const gpucrypt_kem_key*, gpucrypt_bytes**);
+gpucrypt_error gpucrypt_kem_export_private_pem(const gpucrypt_kem_key*, gpucrypt_bytes**);
+gpucrypt_error gpucrypt_kem_export_public_pem(const gpucrypt_kem_key*, gpucrypt_bytes**);
+gpucrypt_error gpucrypt_kem_encapsulate_encoded(const gpucrypt_engine*, int32_t, const gpucrypt_input*,
+                                                const gpucrypt_output*, const gpucrypt_output*);
 void gpucrypt_kem_key_free(gpucrypt_kem_key*);
 gpucrypt_error gpucrypt_kem_encapsulate(const gpucrypt_engine*, gpucrypt_kem_key* const*, size_t,
                                         const gpucrypt_output*, const gpucrypt_output*);
@@ -174,6 +181,8 @@ gpucrypt_error gpucrypt_rsa_encrypt_request(const gpucrypt_rsa_key*, const gpucr
                                             gpucrypt_request**);
 gpucrypt_error gpucrypt_rsa_decrypt_request(const gpucrypt_rsa_key*, const gpucrypt_rsa_scheme*, const void*, size_t,
                                             gpucrypt_request**);
+gpucrypt_error gpucrypt_kem_generate_request(int32_t, gpucrypt_request**);
+gpucrypt_error gpucrypt_kem_encapsulate_encoded_request(int32_t, const void*, size_t, gpucrypt_request**);
 gpucrypt_error gpucrypt_kem_encapsulate_request(const gpucrypt_kem_key*, gpucrypt_request**);
 gpucrypt_error gpucrypt_kem_decapsulate_request(const gpucrypt_kem_key*, const void*, size_t, gpucrypt_request**);
 void gpucrypt_request_free(gpucrypt_request*);

@@ -58,7 +58,66 @@ static void check_kem(const struct Kem* kem, gpucrypt_kem_key* made) {
   gpucrypt_bytes_free(private_bytes);
 }
 
+static bool are_same(const gpucrypt_bytes* a, const gpucrypt_bytes* b) {
+  return gpucrypt_bytes_size(a) == gpucrypt_bytes_size(b) &&
+         memcmp(gpucrypt_bytes_data(a), gpucrypt_bytes_data(b), gpucrypt_bytes_size(a)) == 0;
+}
+
+// What `write` gives is read as the same key, with its seed unless that is the expanded form.
+static void check_saved(const gpucrypt_kem_key* key,
+                        gpucrypt_error (*write)(const gpucrypt_kem_key*, gpucrypt_bytes**)) {
+  gpucrypt_bytes *saved = NULL, *before = NULL, *after = NULL, *seed = NULL;
+  gpucrypt_kem_key* again = NULL;
+  OK(write(key, &saved));
+  OK(gpucrypt_kem_parse_private(GPUCRYPT_KEM_MLKEM768, gpucrypt_bytes_data(saved), gpucrypt_bytes_size(saved), &again));
+  OK(gpucrypt_kem_export_public_pem(key, &before));
+  OK(gpucrypt_kem_export_public_pem(again, &after));
+  CHECK(are_same(before, after) && memcmp(gpucrypt_bytes_data(after), "-----BEGIN PUBLIC KEY", 21) == 0);
+  CHECK((gpucrypt_kem_export_seed(again, &seed) == GPUCRYPT_OK) == (write != gpucrypt_kem_export_private));
+  gpucrypt_kem_key_free(again);
+  gpucrypt_bytes* all[] = {saved, before, after, seed};
+  for (size_t i = 0; i < COUNT(all); ++i) gpucrypt_bytes_free(all[i]);
+}
+
+static void check_batches_of_keys(void) {
+  gpucrypt_kem_key* keys[kItems];
+  uint8_t encoded[kItems][1184], ciphertexts[kItems][1088], sent[kItems][kSecret], received[kItems][kSecret];
+  gpucrypt_status statuses[kItems];
+  gpucrypt_bytes* bytes = NULL;
+  OK(gpucrypt_kem_generate_keys(engine, GPUCRYPT_KEM_MLKEM768, keys, kItems));
+  check_saved(keys[0], gpucrypt_kem_export_seed);
+  check_saved(keys[1], gpucrypt_kem_export_private_pem);
+  check_saved(keys[2], gpucrypt_kem_export_private);
+  for (size_t i = 0; i < kItems; ++i) {
+    OK(gpucrypt_kem_export_public(keys[i], &bytes));
+    memcpy(encoded[i], gpucrypt_bytes_data(bytes), sizeof encoded[i]);
+    gpucrypt_bytes_free(bytes);
+  }
+  memset(encoded[2], 0xff, 2);
+  const gpucrypt_input in = {encoded, kItems, sizeof *encoded, NULL};
+  FAILS(gpucrypt_kem_encapsulate_encoded(engine, GPUCRYPT_KEM_MLKEM768, &in, ROWS_OUT(ciphertexts, statuses),
+                                         ROWS_OUT(sent, NULL)),
+        ITEM_FAILED, "3329");
+  CHECK(statuses[1] == GPUCRYPT_STATUS_OK && statuses[2] == GPUCRYPT_STATUS_UNSUITABLE_KEY);
+  OK(gpucrypt_kem_decapsulate(engine, keys, kItems, &(gpucrypt_input){ciphertexts, kItems, sizeof *ciphertexts, NULL},
+                              ROWS_OUT(received, NULL)));
+  CHECK(memcmp(sent, received, 2 * sizeof *sent) == 0 && is_zero(sent[2], kSecret));
+  for (size_t i = 0; i < kItems; ++i) gpucrypt_kem_key_free(keys[i]);
+  FAILS(gpucrypt_kem_parse_public(GPUCRYPT_KEM_MLKEM768, encoded, GPUCRYPT_KEM_SEED_SIZE, keys), BAD_KEY,
+        "not an ML-KEM key");
+
+  OK(gpucrypt_kem_generate_keys(engine, GPUCRYPT_KEM_NTRU_HPS2048509, keys, 1));
+  FAILS(gpucrypt_kem_export_seed(keys[0], &bytes), UNSUITABLE_KEY, "ML-KEM alone");
+  FAILS(gpucrypt_kem_encapsulate_encoded(engine, GPUCRYPT_KEM_NTRU_HPS2048509, &in, ROWS_OUT(ciphertexts, NULL),
+                                         ROWS_OUT(sent, NULL)),
+        INVALID_ARGUMENT, "ML-KEM alone");
+  gpucrypt_kem_key_free(keys[0]);
+  FAILS(gpucrypt_kem_generate_keys(engine, 8, keys, kItems), INVALID_ARGUMENT, "no KEM 8");
+  CHECK(keys[kItems - 1] == NULL);
+}
+
 void test_kems(void) {
+  check_batches_of_keys();
   gpucrypt_kem_key* keys[COUNT(kems)];
   for (size_t i = 0; i < COUNT(kems); ++i) {
     OK(gpucrypt_kem_generate(kems[i].id, &keys[i]));

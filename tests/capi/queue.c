@@ -100,6 +100,29 @@ static void check_kem_requests(int32_t kem) {
   gpucrypt_kem_key_free(key);
 }
 
+static void check_requests_with_encoded_keys(void) {
+  gpucrypt_request *for_a_key = NULL, *request = NULL;
+  gpucrypt_future* future = NULL;
+  const gpucrypt_result* result = NULL;
+  const uint8_t* encoded = NULL;
+  size_t size = 0;
+  uint8_t seed[GPUCRYPT_KEM_SEED_SIZE], expected[1][kSecret];
+  OK(gpucrypt_kem_generate_request(GPUCRYPT_KEM_MLKEM768, &for_a_key));
+  OK(gpucrypt_queue_submit(queue, for_a_key, &future));
+  OK(gpucrypt_future_wait(future, -1, &result));
+  OK(gpucrypt_result_bytes(result, &encoded, &size));
+  OK(gpucrypt_result_secret(result, seed, sizeof seed));
+  OK(gpucrypt_kem_encapsulate_encoded_request(GPUCRYPT_KEM_MLKEM768, encoded, size, &request));
+  const Answer sent = answer_to(request);
+  gpucrypt_kem_key* key = NULL;
+  OK(gpucrypt_kem_parse_private(GPUCRYPT_KEM_MLKEM768, seed, sizeof seed, &key));
+  OK(gpucrypt_kem_decapsulate(engine, &key, 1, ONE_IN(sent.bytes, sent.size), ROWS_OUT(expected, NULL)));
+  CHECK(sent.has_secret && memcmp(sent.secret, expected, kSecret) == 0);
+  gpucrypt_kem_key_free(key);
+  gpucrypt_future_free(future);
+  gpucrypt_request_free(for_a_key);
+}
+
 void test_futures(void) {
   const gpucrypt_option options[] = {{GPUCRYPT_QUEUE_MAX_WAIT_US, 100},
                                      {GPUCRYPT_QUEUE_MAX_BATCH, 8},
@@ -113,6 +136,7 @@ void test_futures(void) {
   for (size_t i = 0; i < COUNT(clients); ++i) CHECK(pthread_create(&clients[i], NULL, ask_for_cubes, NULL) == 0);
   check_rsa_requests();
   check_kem_requests(GPUCRYPT_KEM_MLKEM768);
+  check_requests_with_encoded_keys();
   check_kem_requests(GPUCRYPT_KEM_NTRU_HPS2048509);
   for (size_t i = 0; i < COUNT(clients); ++i) CHECK(pthread_join(clients[i], NULL) == 0);
   gpucrypt_queue_free(queue);

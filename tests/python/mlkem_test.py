@@ -14,6 +14,8 @@ def test_it_gives_what_openssl_gave(backend):
     """tests/mlkem/kem_test.cpp says what the digest is of."""
     (key,) = mlkem.generate_keys_from(SET, [bytes(range(64))])
     (ciphertext,), (secret,) = mlkem.encapsulate_from(key.public_key, [bytes(range(64, 96))])
+    encoded = mlkem.encapsulate_encoded_from(SET, [key.public_key.encoded()], [bytes(range(64, 96))])
+    assert encoded == ([ciphertext], [secret])
     same, rejected = mlkem.decapsulate(key, [ciphertext, ciphertext[:-1] + bytes([ciphertext[-1] ^ 1])])
     digest = hashlib.sha256(key.encoded() + ciphertext + secret + rejected).hexdigest()
     assert same == secret and digest == "1d3fbd390097d6e67da8543481d538d0d653ad538e2f5170e4b83c08d367ac43"
@@ -37,7 +39,7 @@ def test_a_bad_public_key_fails_its_item():
 
 def test_keys_in_their_forms(tmp_path):
     key = mlkem.PrivateKey.generate_from(SET, bytes(64))
-    (tmp_path / "key").write_bytes(key.pem())
+    (tmp_path / "key").write_text(key.pem())
     assert mlkem.PrivateKey.load(tmp_path / "key").seed() == bytes(64)
     assert mlkem.PublicKey.load(tmp_path / "key") == mlkem.PublicKey.parse(key.public_key.pem()) == key.public_key
     assert pickle.loads(pickle.dumps(key.public_key)) == key.public_key
@@ -54,3 +56,5 @@ def test_requests():
         public, seed = queue.submit(mlkem.generate_request(SET)).result()
         ciphertext, secret = queue.submit(mlkem.encapsulate_request(mlkem.PublicKey(SET, public))).result()
         assert queue.submit(mlkem.decapsulate_request(mlkem.PrivateKey(SET, seed), ciphertext)).result() == secret
+        ciphertext, secret = queue.submit(mlkem.encapsulate_encoded_request(SET, public)).result()
+        assert mlkem.decapsulate(mlkem.PrivateKey(SET, seed), [ciphertext]) == [secret]
