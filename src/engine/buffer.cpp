@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/watcher.hpp"
 #include "gpucrypt/error.hpp"
 
 namespace gpucrypt {
@@ -26,7 +27,14 @@ ByteView Buffer::read() const {
   return host_;
 }
 
+// The first touch of a gigabyte can take seconds, which a watcher must be able to interrupt.
 std::span<std::uint8_t> Buffer::room_on_host() {
+  constexpr std::size_t kStep = std::size_t{16} << 20;
+  host_.reserve(size_);
+  while (size_ - host_.size() > kStep) {
+    host_.resize(host_.size() + kStep);
+    poll_watcher();
+  }
   host_.resize(size_);
   return host_;
 }

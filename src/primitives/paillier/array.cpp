@@ -145,18 +145,18 @@ EncryptedArray concatenate(const std::vector<EncryptedArray>& arrays, std::size_
   const std::size_t size = volume(shape);
   if (size == 0) return make_array(front.key, shape, format, {front.ring});
 
-  // An array gives a run of records to each row of the result.
-  SecretBytes records(size * front.ring->record_bytes());
-  const std::size_t row_bytes = records.size() / split.outer;
-  std::size_t offset = 0;
+  std::vector<Vector> parts;
   for (const EncryptedArray& array : arrays) {
-    if (array.size() == 0) continue;
-    const Vector x = Access::state(array).vector_at_scale(format.scale);
-    const ByteView bytes = x.records->read();
-    const std::size_t run = bytes.size() / split.outer;
-    for (std::size_t row = 0; row < split.outer; ++row)
-      std::ranges::copy(bytes.subspan(row * run, run), &records[row * row_bytes + offset]);
-    offset += run;
+    if (array.size() != 0) parts.push_back(Access::state(array).vector_at_scale(format.scale));
+  }
+  // Each part gives a run of records to each row of the result.
+  SecretBytes records;
+  records.reserve(size * front.ring->record_bytes());
+  for (std::size_t row = 0; row < split.outer; ++row) {
+    for (const Vector& part : parts) {
+      const std::size_t run = part.records->size() / split.outer;
+      append_records(records, part.records->read().subspan(row * run, run));
+    }
   }
   return make_array(front.key, shape, format, {front.ring, size, std::make_shared<Buffer>(std::move(records))});
 }

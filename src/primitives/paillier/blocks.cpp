@@ -32,6 +32,16 @@ void for_blocks(const Engine& engine, std::size_t total, const std::function<voi
   }
 }
 
+void append_records(SecretBytes& records, ByteView more) {
+  constexpr std::size_t kStep = std::size_t{1} << 18;
+  for (std::size_t done = 0; done < more.size(); done += kStep) {
+    poll_watcher();
+    const std::size_t step = std::min(kStep, more.size() - done);
+    records.resize(records.size() + step);
+    std::memcpy(&records[records.size() - step], &more[done], step);
+  }
+}
+
 Vector in_blocks(const RingPointer& ring, std::size_t total,
                  const std::function<Vector(std::size_t, std::size_t)>& make) {
   Vector all{ring, total};
@@ -45,9 +55,7 @@ Vector in_blocks(const RingPointer& ring, std::size_t total,
       all.records = block.records;
       return;
     }
-    const ByteView bytes = block.records->read();
-    records.resize(records.size() + bytes.size());
-    std::memcpy(&records[first * ring->record_bytes()], bytes.data(), bytes.size());
+    append_records(records, block.records->read());
   });
   if (!records.empty()) all.records = std::make_shared<Buffer>(std::move(records));
   return all;
@@ -60,11 +68,13 @@ Vector pick(const Vector& x, std::size_t count, const std::function<std::size_t(
   if (!x.records->is_on_host()) return residues::gather(x, count, index_of);
   const std::size_t bytes = x.ring->record_bytes();
   const ByteView from = x.records->read();
-  SecretBytes records(total);
+  const auto buffer = std::make_shared<Buffer>(total);
+  const std::span records = buffer->room_on_host();
   EngineCore::of(x.ring->engine).pool().for_each(count, 4096, [&](std::size_t i) {
     std::memcpy(&records[i * bytes], &from[index_of(i) * bytes], bytes);
   });
-  return {x.ring, count, std::make_shared<Buffer>(std::move(records))};
+  buffer->written();
+  return {x.ring, count, buffer};
 }
 
 Vector part_of(const Vector& x, std::size_t first, std::size_t count) {

@@ -15,6 +15,9 @@ void for_blocks(const Engine& engine, std::size_t total, const std::function<voi
 Vector in_blocks(const RingPointer& ring, std::size_t total,
                  const std::function<Vector(std::size_t, std::size_t)>& make);
 
+/// Into room that is reserved. A watcher can interrupt it.
+void append_records(SecretBytes& records, ByteView more);
+
 /// Item i is that of x at the public index_of(i). None of x may have failed.
 Vector pick(const Vector& x, std::size_t count, const std::function<std::size_t(std::size_t)>& index_of);
 /// Items [first, first + count).
