@@ -71,6 +71,7 @@ typedef struct gpucrypt_input {
   size_t count;
   size_t width;
   /// NULL if every item has `width` bytes. Otherwise their lengths; with a `width` of 0 they then lie end to end.
+  /// With neither, `data` must be NULL and the items are empty, so that a width which was left out is noticed.
   const size_t* lengths;
 } gpucrypt_input;
 
@@ -105,10 +106,10 @@ typedef struct gpucrypt_option {
 typedef struct gpucrypt_engine gpucrypt_engine;
 
 enum {
-  GPUCRYPT_ENGINE_BACKEND = 100,  ///< a GPUCRYPT_BACKEND_*
-  GPUCRYPT_ENGINE_THREADS = 101,  ///< By default, and with 0, one for each core.
-  GPUCRYPT_ENGINE_DEVICE = 102,   ///< A CUDA device's number. Repeat it for several. By default, all.
-  GPUCRYPT_ENGINE_DEVICE_MEMORY_LIMIT = 103,
+  GPUCRYPT_ENGINE_BACKEND = 100,              ///< a GPUCRYPT_BACKEND_*
+  GPUCRYPT_ENGINE_THREADS = 101,              ///< By default, and with 0, one for each core.
+  GPUCRYPT_ENGINE_DEVICE = 102,               ///< A CUDA device's number. Repeat it for several. By default, all.
+  GPUCRYPT_ENGINE_DEVICE_MEMORY_LIMIT = 103,  ///< in bytes
   GPUCRYPT_ENGINE_DEVICE_TIMEOUT_MS = 104,
   GPUCRYPT_ENGINE_SELF_TUNING = 105  ///< 0 or 1
 };
@@ -254,8 +255,7 @@ void gpucrypt_kem_key_free(gpucrypt_kem_key* key);
 /// New secrets, each with its ciphertext. One call's keys are all ML-KEM's or all NTRU's.
 gpucrypt_error gpucrypt_kem_encapsulate(const gpucrypt_engine* engine, gpucrypt_kem_key* const* keys, size_t key_count,
                                         const gpucrypt_output* ciphertexts, const gpucrypt_output* secrets);
-/// The same for ML-KEM's public keys in the standard's encoding, one for each item. One that fails its checks fails
-/// alone.
+/// The same for ML-KEM's public keys in the standard's encoding. One that fails its checks fails alone.
 gpucrypt_error gpucrypt_kem_encapsulate_encoded(const gpucrypt_engine* engine, int32_t kem, const gpucrypt_input* keys,
                                                 const gpucrypt_output* ciphertexts, const gpucrypt_output* secrets);
 /// A ciphertext that is not genuine is no error: it gives an unrelated secret.
@@ -287,7 +287,8 @@ enum {
   GPUCRYPT_PAILLIER_RERANDOMIZE = 300
 };
 
-/// Plaintexts and factors are below n, and may be passed in any width.
+/// Plaintexts and factors are below n, and may be passed in any width. Ciphertexts need twice the key's size, or
+/// `lengths`.
 gpucrypt_error gpucrypt_paillier_encrypt(const gpucrypt_engine* engine, const gpucrypt_paillier_key* key,
                                          const gpucrypt_input* plaintexts, const gpucrypt_output* ciphertexts);
 gpucrypt_error gpucrypt_paillier_decrypt(const gpucrypt_engine* engine, const gpucrypt_paillier_key* key,
@@ -325,6 +326,7 @@ gpucrypt_error gpucrypt_kem_generate_request(int32_t kem, gpucrypt_request** req
 gpucrypt_error gpucrypt_kem_encapsulate_encoded_request(int32_t kem, const void* key, size_t size,
                                                         gpucrypt_request** request);
 gpucrypt_error gpucrypt_kem_encapsulate_request(const gpucrypt_kem_key* key, gpucrypt_request** request);
+/// The result's bytes are the shared secret. Do not send them.
 gpucrypt_error gpucrypt_kem_decapsulate_request(const gpucrypt_kem_key* key, const void* ciphertext, size_t size,
                                                 gpucrypt_request** request);
 void gpucrypt_request_free(gpucrypt_request* request);

@@ -60,7 +60,7 @@ use_python() {
   python3 -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
     install_packages python3-dev
   install_python_tools python nanobind==3.1.0 numpy==2.4.6 gmpy2==2.3.2 pytest==9.2.0 cryptography==51.0.1 phe==1.5.0 \
-    scikit-learn==1.9.1 matplotlib==3.11.2 'dask[distributed]==2026.11.0' scikit-build-core==1.2.1 auditwheel==6.8.2 \
+    pandas==3.1.2 scikit-learn==1.9.1 matplotlib==3.11.2 'dask[distributed]==2026.11.0' scikit-build-core==1.2.1 auditwheel==6.8.2 \
     patchelf==0.19.3.0 && python=$tools_dir/python/bin/python
 }
 

@@ -183,6 +183,8 @@ class GPUCRYPT_API EncryptedArray {
 [[nodiscard]] inline EncryptedArray operator+(const Plain& x, const EncryptedArray& y) { return y.add(x); }
 [[nodiscard]] inline EncryptedArray operator-(const EncryptedArray& x, const Plain& y) { return x.subtract(y); }
 [[nodiscard]] inline EncryptedArray operator-(const Plain& x, const EncryptedArray& y) { return (-y).add(x); }
+inline EncryptedArray& operator+=(EncryptedArray& x, const EncryptedArray& y) { return x = x + y; }
+inline EncryptedArray& operator-=(EncryptedArray& x, const EncryptedArray& y) { return x = x - y; }
 [[nodiscard]] inline EncryptedArray operator*(const EncryptedArray& x, const Plain& y) { return x.multiply(y); }
 [[nodiscard]] inline EncryptedArray operator*(const Plain& x, const EncryptedArray& y) { return y.multiply(x); }
 [[nodiscard]] inline EncryptedArray operator/(const EncryptedArray& x, const Plain& y) { return x.divide(y); }

@@ -32,12 +32,19 @@ def _is_single(value: object) -> bool:
     return getattr(value, "ndim", None) == 0
 
 
+def _listed(values: Any, name: str) -> list[Any]:
+    if hasattr(values, "columns"):  # iterating over a table gives the names of its columns
+        raise TypeError(f"{name} must be a sequence, such as one column, not a {_type_name(values)}")
+    return list(values)
+
+
 def integers(values: Integers, name: str, *, signed: bool = False, width: int = 0) -> Items:
     """One integer, which all items share, or one for each. Each gets at least `width` bytes."""
     given: Any = values
     if _is_single(values):
         return Items.integers([values], name, True, signed, width)
-    return Items.integers(given.tolist() if isinstance(given, np.ndarray) else list(given), name, False, signed, width)
+    each = given.tolist() if isinstance(given, np.ndarray) else _listed(given, name)
+    return Items.integers(each, name, False, signed, width)
 
 
 def one_integer(value: Integer, name: str, *, signed: bool = False) -> Items:
@@ -67,7 +74,7 @@ def strings(values: Iterable[BytesLike], name: str) -> Items:
         raise TypeError(
             f"{name} must be a sequence of byte strings, not {_type_name(values)}; put a single one in a list"
         )
-    return Items.strings(list(values), name, False)
+    return Items.strings(_listed(values, name), name, False)
 
 
 def as_bytes(value: BytesLike, name: str) -> bytes:
@@ -78,7 +85,10 @@ def require(value: object, kind: type | tuple[type, ...], name: str) -> None:
     if not isinstance(value, kind):
         kinds = kind if isinstance(kind, tuple) else (kind,)
         wanted = " or ".join(f"{one.__module__}.{one.__name__}".removeprefix("builtins.") for one in kinds)
-        raise TypeError(f"{name} must be {wanted}, not {_type_name(value)}")
+        is_ours = type(value).__module__.startswith("gpucrypt.")
+        raise TypeError(
+            f"{name} must be {wanted}, not {type(value).__module__ + '.' if is_ours else ''}{_type_name(value)}"
+        )
 
 
 class Keys(Generic[Key]):
@@ -117,6 +127,9 @@ def named(choices: Any, choice: object, name: str) -> Any:
 
 def loaded(path: str | os.PathLike[str], parse: Callable[[bytes], Key]) -> Key:
     """The key in a file, which errors name."""
+    text = os.fsdecode(path)
+    if "-----BEGIN" in text or '"kty"' in text:  # an error would put the key in a log
+        raise ValueError("a key's text was given in place of its file's name: use parse()")
     with Path(path).open("rb") as file:
         contents = file.read(_LONGEST_FILE + 1)
     try:

@@ -189,6 +189,9 @@ class Residues:
     def __rsub__(self, other: Integers) -> Residues:
         return -self + other
 
+    def __pow__(self, exponents: Integers) -> Residues:
+        return self.pow(exponents)
+
     def __neg__(self) -> Residues:
         return self * -1
 
@@ -214,7 +217,9 @@ class Residues:
         return Residues(self._modulus, self._handle.gather(positions))
 
     def __eq__(self, other: object) -> bool:
-        """Whether the moduli and all values are equal. Its time shows where they differ."""
+        """Whether all values are equal, to a list's or with the same modulus. Its time shows where they differ."""
+        if isinstance(other, list):
+            return self.tolist() == other
         if not isinstance(other, Residues):
             return NotImplemented
         return self._modulus == other._modulus and self.tolist() == other.tolist()

@@ -25,5 +25,6 @@ def tables() -> str:
     parts = [f"On the path `{path}`:", rates]
     if path != "avx2":
         parts += ["On the path `avx2`:", output_of(python, compare, settings={**settings, "GPUCRYPT_CPU": "avx2"})]
+    parts.append(f"CPU time for each number, and memory, as an array grows, on the path `{path}` with all cores:")
     parts.append(output_of(python, ROOT / "bench/paillier/scaling.py", settings=settings))
     return "\n\n".join(parts) + "\n"

@@ -91,8 +91,8 @@ T value_of(const gpucrypt_option& option, std::int64_t least = 0,
            std::int64_t most = static_cast<std::int64_t>(
                std::min<std::uint64_t>(std::numeric_limits<T>::max(), std::numeric_limits<std::int64_t>::max()))) {
   if (option.value < least || option.value > most) {
-    refuse("option " + std::to_string(option.name) + " is " + std::to_string(option.value) + ", and must be from " +
-           std::to_string(least) + " to " + std::to_string(most));
+    refuse("option " + std::to_string(option.name) + " of gpucrypt.h is " + std::to_string(option.value) +
+           ", and must be from " + std::to_string(least) + " to " + std::to_string(most));
   }
   return static_cast<T>(option.value);
 }

@@ -17,6 +17,8 @@ std::size_t total_bytes(std::size_t count, std::size_t width, const char* name) 
 
 std::vector<ByteView> views_of(const gpucrypt_input& input, const char* name) {
   total_bytes(input.count, input.width, name);
+  if (input.data != nullptr && input.count != 0 && input.width == 0 && input.lengths == nullptr)
+    refuse(std::string(name) + ": data has neither a width nor lengths; for empty items, data is NULL");
   std::vector<ByteView> views;
   views.reserve(input.count);
   for (std::size_t i = 0, offset = 0; i < input.count; ++i) {
@@ -36,8 +38,8 @@ std::vector<ByteView> views_of(const gpucrypt_input& input, const char* name) {
 
 void require_one_or_each(std::size_t given, std::size_t count, const char* name) {
   if (given == 1 || given == count) return;
-  refuse("there are " + std::to_string(given) + " " + name + " for " + std::to_string(count) +
-         " items: give one, or one for each");
+  refuse(std::string("the count of ") + name + " is " + std::to_string(given) + ", and the call's is " +
+         std::to_string(count) + ": give one, or one for each item");
 }
 
 void require_items(std::size_t given, std::size_t count, const char* name) {
@@ -68,7 +70,7 @@ void Output::expect(Room room, Lengths lengths) {
   room_ = std::move(room);
   const bool has_lengths = output_.lengths != nullptr;
   if (lengths == Lengths::secret && !has_lengths && count() != 0)
-    refuse(std::string(name_) + ": lengths is NULL, but they vary");
+    refuse(std::string(name_) + ": the results differ in length, but lengths is NULL");
   for (std::size_t i = 0; i < count(); ++i) {
     const std::size_t needed = room_(i);
     if (needed == output_.width || (needed < output_.width && has_lengths)) continue;

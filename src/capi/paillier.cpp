@@ -25,6 +25,16 @@ paillier::ExportOptions export_options(const gpucrypt_option* options, std::size
   return chosen;
 }
 
+// Nearly any number decrypts, so half of a ciphertext would give a wrong result and no error.
+const gpucrypt_input* whole(const gpucrypt_input* ciphertexts, const gpucrypt_paillier_key& key) {
+  const std::size_t bytes = 2 * key.public_key.bytes();
+  if (ciphertexts == nullptr || ciphertexts->count == 0 || ciphertexts->lengths != nullptr ||
+      ciphertexts->width >= bytes)
+    return ciphertexts;
+  refuse("a ciphertext has " + std::to_string(bytes) + " bytes, but the width is " +
+         std::to_string(ciphertexts->width));
+}
+
 // Writes compute(count), whose results are so many times as long as n.
 gpucrypt_error write_numbers(const gpucrypt_paillier_key* key, std::size_t times, const gpucrypt_output* results,
                              const char* name, const auto& compute) {
@@ -95,7 +105,8 @@ gpucrypt_error gpucrypt_paillier_encrypt(const gpucrypt_engine* engine, const gp
 gpucrypt_error gpucrypt_paillier_decrypt(const gpucrypt_engine* engine, const gpucrypt_paillier_key* key,
                                          const gpucrypt_input* ciphertexts, const gpucrypt_output* plaintexts) {
   return write_numbers(key, 1, plaintexts, "plaintexts", [&](std::size_t count) {
-    return paillier::raw_decrypt(engine_of(engine), private_part(*key), batch_of(ciphertexts, count, "ciphertexts"));
+    return paillier::raw_decrypt(engine_of(engine), private_part(*key),
+                                 batch_of(whole(ciphertexts, *key), count, "ciphertexts"));
   });
 }
 
@@ -104,8 +115,9 @@ gpucrypt_error gpucrypt_paillier_add(const gpucrypt_engine* engine, const gpucry
                                      const gpucrypt_option* options, std::size_t option_count,
                                      const gpucrypt_output* sums) {
   return write_numbers(key, 2, sums, "sums", [&](std::size_t count) {
-    return paillier::raw_add(engine_of(engine), key->public_key, batch_of(left, count, "left operands"),
-                             numbers_of(right, count, "right operands"), export_options(options, option_count));
+    return paillier::raw_add(engine_of(engine), key->public_key, batch_of(whole(left, *key), count, "left operands"),
+                             numbers_of(whole(right, *key), count, "right operands"),
+                             export_options(options, option_count));
   });
 }
 
@@ -114,7 +126,8 @@ gpucrypt_error gpucrypt_paillier_multiply(const gpucrypt_engine* engine, const g
                                           const gpucrypt_option* options, std::size_t option_count,
                                           const gpucrypt_output* products) {
   return write_numbers(key, 2, products, "products", [&](std::size_t count) {
-    return paillier::raw_multiply(engine_of(engine), key->public_key, batch_of(ciphertexts, count, "ciphertexts"),
+    return paillier::raw_multiply(engine_of(engine), key->public_key,
+                                  batch_of(whole(ciphertexts, *key), count, "ciphertexts"),
                                   numbers_of(factors, count, "factors"), export_options(options, option_count));
   });
 }

@@ -96,6 +96,8 @@ static void check_storing(void) {
                                      &private_key));
   uint8_t ciphertext[1][2 * kSize], plain[1][kSize];
   OK(gpucrypt_paillier_encrypt(engine, public_key, ONE_IN("*", 1), ROWS_OUT(ciphertext, NULL)));
+  FAILS(gpucrypt_paillier_decrypt(engine, private_key, ONE_IN(ciphertext, sizeof *plain), ROWS_OUT(plain, NULL)),
+        INVALID_ARGUMENT, "but the width is");
   OK(gpucrypt_paillier_decrypt(engine, private_key, ROWS_IN(ciphertext), ROWS_OUT(plain, NULL)));
   CHECK(is_zero(plain, kSize - 1) && plain[0][kSize - 1] == '*');
   gpucrypt_bytes_free(private_bytes);

@@ -70,7 +70,7 @@ void test_buffers(void) {
   const struct {
     gpucrypt_input input;
     const char* words;
-  } inputs[] = {{{results, 2, 1, NULL}, "2 bases for 3 items"},
+  } inputs[] = {{{results, 2, 1, NULL}, "the count of bases is 2"},
                 {{results, 0, 1, NULL}, "0 bases for 3 items"},
                 {{NULL, 3, 1, NULL}, "bases: data is NULL"},
                 {{NULL, 1, 1, NULL}, "bases: data is NULL"},

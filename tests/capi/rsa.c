@@ -105,7 +105,7 @@ void test_signatures(void) {
   CHECK(statuses[0] != GPUCRYPT_STATUS_OK);
   FAILS(gpucrypt_rsa_encrypt(engine, both, 1, prehashed, &messages, &out), INVALID_ARGUMENT, "for encryption");
   FAILS(gpucrypt_rsa_sign(engine, both, 1, NULL, &messages, &out), INVALID_ARGUMENT, "scheme is NULL");
-  FAILS(gpucrypt_rsa_sign(engine, both, 0, raw, &messages, &out), INVALID_ARGUMENT, "0 keys for 2 items");
+  FAILS(gpucrypt_rsa_sign(engine, both, 0, raw, &messages, &out), INVALID_ARGUMENT, "the count of keys is 0");
   FAILS(gpucrypt_rsa_sign(engine, NULL, 1, raw, &messages, &out), INVALID_ARGUMENT, "keys is NULL");
   both[1] = NULL;
   FAILS(gpucrypt_rsa_sign(engine, both, 2, raw, &messages, &out), INVALID_ARGUMENT, "a key is NULL");
@@ -203,8 +203,10 @@ void test_rsa_keys(void) {
   FAILS(gpucrypt_rsa_sign(engine, &read, 1, pss, ONE_IN(NULL, 0), ROWS_OUT(signature, NULL)), UNSUITABLE_KEY,
         "private key");
   OK(gpucrypt_rsa_sign(engine, &key.ours, 1, pss, ONE_IN(NULL, 0), ROWS_OUT(signature, NULL)));
-  OK(gpucrypt_rsa_verify(engine, &read, 1, pss, ONE_IN("", 0), ROWS_IN(signature), 1, NULL));
-  FAILS(gpucrypt_rsa_verify(engine, &read, 1, pss, ONE_IN("", 0), ROWS_IN(signature), 0, NULL), INVALID_ARGUMENT,
+  FAILS(gpucrypt_rsa_verify(engine, &read, 1, pss, ONE_IN("other", 0), ROWS_IN(signature), 1, NULL), INVALID_ARGUMENT,
+        "neither a width nor lengths");
+  OK(gpucrypt_rsa_verify(engine, &read, 1, pss, ONE_IN(NULL, 0), ROWS_IN(signature), 1, NULL));
+  FAILS(gpucrypt_rsa_verify(engine, &read, 1, pss, ONE_IN(NULL, 0), ROWS_IN(signature), 0, NULL), INVALID_ARGUMENT,
         "count is 0");
 
   gpucrypt_rsa_scheme_free(pss);

@@ -48,6 +48,8 @@ class Advice(ToolTest):
 
         followed = {self.follow(name) for name in ("ssh", "rc2.pem", "des.der", "des.pem", "rc2.p12")}
         followed.add(self.follow("ssh.pub", "rsa verify --scheme pkcs1"))
+        # These need a newer OpenSSL, with which that test follows them.
+        followed |= set(re.findall(r"`(openssl [^`]*FILE[^`]*)`", (ROOT / "tests/cli/mlkem_test.py").read_text()))
         self.assertEqual(followed, commands_in_messages())
 
 

@@ -39,7 +39,8 @@ TEST_F(PaillierArrays, BadValuesAreRefusedByName) {
   EXPECT_TRUE(throws([&] { (void)(x / matrix); }, ErrorCode::division_by_zero, "item (0, 0)"));
   EXPECT_TRUE(throws([&] { (void)encrypt(std::nextafter(0x1p64, 1e30)); }, ErrorCode::overflow, "past the bound"));
   EXPECT_TRUE(throws([&] { (void)(x + HUGE_VAL); }, ErrorCode::overflow, "past the bound"));
-  EXPECT_TRUE(throws([&] { (void)encrypt({10, -11}, {.bound = 10.9}); }, ErrorCode::overflow, "item 1 is past"));
+  EXPECT_TRUE(throws([&] { (void)encrypt({10, -11}, {.bound = 10.9}); }, ErrorCode::overflow,
+                     "item 1 is past the bound of 10,"));
   EXPECT_TRUE(throws([&] { (void)encrypt(1, {.bound = -1}); }, ErrorCode::invalid_argument, "positive"));
   EXPECT_TRUE(throws([&] { (void)encrypt(1, {.scale = 960}); }, ErrorCode::overflow, "too many for a key of 1024"));
   EXPECT_TRUE(throws([&] { (void)(x + Plain{1, 2, 3}); }, ErrorCode::invalid_argument, "(2,) and (3,)"));
@@ -88,9 +89,10 @@ TEST_F(PaillierArrays, RepeatedProductsRaiseBeforeTheyGoWrong) {
 TEST_F(PaillierArrays, BoundsOfSumsGrowLinearly) {
   const EncryptedArray one = encrypt(1, {.bound = 1});
   EncryptedArray total = one;
-  for (int i = 0; i < 1100; ++i) total = total + one;
-  EXPECT_EQ(to_mpz(total.scaled_bound()), 1101);
-  EXPECT_EQ(decrypt(total).integers().front(), 1101);
+  for (int i = 0; i < 1100; ++i) total += one;
+  total -= one;
+  EXPECT_EQ(to_mpz(total.scaled_bound()), 1102);
+  EXPECT_EQ(decrypt(total).integers().front(), 1100);
 }
 
 TEST_F(PaillierArrays, AResultOutsideTheBoundIsNotShown) {

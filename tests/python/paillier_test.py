@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import gmpy2
 import numpy as np
+import pandas as pd
 import pytest
 
 import gpucrypt as gc
@@ -76,6 +77,7 @@ OPERATIONS = [
     "x.sum()",
     "x.sum(axis=-2)",
     "np.sum(x, axis=(0, 2), keepdims=True)",
+    "np.bincount([2, 0, 2], y[:, 0], minlength=4)",
     "x.cumsum()",
     "np.cumsum(x, axis=1)",
     "x.cumsum(-1)",
@@ -130,6 +132,16 @@ def test_floats_agree_with_numpy(sk, pk, rng):
     assert_same(sk.decrypt(mixed), [3, 0.75, *(x[0] / 2)])
 
 
+def test_pandas_objects_are_plain_operands(sk, pk):
+    table = pd.DataFrame({"age": [30, 40, 50], "pay": [1.5, 2.5, 4.0]})
+    c = pk.encrypt(value for value in [1, -2, 3])
+    assert_same(sk.decrypt(table.age * c + table.pay), [31.5, -77.5, 154])
+    assert_same(sk.decrypt(table - pk.encrypt(table)), np.zeros((3, 2)))
+    assert_same(sk.decrypt(paillier.matmul(table.T, c)), [100, 8.5])
+    with pytest.raises(TypeError, match="not a DataFrame"):
+        gc.powmod(table, 1, 7)
+
+
 def test_no_factor_is_lost_beside_a_larger_one(sk, pk):
     assert sk.decrypt(pk.encrypt([10**50, 1], bound=10**50) / [10**50, 1]) == pytest.approx([1, 1], rel=2**-52)
     assert sk.decrypt(pk.encrypt([1e18, 1]) * [1e-40, 1]) == pytest.approx([1e-22, 1], rel=2**-40, abs=0)
@@ -181,6 +193,9 @@ def test_a_product_that_could_overflow_raises_first(sk, pk):
         ("pk.encrypt([c])", TypeError, "cannot stand for plain numbers"),
         ("c.multiply([1, 3], bound=2)", OverflowError, "item 1 is past the bound"),
         ("c * c", TypeError, "cannot multiply"),
+        ("c[c != 2]", TypeError, "cannot be compared"),
+        ("2 in c", TypeError, "cannot be compared"),
+        ("pk.encrypt_packed([1], additions=1) / 2", TypeError, "only for additions"),
         ("c @ c", TypeError, "one encrypted side"),
         ("c @ [1, 2, 3]", ValueError, "no matrix product"),
         ("c / [1, 0]", ZeroDivisionError, "item 1"),

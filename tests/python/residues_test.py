@@ -102,3 +102,9 @@ def test_a_modulus_computes_on_the_current_engine():
         assert (group.residues([3]) * outside).tolist() == [6]
     assert engine.counters().reference_items > 0
     assert str(P) not in repr(group) + repr(outside)
+
+
+def test_a_power_by_its_operator_compares_with_a_list():
+    squares = gc.Modulus(101).residues([2, 30]) ** 2
+    assert squares == [4, 900 % 101]
+    assert squares != [4, 0]

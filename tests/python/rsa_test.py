@@ -99,6 +99,7 @@ def test_one_bad_ciphertext_loses_no_other(key):
         (lambda key: rsa.sign([key, key.public_key], rsa.Pss(), [b""] * 2), TypeError, r"keys\[1\] must be"),
         (lambda key: rsa.PrivateKey.parse(key.public_key.pem()), ValueError, "public"),
         (lambda key: rsa.PrivateKey.load("no such file"), FileNotFoundError, "no such file"),
+        (lambda key: rsa.PublicKey.load(key.public_key.pem()), ValueError, "^a key's text was given[^-]*$"),
         (lambda key: rsa.PublicKey.load(__file__), ValueError, "rsa_test.py: "),
         (lambda key: rsa.PrivateKey("key.pem"), TypeError, r"load\(\)"),
         (lambda key: rsa.PrivateKey.generate(511), ValueError, "511"),

@@ -14,7 +14,7 @@ from .._inputs import require
 from .._native import paillier as native
 from .._outcomes import Progress, reporting, values_of
 from ._base import ArrayBase
-from ._plain import Bound, as_array, as_axis, as_encoding, as_plain
+from ._plain import Bound, as_array, as_axis, as_encoding, as_plain, as_positions
 
 Axes: TypeAlias = SupportsIndex | tuple[SupportsIndex, ...] | None
 Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
@@ -35,7 +35,7 @@ class EncryptedArray(ArrayBase):
 
     def _with_plain(self, name: str, plain: object, scale: Scale, bound: Bound, progress: Progress) -> EncryptedArray:
         if isinstance(plain, ArrayBase):
-            raise TypeError(f"Paillier's scheme cannot {name} an EncryptedArray and a {type(plain).__name__}")
+            raise TypeError(f"Paillier's scheme cannot {name} by encrypted numbers: this takes plain ones")
         with reporting(progress) as report:
             return self._of(getattr(self._here, name)(as_plain(plain), *as_encoding(scale, bound), report))
 
@@ -265,6 +265,10 @@ def _dot(a: Any, b: Any) -> Any:
     return matmul(a, b) if np.ndim(b) <= 2 else NotImplemented
 
 
+def _bincount(bins: ArrayLike, weights: EncryptedArray, minlength: int = 0) -> EncryptedArray:
+    return weights.bincount(bins, max(minlength, int(as_positions(bins, "bins").max(initial=-1)) + 1))
+
+
 _OPERATORS: dict[object, str] = {
     np.add: "add",
     np.subtract: "sub",
@@ -284,6 +288,7 @@ _FUNCTIONS: dict[object, Callable[..., Any]] = {
     np.broadcast_to: EncryptedArray.broadcast_to,
     np.concatenate: concatenate,
     np.stack: stack,
+    np.bincount: _bincount,
     np.dot: _dot,
     np.shape: lambda array: array.shape,
     np.ndim: lambda array: array.ndim,

@@ -26,6 +26,7 @@ Array = TypeVar("Array", bound="ArrayBase")
 class ArrayBase:
     _native_type: ClassVar[Any]
     _handle: Any
+    __pandas_priority__ = 5000  # above a DataFrame's, so that pandas leaves its operators to ours
 
     def __init__(self, *arguments: object) -> None:
         raise TypeError("get one from a key's encrypt() or encrypt_packed(), or from from_bytes()")
@@ -140,8 +141,16 @@ class ArrayBase:
     def __bool__(self) -> NoReturn:
         raise TypeError("an encrypted array is neither true nor false until it is decrypted")
 
+    def __eq__(self, other: object) -> NoReturn:
+        raise TypeError("encrypted numbers cannot be compared until they are decrypted")
+
+    __hash__ = object.__hash__
+
     def __array__(self, *arguments: object, **options: object) -> NoReturn:
-        raise TypeError("an encrypted array cannot stand for plain numbers: decrypt it, or join several by stack()")
+        raise TypeError(
+            "an encrypted array cannot stand for plain numbers. For a matrix product use paillier.matmul(), and to "
+            "join several use paillier.stack()."
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self).from_bytes, (self.to_bytes(),)
@@ -200,6 +209,11 @@ class PackedArray(ArrayBase):
 
     def __sub__(self, other: PackedArray) -> PackedArray:
         return self._of(self._here.minus(other._handle)) if isinstance(other, PackedArray) else NotImplemented
+
+    def __mul__(self, other: object) -> NoReturn:
+        raise TypeError("a packed array has room only for additions: decrypt its sum, and then multiply or divide")
+
+    __rmul__ = __truediv__ = __mul__
 
     def __radd__(self, other: int) -> PackedArray:
         """For sum(), which starts with 0."""

@@ -3,6 +3,7 @@
 import math
 import numbers
 import operator
+from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any, SupportsIndex, TypeAlias
@@ -26,6 +27,8 @@ def _is_integer(value: object) -> bool:
 
 def as_array(values: object) -> NDArray[Any]:
     """An array of NumPy's integers or floats, or of Python's integers."""
+    if isinstance(values, Iterator):
+        values = list(values)
     if np.ma.is_masked(values):
         raise ValueError("an encrypted array has no mask, so fill the masked items first")
     array = np.asarray(values)
@@ -34,7 +37,7 @@ def as_array(values: object) -> NDArray[Any]:
     if array.dtype.kind in "biuf":
         return array
     if array.dtype.kind != "O":
-        raise TypeError(f"the numbers must be integers or floats, not {array.dtype.name}")
+        raise TypeError(f"the numbers must be integers or floats, not {array.dtype.type.__name__.rstrip('_')}")
     if all(map(_is_integer, array.flat)):
         return array
     for index, value in enumerate(array.flat):
@@ -73,7 +76,7 @@ def as_encoding(scale: SupportsIndex | None, bound: Bound) -> tuple[int | None, 
 def as_positions(values: object, name: str) -> NDArray[np.intp]:
     array = np.asarray(values)
     if array.size and array.dtype.kind not in "biu":
-        raise TypeError(f"{name} must be integers, not {array.dtype.name}")
+        raise TypeError(f"{name} must be integers, not {array.dtype.name}; for labels, pass their codes")
     if array.ndim != 1:
         raise ValueError(f"{name} must have one axis, not {array.ndim}")
     return array.astype(np.intp)

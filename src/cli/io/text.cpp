@@ -49,7 +49,8 @@ void require_digits(std::string_view text, Radix radix) {
   if (bad == text.end()) return;
   const std::string found = holds(*bad) + ", which is not a ";
   if (std::isprint(static_cast<unsigned char>(*bad)) == 0) throw BadText(found + "digit");
-  if (text.find_first_of(".,'_ +") != std::string_view::npos) {
+  const bool is_other_letter = radix == Radix::hex && std::isalpha(static_cast<unsigned char>(*bad)) != 0;
+  if (!is_other_letter && text.find_first_of(".,'_ +") != std::string_view::npos) {
     throw BadText(found + "digit; write it in full, with no decimal point, power of ten or separators");
   }
   if (radix == Radix::hex) throw BadText(found + "hex digit");

@@ -41,9 +41,10 @@ Format checked(const PublicKey& key, Format format) {
                                          " bits, and the largest is " + std::to_string(kMaxScale));
   }
   if (format.bound < Access::state(key).n / 3) return format;
-  throw Error(ErrorCode::overflow, "the result could overflow: with its scale of " + std::to_string(format.scale) +
-                                       " bits, its bound takes " + std::to_string(bit_length(format.bound)) +
-                                       " bits, which is too many for a key of " + std::to_string(key.bits()));
+  throw Error(ErrorCode::overflow,
+              "the result could overflow: its integers would take " + std::to_string(bit_length(format.bound)) +
+                  " bits, which is too many for a key of " + std::to_string(key.bits()) +
+                  ". State a smaller `scale` or `bound`, or after many products decrypt and encrypt again.");
 }
 
 void require_same_key(const PublicKey& a, const PublicKey& b) {

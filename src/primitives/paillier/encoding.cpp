@@ -1,8 +1,10 @@
 #include "primitives/paillier/encoding.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <cstdio>
 #include <string>
 
 #include "base/watcher.hpp"
@@ -119,6 +121,16 @@ Format format_of_factors(const PlainState& factors, const Encoding& encoding) {
   return format;
 }
 
+std::string describe_bound(const Format& format) {
+  long exponent = 0;
+  const double fraction = mpz_get_d_2exp(&exponent, format.bound.get_mpz_t());
+  std::array<char, 32> text{};
+  std::snprintf(
+      text.data(), text.size(), "%.6Lg",
+      std::ldexp(static_cast<long double>(fraction), static_cast<int>(exponent) - static_cast<int>(format.scale)));
+  return text.data();
+}
+
 LimbTable encode(const PlainState& plain, const Format& format) {
   LimbTable encoded(plain.numbers.size(), format.limbs());
   const mpz_class integer_bound = format.bound >> format.scale;
@@ -138,7 +150,10 @@ LimbTable encode(const PlainState& plain, const Format& format) {
       is_past_bound = mask_if_above(magnitude, limbs_of(integer_bound));
       insert_bits(encoded[i], magnitude, format.scale);
     }
-    if (declassify(is_past_bound) != 0) refuse_item(ErrorCode::overflow, plain, i, "is past the bound");
+    if (declassify(is_past_bound) != 0) {
+      refuse_item(ErrorCode::overflow, plain, i,
+                  "is past the bound of " + describe_bound(format) + ", so state a larger `bound`");
+    }
     negate_if(is_negative, encoded[i]);
   }
   return encoded;
@@ -155,7 +170,7 @@ Reciprocals::Reciprocals(const PlainState& divisors)
       bits = nearest_double_bits(magnitude, 0) | (is_negative & kSignBit);
     }
     if (declassify(mask_if_zero(bits & ~kSignBit)) != 0)
-      refuse_item(ErrorCode::division_by_zero, divisors, i, "is 0, and cannot divide");
+      refuse_item(ErrorCode::division_by_zero, divisors, i, "is 0, and so is no divisor");
     if (declassify(mask_if_equal(bits & ~kSignBit, kInfinityBits)) != 0)
       refuse_item(ErrorCode::overflow, divisors, i, "is too large to divide by");
     const auto divisor = std::bit_cast<double>(bits);

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "primitives/paillier/access.hpp"
 #include "primitives/paillier/signed_limbs.hpp"
@@ -46,6 +47,9 @@ struct Format {
 Format format_of_plaintexts(bool are_real, const Encoding& encoding);
 Format format_of_terms(const PlainState& terms, const Encoding& encoding);
 Format format_of_factors(const PlainState& factors, const Encoding& encoding);
+
+/// The bound on the values, such as "1.84467e+19".
+std::string describe_bound(const Format& format);
 
 /// In two's complement, in format.limbs() each.
 LimbTable encode(const PlainState& plain, const Format& format);

@@ -42,7 +42,8 @@ Decrypted decrypt_slots(const Engine& engine, const PrivateKey& key, const Array
       if (opened.statuses[i] != Status::out_of_range)
         throw Error(ErrorCode::item_failed, item + ": " + describe_ciphertext(opened.statuses[i]));
       throw Error(ErrorCode::overflow, item + (slots.count() > 1 ? ", or one that is packed with it," : "") +
-                                           " decrypts to a value outside the array's bound");
+                                           " decrypts to a value outside the array's bound. If it came from another "
+                                           "program, it may need a larger `bound`.");
     }
   });
   return Access::make<Decrypted>(std::move(decrypted));
