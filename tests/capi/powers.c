@@ -71,7 +71,7 @@ void test_buffers(void) {
     gpucrypt_input input;
     const char* words;
   } inputs[] = {{{results, 2, 1, NULL}, "the count of bases is 2"},
-                {{results, 0, 1, NULL}, "0 bases for 3 items"},
+                {{results, 0, 1, NULL}, "the count of bases is 0"},
                 {{NULL, 3, 1, NULL}, "bases: data is NULL"},
                 {{NULL, 1, 1, NULL}, "bases: data is NULL"},
                 {{results, 3, 1, (size_t[]){1, 2, 1}}, "item 1 is longer than the width"},
