@@ -30,7 +30,7 @@ echo "What only a card would run is there: the sanitizer's tests, and the operat
 source scripts/gpu-check.d/tests.sh
 IFS=: read -ra patterns <<<"$kernel_tests:$exchanging_tests"
 for pattern in "${patterns[@]}"; do
-  [[ -n $(for program in "$BUILD"/bin/{cuda,mlkem,ntru}_tests; do list_tests "$program" "$pattern"; done) ]] ||
+  [[ -n $(for program in "$BUILD"/bin/*_tests; do list_tests "$program" "$pattern"; done) ]] ||
     fail "no test matches $pattern"
 done
 cut -d/ -f1,2 "$scratch"/unpacked/cases/card-{rates,sweeps} | sort -u | sed 's|$|/cpu/1|' >"$scratch/cases"
