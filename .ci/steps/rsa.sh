@@ -10,7 +10,6 @@ passes 'ConstantTime.*:DeclaredSecrets.*:KeyLoading.*:WipingByMarks.*' "${memche
 # These pass only if valgrind complains.
 passes 'VariableTime.*' "${memcheck[@]}" "$BUILD/bin/constant_time_tests"
 
-new_openssl=$tools_dir/openssl
-[[ -x $new_openssl/bin/openssl ]] || micromamba create --yes --quiet --prefix "$new_openssl" -c conda-forge 'openssl>=3.2'
-GPUCRYPT_TEST_NEEDS_IMPLICIT_REJECTION=1 GPUCRYPT="$BUILD/bin/gpucrypt" OPENSSL="$new_openssl/bin/openssl" \
+install_conda_tools openssl openssl
+GPUCRYPT_TEST_NEEDS_IMPLICIT_REJECTION=1 GPUCRYPT="$BUILD/bin/gpucrypt" OPENSSL="$tools_dir/openssl/bin/openssl" \
   python3 tests/rsa/commands_test.py
