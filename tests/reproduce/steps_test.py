@@ -26,12 +26,14 @@ PROGRAMS = {
         else
           echo "$2" && [[ $2 != *${BROKEN:-none}* ]]
         fi""",
-    # It notes each limit, and makes the clock run out in the step that is to be slow.
+    # It notes each limit. Time runs out only when a step says so, with RUN_OUT_OF_TIME.
     "timeout": """
         echo "$3" >>"$LIMITS"
-        [[ $(tail -n 1 "$5") != "step_${SLOW:-}" ]] || set -- -k 3 3 "${@:4}"
-        exec "$REAL_TIMEOUT" "$@" """,
+        TIMER=$$ exec "$REAL_TIMEOUT" -k 600 600 "${@:4}" """,
 }
+
+# timeout takes SIGALRM for the end of its limit, but knows whom to stop only once it has begun to wait.
+RUN_OUT_OF_TIME = "until grep -q '^State:.S' /proc/$TIMER/status; do sleep 0.01; done; kill -ALRM $TIMER; sleep 600"
 
 
 @pytest.fixture
@@ -48,11 +50,13 @@ def check(tmp_path, monkeypatch):
         path.write_text(f"#!/bin/bash\n{text}\n")
         path.chmod(0o755)
     write_lists(tmp_path / "lists")
+    (tmp_path / "still-clock").write_text("unset SECONDS; SECONDS=0\n")  # an ordinary variable from then on
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, **variables):
         environment = {
             "PATH": f"{tools}:/usr/bin:/bin",
+            "BASH_ENV": str(tmp_path / "still-clock"),
             "CUDA_HOME": str(tools),
             "LISTS": str(tmp_path / "lists"),
             "LIMITS": str(tmp_path / "limits"),
@@ -111,7 +115,7 @@ def test_a_sanitizer_fails_the_run_unless_it_cannot_attach(check, message, statu
 
 @pytest.mark.parametrize(("then", "status", "result"), [("", 0, "out of time"), ("echo ERROR OCCURRED;", 1, "FAILED")])
 def test_running_out_of_time_keeps_the_figures_and_hides_no_failure(check, then, status, result):
-    assert check("--out", "out", "--steps", "rates", SLOW="rates", THEN=then + "sleep 600").returncode == status
+    assert check("--out", "out", "--steps", "rates", THEN=then + RUN_OUT_OF_TIME).returncode == status
     assert results() == {"machine": "passed", "rates": result}
     assert len(read_card_run(Path("out")).samples["rates"]) == 1
 
