@@ -10,6 +10,8 @@ from pathlib import Path
 from .cases import Case
 
 COUNTS = ("steps", "modelled_cycles", "wrong_products")
+# Times are divided by, and a virtual machine may book all of a short call as stolen, which leaves its thread with 0.
+LEAST_MS = 1e-6
 
 
 class InputError(Exception):
@@ -46,7 +48,7 @@ def read_samples(path: Path) -> list[Sample]:
                 round(float(row["items"])),
                 int(row["calls"]),
                 float(row["wall_ms"]),
-                float(row["thread_ms"]),
+                max(float(row["thread_ms"]), LEAST_MS),
                 float(row["kernel_ms"]) if row["kernel_ms"] else None,
                 {name: round(float(row[name])) for name in COUNTS if row[name]},
             )

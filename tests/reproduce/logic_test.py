@@ -114,6 +114,12 @@ def test_a_stopped_programs_last_row_is_left_out(tmp_path):
     ]
 
 
+def test_a_thread_whose_clock_stood_still_has_a_rate(tmp_path):
+    (tmp_path / "times").write_text(HEADER + "a/cpu/1,1,0.004000,0.000000,,1.000000,,,\n")
+    (sample,) = read_samples(tmp_path / "times")
+    assert (1 / Figure((sample.thread_ms,))).median > 0
+
+
 @pytest.mark.parametrize(("row", "reason"), [("a/cuda/1,3,2,1,,1,,,", "ran no kernel"), ("a/cpu/1,3,x", "line 2")])
 def test_a_row_that_cannot_be_right_is_refused(tmp_path, row, reason):
     (tmp_path / "times").write_text(f"{HEADER}{row}\n")
