@@ -12,6 +12,13 @@ namespace {
 // Bounded, since a device may hang.
 constexpr std::chrono::seconds kExitWaitForBatches{10};
 
+// It counts its looks and not the clock, which also runs while the process, and with it the awaited work, is stopped.
+void wait_at_most(std::chrono::milliseconds left, std::condition_variable& changed, std::unique_lock<std::mutex>& lock,
+                  const auto& is_done) {
+  constexpr std::chrono::milliseconds kBetweenLooks{5};
+  while (left.count() > 0 && !changed.wait_for(lock, kBetweenLooks, is_done)) left -= kBetweenLooks;
+}
+
 }  // namespace
 
 Process*& Process::instance() {
@@ -45,12 +52,9 @@ void Process::watch_cuda() {
 void Process::stop() {
   std::unique_lock lock(mutex_);
   if (stopped_) return;
-  const auto deadline = std::chrono::steady_clock::now() + exit_wait_for_requests;
-  while (unfinished_ != 0 && std::chrono::steady_clock::now() < deadline) {
-    changed_.wait_for(lock, std::chrono::milliseconds(1));
-  }
+  wait_at_most(exit_wait_for_requests, changed_, lock, [&] { return unfinished_ == 0; });
   stopped_ = true;
-  changed_.wait_for(lock, kExitWaitForBatches, [&] { return computing_ == 0; });
+  wait_at_most(kExitWaitForBatches, changed_, lock, [&] { return computing_ == 0; });
 }
 
 void Process::pause() {
