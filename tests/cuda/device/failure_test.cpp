@@ -315,7 +315,8 @@ TEST_F(CudaFailure, GivesUpACardForWrongSignaturesButNotForAWrongKey) {
 TEST_F(CudaFailure, AHungCardHoldsUpNobodyPastTheDeadline) {
   if (!starts()) return;
   const Engine patient = engine(Backend::cuda);
-  ASSERT_TRUE(computes_on_gpu(patient, 2));
+  // The emulator translates each kernel on its first use, which can outlast the short deadlines below.
+  for (const std::size_t count : {std::size_t{2}, kLargeBatch}) ASSERT_TRUE(computes_on_gpu(patient, count));
   std::optional<TestKey> key = identity_key(100, 100, random_);
   Signatures signatures;
   signatures.add_random(*key, 1, random_);
@@ -426,10 +427,10 @@ TEST_F(CudaFailure, CleansUpAfterAHangWithoutGivingTheCallerAContext) {
 // As by a debugger, or by Ctrl-Z. The call needs less than its deadline, but none of that before the stop has ended.
 TEST_F(CudaFailure, AStoppedProcessDoesNotBlameTheCard) {
   if (!starts()) return;
-  const Context context(0, 2);
+  const Context context(0, 10);
   without_deadlines([&] { context.open(); });
   const std::string self = std::to_string(getpid());
-  EXPECT_NO_THROW(context.call([command = "kill -STOP " + self + "; sleep 2.2; kill -CONT " + self + "; sleep 0.1"] {
+  EXPECT_NO_THROW(context.call([command = "kill -STOP " + self + "; sleep 10.2; kill -CONT " + self + "; sleep 0.1"] {
     return std::system(command.c_str());  // NOLINT(bugprone-command-processor): the words are the test's own
   }));
 }
