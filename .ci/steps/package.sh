@@ -88,7 +88,8 @@ echo "An installation with the shared runtime, on the emulator"
 cmake --install "$BUILD" --prefix "$scratch/emulated"
 read_flags "$scratch/emulated"
 c++ "$scratch/own.o" "${flags[@]}" -o "$scratch/own-shared"
-ldd "$scratch/own-shared" | grep -q "libcudart.* => $scratch/emulated/" || fail "the runtime is not the installation's"
+# Not a pipe, since grep -q leaves at its first match, and the writer may then die of SIGPIPE.
+grep -q "libcudart.* => $scratch/emulated/" <(ldd "$scratch/own-shared") || fail "the runtime is not the installation's"
 [[ $(tests/emulator/ptxrun "$scratch/own-shared") == 'with a GPU' ]] || fail "the installed kernels do not run"
 build_user found-emulated -DCMAKE_PREFIX_PATH="$scratch/emulated" -DCMAKE_DISABLE_FIND_PACKAGE_CUDAToolkit=ON
 
@@ -109,7 +110,7 @@ fish/vendor_completions.d/gpucrypt.fish completion fish
 zsh/site-functions/_gpucrypt completion zsh
 zsh/vendor-completions/_gpucrypt completion zsh
 END
-openssl list -providers -provider-path "$scratch"/static/lib*/ossl-modules -provider gpucrypt | grep -q active ||
+openssl list -providers -provider-path "$scratch"/static/lib*/ossl-modules -provider gpucrypt | grep active ||
   fail "the provider does not load"
 
 echo "FetchContent, file by file, and with only the dependencies of release 0.1.0"
@@ -130,7 +131,7 @@ echo "The shared library"
 cmake --install "$scratch/fetched" --prefix "$scratch/shared"
 use_installation "$scratch/shared"
 library=$(find "$scratch/shared" -name 'libgpucrypt.so.*.*.*')
-readelf -d "$library" | grep -q 'SONAME.*libgpucrypt\.so\.[0-9]' || fail "the library has no version"
+grep -q 'SONAME.*libgpucrypt\.so\.[0-9]' <(readelf -d "$library") || fail "the library has no version"
 # All that the headers mark as public is exported.
 hidden=$(comm -23 <(readelf -sW "$scratch"/static/lib*/libgpucrypt.a |
   awk '$5 == "GLOBAL" && $6 == "DEFAULT" && $7 != "UND" && $8 ~ /^_ZN[A-Z]*8gpucrypt/ { print $8 }' | sort -u) \
