@@ -25,24 +25,27 @@ install_packages() {
 }
 
 # install_python_tools NAME REQUIREMENT...: makes the virtual environment $tools_dir/NAME, outside the system's.
-install_python_tools() {
+install_python_tools() (
   local environment=$tools_dir/$1
   shift
+  mkdir -p "$tools_dir"
+  exec 8>"$environment.lock"
+  flock 8  # stages that run side by side may want the same one
   [[ $(cat "$environment/requirements" 2>/dev/null) != "$*" ]] || return 0
   python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
   echo "Installing $*" >&2
   python3 -m venv --clear "$environment" &&
     "$environment/bin/pip" install --quiet --disable-pip-version-check "$@" </dev/null >&2 &&
     echo "$*" >"$environment/requirements"
-}
+)
 
 # install_conda_tools NAME PACKAGE...: makes $tools_dir/NAME from conda-forge.
 install_conda_tools() (
   local environment=$tools_dir/$1
   shift
   mkdir -p "$tools_dir"
-  exec 8>"$environment.lock"
-  flock 8  # stages that run side by side may want the same one
+  exec 8>"$tools_dir/conda.lock"
+  flock 8  # one for all, since they share micromamba's cache
   [[ $(cat "$environment/requirements" 2>/dev/null) != "$*" ]] || return 0
   command -v micromamba >/dev/null || {
     echo "micromamba is needed to install $*" >&2

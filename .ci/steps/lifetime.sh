@@ -5,5 +5,5 @@ set -euo pipefail
 source scripts/common.sh
 command -v clang++ >/dev/null || install_packages clang
 install_python_tools lifetime pytest
-cmake --build "$BUILD" --target lifetime_kept
+build lifetime_kept
 "$tools_dir/lifetime/bin/pytest" -q -p no:cacheprovider tests/lifetime

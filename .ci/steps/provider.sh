@@ -23,7 +23,8 @@ valgrind --quiet --error-exitcode=1 "$BUILD/bin/premaster_check"
 python3 -B tests/provider/servers_test.py
 
 echo "The newest OpenSSL"
-newest=$(GPUCRYPT_BUILD_DIR=$BUILD scripts/provider-for-newest-openssl)
+# It reads Ninja's records, which another stage's build may be writing.
+newest=$(GPUCRYPT_BUILD_DIR=$BUILD flock "$BUILD/lock" scripts/provider-for-newest-openssl)
 "$newest/bin/openssl" version
 "$newest/bin/provider_tests" --gtest_brief=1
 # HAProxy and nginx use the system's OpenSSL.
