@@ -1,5 +1,6 @@
 """Numeric options, endless or huge input, pipes, and what `keygen` leaves when it cannot finish."""
 
+import io
 import os
 import resource
 import select
@@ -140,8 +141,8 @@ class Pipes(ToolTest):
         results = {}
 
         def ask():
-            questions.write(f"{10**50} 1 {10**51}\n2 3 0\n".encode() * 5000)
-            questions.close()
+            with io.BufferedWriter(questions) as whole:  # a raw write ends early if the process is stopped meanwhile
+                whole.write(f"{10**50} 1 {10**51}\n2 3 0\n".encode() * 5000)
 
         threads = [threading.Thread(target=ask), threading.Thread(target=lambda: results.update(err=causes.read()))]
         threads[0].start()

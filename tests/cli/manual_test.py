@@ -37,7 +37,8 @@ class Page(ToolTest):
                 Path(command[4:]).write_text(shown)
                 continue
             pattern = re.escape(shown).replace(re.escape("..."), "(?s:.*)")
-            done = shell("bash", f"set -o pipefail; {command}")
+            # Bash's own printf writes line by line, and a pause after a header changes what the tool makes of it.
+            done = shell("bash", f"set -o pipefail; enable -n printf; {command}")
             self.assertRegex(done.stdout, rf"\A{pattern}\Z", command)
             self.assertEqual(
                 done.returncode != 0, bool(re.search(r"^(error|bad)$|^gpucrypt: ", shown, re.MULTILINE)), command
