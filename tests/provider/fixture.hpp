@@ -34,6 +34,9 @@ inline constexpr const char* kOurs = "provider=gpucrypt";
 inline constexpr const char* kTheirs = "provider=default";
 inline constexpr std::size_t kKeyBytes = 128;
 
+// If set, it is called on the thread that draws a key's first blinding factor.
+inline void (*before_blinding)() = nullptr;
+
 inline std::ptrdiff_t entries_of(const char* folder) {
   return std::distance(std::filesystem::directory_iterator(folder), std::filesystem::directory_iterator());
 }
@@ -147,13 +150,16 @@ struct Job {
   bool finishes() { return readable_within(60'000) && resume() == ASYNC_FINISH; }
 };
 
+inline bool is_asleep_or_gone(const std::filesystem::path& task) {
+  std::string line;
+  return !std::getline(std::ifstream(task / "stat"), line) || line.find(") S ") != line.npos;
+}
+
 // AddressSanitizer's allocator does not survive a fork while another thread is in it.
 inline void wait_until_other_threads_sleep() {
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
     if (task.path().filename() == std::to_string(gettid())) continue;
-    for (std::string line; std::getline(std::ifstream(task.path() / "stat"), line) && line.find(") S ") == line.npos;) {
-      usleep(1000);
-    }
+    while (!is_asleep_or_gone(task.path())) usleep(1000);
   }
 }
 

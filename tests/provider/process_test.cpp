@@ -1,8 +1,8 @@
 // The provider as a guest in a program's threads and jobs: who computes, cancelling, and the ways that a process ends.
 #include <pthread.h>
 
+#include <atomic>
 #include <csignal>
-#include <ctime>
 #include <thread>
 
 #include "fixture.hpp"
@@ -149,27 +149,22 @@ TEST(ProviderAtExit, AKeyLoadsAndSigns) {
   EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
-// A signature then takes the worker long beside all else that a job does.
-class SlowProvider : public Provider {
- public:
-  SlowProvider() { backend_ = "reference"; }
-};
-
-TEST_F(SlowProvider, AJobThatMayNotPauseSleepsInstead) {
-  const auto thread_seconds = [] {
-    timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-  };
-  EVP_PKEY_free(std::exchange(key_, EVP_PKEY_Q_keygen(library_, kOurs, "RSA", std::size_t{3072})));
+// The worker is held up until it has seen the caller asleep, which a caller that spins never is.
+TEST_F(Provider, AJobThatMayNotPauseSleepsInstead) {
+  static std::atomic<bool> slept;
   static KeyContext signing(nullptr, EVP_PKEY_CTX_free);
+  slept = false;
   signing = context(kOurs, EVP_PKEY_sign_init, RSA_PKCS1_PADDING);
-  const auto sign_once = [] { return apply(EVP_PKEY_sign, signing, Bytes(32), 384).empty() ? 0 : 1; };
-  ASSERT_EQ(run_blocking(sign_once, true), 1);  // this one starts the threads
-  const double own_before = thread_seconds();
-  const std::clock_t all_before = std::clock();
-  EXPECT_EQ(run_blocking(sign_once, true), 1);
-  EXPECT_LT(thread_seconds() - own_before, 0.3 * static_cast<double>(std::clock() - all_before) / CLOCKS_PER_SEC);
+  before_blinding = [] {
+    const std::string caller = "/proc/self/task/" + std::to_string(getpid());
+    for (int i = 0; i < 60'000 && !slept; ++i) {
+      usleep(1000);
+      slept = is_asleep_or_gone(caller);
+    }
+  };
+  EXPECT_EQ(run_blocking([] { return apply(EVP_PKEY_sign, signing, Bytes(32)).empty() ? 0 : 1; }, true), 1);
+  before_blinding = nullptr;
+  EXPECT_TRUE(slept);
   signing.reset();
   EXPECT_EQ(unload()["computed_by_caller"], 0);
 }

@@ -13,7 +13,10 @@ bool module_gets_no_entropy = false;
 
 // This takes the place of the C library's. libcrypto asks for seeds, which are shorter than a key.
 extern "C" __attribute__((visibility("default"))) int getentropy(void* buffer, std::size_t length) {
-  if (module_gets_no_entropy && length > provider_test::kKeyBytes) return -1;
+  if (length > provider_test::kKeyBytes) {
+    if (module_gets_no_entropy) return -1;
+    if (provider_test::before_blinding != nullptr) provider_test::before_blinding();
+  }
   return std::cmp_equal(getrandom(buffer, length, 0), length) ? 0 : -1;
 }
 
