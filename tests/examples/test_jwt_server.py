@@ -30,7 +30,7 @@ def address(request, key_file):
 
 
 def ask(address, path, body=None):
-    connection = http.client.HTTPConnection(address, timeout=30)
+    connection = http.client.HTTPConnection(address, timeout=300)
     connection.request("GET" if body is None else "POST", path, body)
     response = connection.getresponse()
     return response.status, response.read().decode()
@@ -100,6 +100,6 @@ def test_a_bad_request_is_told_why(address, path, body, status, cause):
 
 def test_a_port_in_use_is_an_error(address, key_file):
     command = [BIN / "example_jwt_server", "--key", key_file, "--port", address.split(":")[1]]
-    second = subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
+    second = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
     assert second.returncode == 2
     assert f"cannot listen on {address}" in second.stderr

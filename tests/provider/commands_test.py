@@ -1,11 +1,24 @@
 """Every RSA command of `openssl` with the provider loaded, held to the same program without it."""
 
 import random
+import signal
+import subprocess
 import unittest
 from collections import Counter
 from pathlib import Path
 
-from support import CONFIG, FLAGS, InFolder, openssl, read_counters, run_openssl
+from support import (
+    CONFIG,
+    FLAGS,
+    OPENSSL,
+    InFolder,
+    environment,
+    openssl,
+    program,
+    read_counters,
+    run_openssl,
+    wait_until,
+)
 
 MESSAGE = b"a message"
 USES = ["signatures", "decryptions", "forwarded_signatures", "forwarded_decryptions"]
@@ -200,9 +213,27 @@ class Commands(InFolder):
             self.assertEqual(self.same("cms -decrypt -recip cert -inkey key", sealed, decryptions=1), MESSAGE)
 
     def test_speed_batches_its_jobs(self):
-        openssl(with_flags("speed -elapsed -seconds 1 -async_jobs 64 rsa2048"), GPUCRYPT_COUNTERS_FILE="counters")
+        # Its own alarm would make the count depend on the machine. Ours end each of its measurements instead.
+        command = [program(OPENSSL), *with_flags("speed -elapsed -seconds 3600 -async_jobs 64 rsa2048").split()]
+        with open("log", "w") as log:
+            speed = subprocess.Popen(
+                command, env=environment(GPUCRYPT_COUNTERS_FILE="counters"), stdout=log, stderr=log
+            )
+        self.addCleanup(speed.wait)
+        self.addCleanup(speed.kill)
+
+        def has_signed_enough():
+            return Path("counters").exists() and read_counters("counters")["signatures"] > 512
+
+        def ends_on_an_alarm():
+            speed.send_signal(signal.SIGALRM)
+            return speed.poll() is not None
+
+        wait_until(lambda: speed.poll() is not None or has_signed_enough())
+        wait_until(ends_on_an_alarm)
+        self.assertEqual(speed.poll(), 0, Path("log").read_text())
         counters = take_counters()
-        self.assertGreater(counters["signatures"], 128)
+        self.assertGreater(counters["signatures"], 512)
         self.assertLess(counters["batches"], counters["signatures"])
         self.assertEqual(counters["forwarded_signatures"], 0)
 

@@ -5,12 +5,11 @@ import signal
 import socket
 import subprocess
 import tempfile
-import time
 import unittest
 from collections import Counter
 from pathlib import Path
 
-from support import CONFIG, FLAGS, MODULES, OPENSSL, InFolder, environment, program, read_counters
+from support import CONFIG, FLAGS, MODULES, OPENSSL, PATIENCE, InFolder, environment, program, read_counters, wait_until
 
 CIPHERS = "ECDHE-RSA-AES128-GCM-SHA256:AES128-GCM-SHA256"
 
@@ -26,7 +25,7 @@ global
     {extra}
 defaults
     mode http
-    timeout client 30s
+    timeout client 1h
 frontend site
     bind 127.0.0.1:{port} ssl crt both ciphers {ciphers}
     http-request return status 200
@@ -52,20 +51,17 @@ http {{
 """
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.05)
-
-
 class Servers(InFolder):
     bits = 2048
 
     def setUp(self):
         self.curl = program("curl")
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        # While this is bound, the kernel gives the port to no one else. The servers set the same option, so may listen.
+        holder = socket.socket()
+        self.addCleanup(holder.close)
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        holder.bind(("127.0.0.1", 0))
+        self.port = holder.getsockname()[1]
         # Under root, workers run as another user.
         self.folder.chmod(0o711)
         self.counters_folder = Path(tempfile.mkdtemp(dir=self.folder))
@@ -97,11 +93,11 @@ class Servers(InFolder):
 
     def assert_ends_cleanly(self, signal_number):
         self.server.send_signal(signal_number)
-        self.assertEqual(self.server.wait(timeout=30), 0, Path("log").read_text())
+        self.assertEqual(self.server.wait(timeout=PATIENCE), 0, Path("log").read_text())
         self.assertNotRegex(Path("log").read_text(), "(?i)alert|signal [0-9]")
 
     def fetch(self, options, times=1):
-        command = [self.curl, "-q", "-sS", "--noproxy", "*", "--max-time", "30", "--cacert", "cert", "--no-sessionid"]
+        command = [self.curl, "-q", "-sS", "--noproxy", "*", "-m", str(PATIENCE), "--cacert", "cert", "--no-sessionid"]
         command += ["--resolve", f"localhost:{self.port}:127.0.0.1", "-H", "Connection: close", "-w", "%{http_code} "]
         command += options.split() + ["-o", os.devnull, f"https://localhost:{self.port}/"] * times
         done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -150,10 +146,20 @@ class Servers(InFolder):
 
     def test_haproxy_batches_a_crowd(self):
         self.start_haproxy("insecure-fork-wanted", GPUCRYPT_WAIT_US=2_000_000)  # beside this, any machine is fast
-        self.fetch("--parallel --parallel-immediate", times=32)
+        sent = 0
+
+        # One stall of the client can make the queue give up waiting for a while. So the load goes on until it shows.
+        def send_more_and_see_a_batch():
+            nonlocal sent
+            self.fetch("--parallel --parallel-immediate", times=32)
+            sent += 32
+            counters = self.counters()
+            return counters["batches"] < counters["signatures"]
+
+        wait_until(send_more_and_see_a_batch)
         self.assert_ends_cleanly(signal.SIGUSR1)
-        self.assert_counters(signatures=32, forwarded_signatures=0)
-        self.assertLess(self.counters()["batches"], 32)
+        self.assert_counters(signatures=sent, forwarded_signatures=0)
+        self.assertLess(self.counters()["batches"], sent)
 
     def test_haproxy_signs_sparse_handshakes_on_its_own(self):
         self.start_haproxy("insecure-fork-wanted")

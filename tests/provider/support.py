@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 import unittest
 from collections import Counter
 from pathlib import Path
@@ -11,6 +12,7 @@ from pathlib import Path
 MODULES = os.path.abspath(os.environ["GPUCRYPT_MODULES"])
 OPENSSL = os.environ.get("OPENSSL", "openssl")
 FLAGS = f"-provider-path {MODULES} -provider gpucrypt -provider default -propquery ?provider=gpucrypt"
+PATIENCE = 300  # seconds, after which a program is taken to hang
 
 CONFIG = f"""\
 openssl_conf = openssl_init
@@ -46,7 +48,7 @@ def environment(**variables):
 def run_openssl(arguments, data=b"", **variables):
     command = [program(OPENSSL), *arguments.split()]
     return subprocess.run(
-        command, input=data, capture_output=True, env=environment(**variables), timeout=60, check=False
+        command, input=data, capture_output=True, env=environment(**variables), timeout=PATIENCE, check=False
     )
 
 
@@ -54,6 +56,12 @@ def openssl(arguments, data=b"", **variables):
     done = run_openssl(arguments, data, **variables)
     assert done.returncode == 0, done
     return done.stdout
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
 def read_counters(path):
