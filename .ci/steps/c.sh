@@ -5,5 +5,5 @@ set -euo pipefail
 source scripts/common.sh
 PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
 rustc --version || install_packages rustc
-install_python_tools c pytest
+install_python_tools c pytest==9.2.0
 "$tools_dir/c/bin/pytest" -q -p no:cacheprovider tests/capi/installed_test.py

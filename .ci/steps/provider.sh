@@ -34,5 +34,5 @@ for tests in commands_test.py 'servers_test.py Servers.test_s_server'; do
 done
 
 echo "Inside another libcrypto"
-install_python_tools static-openssl 'cryptography==45.*'  # it has OpenSSL 3.5 linked in
+install_python_tools static-openssl cryptography==45.0.7  # it has OpenSSL 3.5 linked in
 OTHER_OPENSSL=$newest/bin/openssl "$tools_dir/static-openssl/bin/python" -B tests/provider/other_openssl_test.py
