@@ -85,20 +85,23 @@ void destroy(Handle* handle) noexcept {
   delete handle;
 }
 
+/// As gpucrypt.h spells it, or else the number.
+std::string name_of(const gpucrypt_option& option);
+
 /// The option's value. Throws unless that is from `least` to `most`.
 template <class T = std::size_t>
 T value_of(const gpucrypt_option& option, std::int64_t least = 0,
            std::int64_t most = static_cast<std::int64_t>(
                std::min<std::uint64_t>(std::numeric_limits<T>::max(), std::numeric_limits<std::int64_t>::max()))) {
   if (option.value < least || option.value > most) {
-    refuse("option " + std::to_string(option.name) + " of gpucrypt.h is " + std::to_string(option.value) +
-           ", and must be from " + std::to_string(least) + " to " + std::to_string(most));
+    refuse(name_of(option) + " is " + std::to_string(option.value) + ", and must be from " + std::to_string(least) +
+           " to " + std::to_string(most));
   }
   return static_cast<T>(option.value);
 }
 
 [[noreturn]] inline void refuse_option(const gpucrypt_option& option, const std::string& what) {
-  refuse(what + " has no option " + std::to_string(option.name));
+  refuse(what + " has no option " + name_of(option));
 }
 
 /// For a key's handle, whose private part is optional.

@@ -135,16 +135,18 @@ void test_engines(void) {
 
   FAILS(gpucrypt_engine_new(&(gpucrypt_option){GPUCRYPT_ENGINE_BACKEND, 4}, 1, &made), INVALID_ARGUMENT, "from 0 to 3");
   CHECK(made == NULL);
-  FAILS(gpucrypt_engine_new(&(gpucrypt_option){GPUCRYPT_ENGINE_THREADS, -1}, 1, &made), INVALID_ARGUMENT, "is -1");
+  FAILS(gpucrypt_engine_new(&(gpucrypt_option){GPUCRYPT_ENGINE_THREADS, -1}, 1, &made), INVALID_ARGUMENT,
+        "GPUCRYPT_ENGINE_THREADS is -1");
   FAILS(gpucrypt_engine_new(&(gpucrypt_option){GPUCRYPT_ENGINE_SELF_TUNING, 2}, 1, &made), INVALID_ARGUMENT, "0 to 1");
   FAILS(gpucrypt_engine_new(NULL, 1, &made), INVALID_ARGUMENT, "options is NULL");
   FAILS(gpucrypt_engine_new(NULL, 0, NULL), INVALID_ARGUMENT, "NULL");
-  FAILS(gpucrypt_engine_new(&(gpucrypt_option){GPUCRYPT_QUEUE_LINGER, 1}, 1, &made), INVALID_ARGUMENT, "no option 403");
+  FAILS(gpucrypt_engine_new(&(gpucrypt_option){GPUCRYPT_QUEUE_LINGER, 1}, 1, &made), INVALID_ARGUMENT,
+        "no option GPUCRYPT_QUEUE_LINGER");
 
   pthread_t thread;
   void* ending = NULL;
   CHECK(pthread_create(&thread, NULL, fail_on_another_thread, &made) == 0 && pthread_join(thread, &ending) == 0);
-  CHECK(ending == &made && strstr(gpucrypt_last_error(), "no option 403") != NULL);
+  CHECK(ending == &made && strstr(gpucrypt_last_error(), "no option GPUCRYPT_QUEUE_LINGER") != NULL);
 
   CHECK(strcmp(gpucrypt_status_message(GPUCRYPT_STATUS_ZERO_MODULUS), "the modulus is 0") == 0);
   CHECK(strcmp(gpucrypt_status_message(255), "unknown status") == 0);

@@ -171,10 +171,10 @@ void test_encryption(void) {
   FAILS(gpucrypt_rsa_scheme_new(0, NULL, 0, NULL, 0, &scheme), INVALID_ARGUMENT, "no padding 0");
   FAILS(gpucrypt_rsa_scheme_new(GPUCRYPT_PADDING_PSS, NULL, 0, "label", 5, &scheme), INVALID_ARGUMENT, "only OAEP");
   FAILS(gpucrypt_rsa_scheme_new(GPUCRYPT_PADDING_PKCS1_SIGNATURE, options, 2, NULL, 0, &scheme), INVALID_ARGUMENT,
-        "no option 201");
+        "no option GPUCRYPT_RSA_MGF1_HASH");
   FAILS(gpucrypt_rsa_scheme_new(GPUCRYPT_PADDING_OAEP, &(gpucrypt_option){GPUCRYPT_RSA_PREHASHED, 1}, 1, NULL, 0,
                                 &scheme),
-        INVALID_ARGUMENT, "no option 203");
+        INVALID_ARGUMENT, "no option GPUCRYPT_RSA_PREHASHED");
   FAILS(gpucrypt_rsa_scheme_new(GPUCRYPT_PADDING_PSS, &(gpucrypt_option){GPUCRYPT_RSA_HASH, 0}, 1, NULL, 0, &scheme),
         INVALID_ARGUMENT, "from 1 to 11");
 }
