@@ -2,8 +2,11 @@
 #pragma once
 
 #include <openssl/bio.h>
+#include <openssl/objects.h>
 
+#include <array>
 #include <iterator>
+#include <string>
 
 #include "base/libcrypto.hpp"
 #include "gpucrypt/bytes.hpp"
@@ -16,6 +19,13 @@ Owned<T, kFree> try_parse(T* (*d2i)(T**, const unsigned char**, long), ByteView 
   const ErrorQueueGuard guard;
   const unsigned char* next = der.data();
   return Owned<T, kFree>(der.empty() ? nullptr : d2i(nullptr, &next, std::ssize(der)));
+}
+
+/// An object identifier's name, or its dotted numbers if those are asked for or libcrypto knows no name.
+inline std::string identifier_text(const ASN1_OBJECT* identifier, bool as_numbers) {
+  std::array<char, 128> text{};
+  OBJ_obj2txt(text.data(), text.size(), identifier, as_numbers ? 1 : 0);
+  return text.data();
 }
 
 using MemoryFile = Owned<BIO, BIO_free>;

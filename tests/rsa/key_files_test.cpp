@@ -175,6 +175,8 @@ TEST_F(RsaKeyFiles, NamesWhatItFoundInstead) {
     }
   }
   EXPECT_TRUE(refused(encode(generate("ED25519", {}), "PEM", "PrivateKeyInfo"), unsuitable, "ED25519, not RSA"));
+  const std::string of_unnamed_algorithm("\x30\x0c\x30\x05\x06\x03\x2a\x03\x04\x03\x03\x00\x01\x02", 14);
+  EXPECT_TRUE(refused(of_unnamed_algorithm, unsuitable, "is 1.2.3.4, not RSA"));
   EXPECT_TRUE(refused(public_pem_, unsuitable, "a private key is needed"));
   EXPECT_TRUE(refused(certificate_, unsuitable, "a private key is needed"));
   EXPECT_TRUE(refused(armour("OPENSSH PRIVATE KEY", "abc"), unsuitable, "ssh-keygen"));

@@ -28,12 +28,6 @@ constexpr std::size_t kMaxFileBytes = 1'000'000;
 // In the order of Params.
 constexpr std::array kIdentifiers = {"2.16.840.1.101.3.4.4.1", "2.16.840.1.101.3.4.4.2", "2.16.840.1.101.3.4.4.3"};
 
-std::string text_of(const ASN1_OBJECT* identifier, bool as_numbers) {
-  std::array<char, 128> text{};
-  OBJ_obj2txt(text.data(), text.size(), identifier, as_numbers ? 1 : 0);
-  return text.data();
-}
-
 [[noreturn]] void throw_other_algorithm(const std::string& name) {
   throw Error(ErrorCode::unsuitable_key, "the key's algorithm is " + name + ", not ML-KEM");
 }
@@ -51,8 +45,8 @@ constexpr const char* kConvert = " it with `openssl pkey -in FILE -out NEW` of O
 }
 
 Params params_of(const X509_ALGOR& algorithm) {
-  const auto* found = std::ranges::find(kIdentifiers, text_of(algorithm.algorithm, true));
-  if (found == kIdentifiers.end()) throw_other_algorithm(text_of(algorithm.algorithm, false));
+  const auto* found = std::ranges::find(kIdentifiers, identifier_text(algorithm.algorithm, true));
+  if (found == kIdentifiers.end()) throw_other_algorithm(identifier_text(algorithm.algorithm, false));
   if (algorithm.parameter != nullptr)
     throw Error(ErrorCode::bad_key, "the key's algorithm has parameters, which ML-KEM's must not");
   return kAllParams[found - kIdentifiers.begin()];

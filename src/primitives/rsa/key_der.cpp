@@ -85,7 +85,8 @@ Restriction restriction_of(const X509_ALGOR& algorithm) {
   const int nid = OBJ_obj2nid(algorithm.algorithm);
   if (nid == NID_rsaEncryption || nid == NID_rsa) return {};
   if (nid == NID_X9_62_id_ecPublicKey) throw_other_algorithm("EC");
-  if (nid != NID_rsassaPss) throw_other_algorithm(nid == NID_undef ? "unknown" : OBJ_nid2sn(nid));
+  if (nid != NID_rsassaPss)
+    throw_other_algorithm(nid == NID_undef ? identifier_text(algorithm.algorithm, true) : OBJ_nid2sn(nid));
   const ByteView der = parameters_of(algorithm);
   if (der.empty()) return {.pss_only = true};
   return {.pss_only = true, .parameters = pss_parameters(der), .encoded_parameters = {der.begin(), der.end()}};
