@@ -32,6 +32,21 @@ class Commands(ToolTest):
         lines = f"{'00' * 768}\n{ciphertext}\n"
         self.assert_items_fail(f"mlkem decaps {options}", lines, ["error", secret], "fit an ML-KEM-512 ciphertext")
 
+    def test_the_advised_encoding_reads_the_line(self):
+        self.output("mlkem keygen --out key")
+        for encoding in ("base64", "base64url"):
+            sent = self.lines(f"mlkem encaps --backend cpu --key key.pub --encoding {encoding}")[0]
+            ciphertext, secret = sent.split()
+            decaps = "mlkem decaps --backend cpu --key key"
+            self.assert_items_fail(decaps, ciphertext, ["error"], f"pass --encoding {encoding}\n")
+            self.assertEqual(self.lines(f"{decaps} --encoding {encoding}", ciphertext), [secret])
+
+    def test_a_wrong_command_is_told_the_right_ones(self):
+        self.assert_refused("mlkem", "`gpucrypt mlkem` needs a command; choose from keygen, encaps, decaps")
+        self.assert_refused("mlkem encapsulate --key key", "`gpucrypt mlkem` has no command 'encapsulate'; choose")
+        self.assert_refused("kyber keygen", "`gpucrypt` has no command 'kyber'; choose from")
+        self.assert_refused("mlkem encaps --key key more", "not expected: more")
+
     def test_a_wrong_call_is_refused(self):
         self.assert_refused("mlkem keygen --params kyber --out key", "the sets are ML-KEM-512")
         self.assert_refused("mlkem encaps --key key.pub", "key.pub: No such file")

@@ -82,7 +82,7 @@ std::optional<std::vector<SecretBytes>> parse_signed_checksum_line(std::string_v
   std::optional<SecretBytes> digest = parse_checksum_line(line.substr(0, separator), hash);
   if (!digest || signature.empty()) return std::nullopt;
   try {
-    return std::vector{std::move(*digest), parse_bytes(signature, encoding)};
+    return std::vector{std::move(*digest), parse_field(signature, encoding)};
   } catch (const BadText& problem) {
     throw BadText(std::string("the signature ") + problem.what());
   }

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <optional>
+#include <utility>
 
 #include "gpucrypt/gmp.hpp"
 #include "gpucrypt/modexp.hpp"
@@ -124,6 +125,19 @@ void require_base64_alphabet(std::string_view text, Encoding encoding) {
   throw BadText(problem);
 }
 
+void refuse_base64_for_hex(std::string_view text) {
+  constexpr std::size_t kShortest = 16;  // longer than a spreadsheet's 1E+20
+  const std::size_t bad = text.find_first_not_of(kHexDigits);
+  if (text.size() < kShortest || bad == std::string_view::npos || remove_hex_prefix(text)) return;
+  for (const auto& [name, signs] : {std::pair<std::string, std::string_view>("base64", "+/="), {"base64url", "-_="}}) {
+    const auto fits = [signs = signs](char c) {
+      return std::isalnum(static_cast<unsigned char>(c)) != 0 || signs.find(c) != std::string_view::npos;
+    };
+    if (std::ranges::all_of(text, fits))
+      throw BadText(holds(text[bad]) + ", which is not a hex digit; if it is " + name + ", pass --encoding " + name);
+  }
+}
+
 SecretBytes bytes_of_base64(std::string_view text, Encoding encoding) {
   const std::size_t padded_length = text.size();
   for (int i = 0; i < 2 && text.ends_with('='); ++i) text.remove_suffix(1);
@@ -185,6 +199,15 @@ SecretBytes parse_bytes(std::string_view text, Encoding encoding) {
   require_digits(text, Radix::hex);
   if (text.size() % 2 != 0) throw BadText("has an odd number of hex digits; a leading zero may have been lost");
   return bytes_of_hex(text);
+}
+
+SecretBytes parse_field(std::string_view text, Encoding encoding) {
+  try {
+    return parse_bytes(text, encoding);
+  } catch (const BadText&) {
+    if (encoding == Encoding::hex) refuse_base64_for_hex(text);
+    throw;
+  }
 }
 
 void print_bytes(SecretText& out, ByteView bytes, Encoding encoding) {

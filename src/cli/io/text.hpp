@@ -33,6 +33,8 @@ enum class Encoding : std::uint8_t { hex, base64, base64url };
 
 /// "-" is the empty string, and hex may start with 0x. Throws BadText.
 SecretBytes parse_bytes(std::string_view text, Encoding encoding);
+/// The same where --encoding has chosen, so that the message can advise another.
+SecretBytes parse_field(std::string_view text, Encoding encoding);
 void print_bytes(SecretText& out, ByteView bytes, Encoding encoding);
 
 inline constexpr std::string_view kHexDigits = "0123456789abcdefABCDEF";
