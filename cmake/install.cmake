@@ -8,6 +8,11 @@ install(DIRECTORY include/gpucrypt TYPE INCLUDE)
 install(EXPORT gpucrypt NAMESPACE gpucrypt:: FILE gpucrypt-targets.cmake DESTINATION "${gpucrypt_config_dir}")
 install(FILES LICENSE README.md CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
+# The other files that the manual links to.
+foreach(linked IN ITEMS include/gpucrypt.h include/gpucrypt/queue.hpp tests/emulator/README.md tests/release/README.md)
+  cmake_path(GET linked PARENT_PATH folder)
+  install(FILES ${linked} DESTINATION "${CMAKE_INSTALL_DOCDIR}/${folder}")
+endforeach()
 
 # An installation needs no CUDA toolkit. The shared runtime is copied into a folder of our own.
 if(gpucrypt_cudart STREQUAL "cudart")

@@ -1,4 +1,4 @@
-"""Every C++ example in the manual compiles, and the whole programs run. BUILD names the build folder."""
+"""The manual's C++ examples compile, its whole programs run, and its links lead somewhere. BUILD names the build."""
 
 import os
 import re
@@ -66,3 +66,14 @@ def test_programs_run(tmp_path):
         subprocess.run(command, input=program, text=True, cwd=tmp_path, check=True)
         output = subprocess.check_output(["./a.out"], cwd=tmp_path, text=True)
         assert output == OUTPUTS.get(page, output), page
+
+
+def test_the_installed_manual_has_no_dead_link(tmp_path):
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", tmp_path], check=True)
+    links = [
+        (page, target)
+        for page in tmp_path.rglob("*.md")
+        for target in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text())
+    ]
+    assert len(links) > 100
+    assert [(page.name, target) for page, target in links if not (page.parent / target).exists()] == []
