@@ -7,6 +7,7 @@
 #include <exception>
 #include <functional>
 #include <map>
+#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -14,6 +15,7 @@
 #include "gpucrypt/blind_rsa.hpp"
 #include "gpucrypt/mlkem.hpp"
 #include "gpucrypt/modexp.hpp"
+#include "gpucrypt/paillier_array.hpp"
 #include "gpucrypt/primes.hpp"
 #include "gpucrypt/residues.hpp"
 #include "gpucrypt/rsa.hpp"
@@ -21,6 +23,7 @@
 #include "ntru/polynomials.hpp"
 #include "primes/numbers.hpp"
 #include "primitives/blind_rsa/blind.hpp"
+#include "primitives/residues/powers.hpp"
 #include "primitives/rsa/key_generation.hpp"
 #include "support/numbers.hpp"
 #include "support/seeded_rsa.hpp"
@@ -149,6 +152,41 @@ class Experiments {
         {"residues, fixed base", of_exponents([=](const auto& e) { return g.pow(e); })},
         {"residues, multi-power", of_exponents([=](const auto& e) { return x.multi_pow(e, kExponentBits); })},
         {"residues, Pippenger", of_exponents([=](const auto& e) { return x.multi_pow_vartime(e); }), true},
+    };
+  }
+
+  std::vector<Experiment> of_paillier(std::size_t items) {
+    items_ = items;
+    const auto key = paillier::PrivateKey::from_primes(engine_, to_bytes(seed_.primes[0]), to_bytes(seed_.primes[1]));
+    const auto reals = [this](bool zeros) {
+      std::vector<double> each(items_);
+      for (double& x : each) x = zeros ? 0 : std::ldexp(random_.number(53).get_d(), -53) - 0.75;
+      return paillier::Plain(each);
+    };
+    const auto of_reals = [=](const auto& call) {
+      return [=](bool s) -> Call { return [call, plain = reals(s)] { (void)call(plain); }; };
+    };
+    const auto encrypt = [=, this](const paillier::Plain& plain) { return paillier::encrypt(engine_, key, plain); };
+    const paillier::EncryptedArray x = encrypt(reals(false));
+    const paillier::Encoding stated{.scale = 53, .bound = 1};
+    // Short randomness is a power from such a table. The library draws its exponent, so only here can a class choose
+    // it.
+    const auto square = residues::square_ring(engine_, ByteArgument(to_bytes(seed_.n)));
+    const auto table =
+        std::make_shared<const residues::detail::BaseTable>(residues::from_numbers(square, Bytes{3}), kBits / 2);
+    return {
+        {"Paillier, encrypting zeros", of_reals(encrypt)},
+        {"Paillier, adding zeros", of_reals([=](const auto& plain) { return x.add(plain, stated); })},
+        {"Paillier, factors of zero", of_reals([=](const auto& plain) { return x.multiply(plain, stated); })},
+        {"Paillier, decrypting zeros",
+         [=, this](bool s) -> Call {
+           return [=, this, y = encrypt(reals(s))] { (void)paillier::decrypt(engine_, key, y).doubles(); };
+         }},
+        {"Paillier, short randomness 0",
+         [=, this](bool s) -> Call {
+           const Bytes exponent = to_bytes(s ? 0 : random_.number(kBits / 2), kBits / 16);
+           return [table, each = std::vector(items_, exponent)] { (void)table->powers(each); };
+         }},
     };
   }
 
@@ -372,6 +410,7 @@ bool check(double seconds, const std::string& prefix) {
   for (const std::size_t items : {1, 32}) run_all(items, experiments.of_mlkem(items));
   for (const std::size_t items : {1, 32}) run_all(items, experiments.of_ntru(items));
   for (const std::size_t items : {1, 8}) run_all(items, experiments.of_residues(items));
+  for (const std::size_t items : {1, 8}) run_all(items, experiments.of_paillier(items));
   run_all(1, experiments.of_primes());
   if (experiments_run == 0) throw std::invalid_argument("no experiment's name starts with " + prefix);
   return as_expected;
