@@ -93,7 +93,7 @@ for words in EMULATED power_by_team 'clock does not keep time' '^\| rsa1024-sign
   says report.md "$words"
 done
 for program in cli cuda mlkem modexp ntru provider queue rsa study; do says log.txt "^tests: == ${program}_tests"; done
-grep -A 6 '^tests: == provider_tests' "$out/log.txt" | grep -q 'PASSED  \] 1 test' || fail "the provider's test did not run"
+[[ $(grep -A 6 '^tests: == provider_tests' "$out/log.txt") == *'PASSED  ] 1 test'* ]] || fail "the provider's test did not run"
 (($(du -sk "$out" | cut -f1) < 500 && $(find "$out" -type f | wc -l) == 6)) || fail "the output is not small"
 
 echo "The import"

@@ -16,7 +16,7 @@ grep -q '^| GPU | \*\*EMULATED' "$report" || fail "the report does not say that 
 ! grep -q cuda "$scratch/report/times.csv" || fail "an emulated time was kept"
 for claim in 'The examples are right' "Table 1's counts" 'It takes (2N + 4)N + 1 cycles' \
   'One Montgomery multiplier serves all three'; do
-  grep -F "| $claim |" "$report" | grep -Fq '**holds**' || fail "'$claim' does not hold"
+  [[ $(grep -F "| $claim |" "$report") == *'**holds**'* ]] || fail "'$claim' does not hold"
 done
 launched tiny 128 401
 launched tiny 1 256
