@@ -1,6 +1,7 @@
 // Four doubles in an AVX2 register. PlainDoubles in plain_lanes.hpp is its twin, and says what each operation does.
 #include <immintrin.h>
 
+#include "kernels/cpu/fp64_pair.hpp"
 #include "kernels/cpu/fp64_two_digits.hpp"
 
 namespace gpucrypt {
@@ -13,6 +14,9 @@ struct Avx2Doubles {
   static Avx2Doubles all(double x) { return {_mm256_set1_pd(x)}; }
   static Avx2Doubles load(const LaneWord* words) { return {*reinterpret_cast<const __m256d*>(words)}; }
   void store(LaneWord* words) const { *reinterpret_cast<__m256d*>(words) = value; }
+  static Avx2Doubles limb_in_all(const LaneWord* pair) {
+    return {_mm256_broadcast_pd(reinterpret_cast<const __m128d*>(pair))};
+  }
 };
 using Lanes = Avx2Doubles;
 
@@ -21,6 +25,7 @@ Lanes operator-(Lanes a, Lanes b) { return {_mm256_sub_pd(a.value, b.value)}; }
 Lanes operator*(Lanes a, Lanes b) { return {_mm256_mul_pd(a.value, b.value)}; }
 Lanes operator^(Lanes a, Lanes b) { return {_mm256_xor_pd(a.value, b.value)}; }
 Lanes multiply_add(Lanes a, Lanes b, Lanes c) { return {_mm256_fmadd_pd(a.value, b.value, c.value)}; }
+Lanes limb_up(Lanes below, Lanes x) { return {_mm256_permute2f128_pd(below.value, x.value, 0x21)}; }
 
 // Given intrinsics, g++ moves the sums from register to register and spills them, and the loops are short of issue
 // slots. This way each sum stays where it is.
@@ -43,9 +48,12 @@ Lanes mask_where_equal(Lanes words, LaneWord word) {
 }
 Lanes or_masked(Lanes a, Lanes b, Lanes mask) { return {_mm256_or_pd(a.value, _mm256_and_pd(b.value, mask.value))}; }
 
+constexpr LaneKernel kPairAvx2Kernel = fp64::Pair<Lanes>::kernel("avx2-pair");
+
 }  // namespace
 
 constinit const LaneKernel kAvx2Kernel = fp64::Montgomery<Lanes>::kernel("avx2");
+constinit const LaneKernel kAvx2KernelWithPairs = fp64::Montgomery<Lanes>::kernel("avx2", &kPairAvx2Kernel);
 constinit const TwoDigitKernel kAvx2TwoDigits = fp64::TwoDigits<Lanes>::kernel("avx2");
 
 }  // namespace gpucrypt

@@ -61,6 +61,8 @@ struct LaneKernel {
   /// Fewer items than this in a register are faster by narrower means. More than its lanes hold means that it cannot
   /// take this size.
   std::size_t (*fewest_items)(std::size_t modulus_bits);
+  /// A power of fewer products than this does not repay prepare() and decode(), and goes the same way.
+  std::size_t fewest_products = 0;
   /// What takes them, a few at a time. Where there is none, scalar code does.
   const LaneKernel* narrower = nullptr;
 
@@ -83,6 +85,7 @@ struct LaneKernel {
 
 /// Defined on x86-64 only.
 extern const LaneKernel kAvx2Kernel;
+extern const LaneKernel kAvx2KernelWithPairs;
 extern const LaneKernel kAvx2IntegerSumsKernel;
 extern const LaneKernel kAvx512Kernel;
 extern const LaneKernel kIfmaKernel;

@@ -40,9 +40,9 @@ struct PlainLanes {
   }
   static PlainLanes load_unaligned(const LaneWord* words) { return load(words); }
   void store(LaneWord* words) const { std::memcpy(words, lanes.data(), sizeof lanes); }
-  /// In radix51_pair.hpp a limb is two words, one of each item.
+  /// In the kernels for a pair, a limb is two words, one of each item.
   static PlainLanes limb_in_all(const LaneWord* pair) {
-    return make([&](std::size_t i) { return pair[i % 2]; });
+    return make([&](std::size_t i) { return std::bit_cast<T>(pair[i % 2]); });
   }
   void store_first_limb(LaneWord* pair) const { std::memcpy(pair, lanes.data(), 2 * sizeof(T)); }
 
@@ -73,12 +73,17 @@ struct PlainLanes {
   }
 };
 
-/// For fp64_montgomery.hpp.
+/// For fp64_montgomery.hpp and fp64_pair.hpp.
 using PlainDoubles = PlainLanes<double, 4>;
 
 /// a * b + c, rounded once.
 inline PlainDoubles multiply_add(const PlainDoubles& a, const PlainDoubles& b, const PlainDoubles& c) {
   return PlainDoubles::make([&](std::size_t i) { return std::fma(a[i], b[i], c[i]); });
+}
+
+/// The upper limb of `below`, and then the lower one of x.
+inline PlainDoubles limb_up(const PlainDoubles& below, const PlainDoubles& x) {
+  return PlainDoubles::make([&](std::size_t i) { return i < 2 ? below[i + 2] : x[i - 2]; });
 }
 
 /// Adds x * y to `high`, and to `low` the error that rounding `high` made.

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cfenv>
+#include <cmath>
 #include <deque>
 #include <memory>
 #include <numeric>
@@ -35,7 +36,7 @@ std::vector<CpuCandidate> all_kernels() {
   integer_sums.name = "avx2-integer-sums";
   kernels = {{&kIfmaKernel, SimdLevel::ifma},
              {&kAvx512Kernel, SimdLevel::avx512},
-             {&kAvx2Kernel, SimdLevel::avx2},
+             {&kAvx2KernelWithPairs, SimdLevel::avx2},
              {&integer_sums, SimdLevel::avx2}};
 #endif
   kernels.push_back({&kPlainIntegerSumsKernel, SimdLevel::portable});
@@ -96,6 +97,7 @@ class Kernel : public testing::TestWithParam<CpuCandidate> {
   Random random_{7};
 };
 class PairKernel : public Kernel {};
+class DoublesPairKernel : public Kernel {};
 class LoneKernel : public Kernel {};
 
 std::string name_of(const testing::TestParamInfo<CpuCandidate>& candidate) {
@@ -104,14 +106,17 @@ std::string name_of(const testing::TestParamInfo<CpuCandidate>& candidate) {
   return name;
 }
 
-std::vector<CpuCandidate> kernels_with_lanes(std::size_t lanes) {
+std::vector<CpuCandidate> kernels_with_lanes(std::size_t lanes, bool doubles = false) {
   std::vector<CpuCandidate> kernels = all_kernels();
-  std::erase_if(kernels, [&](const CpuCandidate& candidate) { return candidate.kernel->lanes != lanes; });
+  std::erase_if(kernels, [&](const CpuCandidate& candidate) {
+    return candidate.kernel->lanes != lanes || candidate.kernel->uses_doubles != doubles;
+  });
   return kernels;
 }
 
 INSTANTIATE_TEST_SUITE_P(, Kernel, testing::ValuesIn(all_kernels()), name_of);
 INSTANTIATE_TEST_SUITE_P(, PairKernel, testing::ValuesIn(kernels_with_lanes(2)), name_of);
+INSTANTIATE_TEST_SUITE_P(, DoublesPairKernel, testing::ValuesIn(kernels_with_lanes(2, true)), name_of);
 INSTANTIATE_TEST_SUITE_P(, LoneKernel, testing::ValuesIn(kernels_with_lanes(1)), name_of);
 
 // The number below 2^bits whose limbs all equal `limb`.
@@ -270,6 +275,42 @@ TEST_P(PairKernel, KeepsTheLargestFoldedNumbersWithinTheirBounds) {
   }
 }
 
+// The same for fp64_pair.hpp, whose limbs are signed. One item's have one sign, and the other's alternate.
+TEST_P(DoublesPairKernel, KeepsTheLargestFoldedNumbersWithinTheirBounds) {
+  for (const std::size_t bits : {552, 1024, 1552, 2104}) {
+    const LaneShape shape = kernel().shape_for(bits);
+    const auto power = [](std::size_t exponent) { return power_of_two(exponent).get_d(); };
+    const double largest = power(shape.limb_bits - 1) + power(53 - shape.limb_bits);
+    const double largest_top = power(shape.limb_bits - 2);
+    const auto value = [&](const LaneWord* number, std::size_t lane) {
+      mpz_class x = 0;
+      for (std::size_t k = shape.limbs + shape.padding; k-- > 0;) {
+        const auto limb = std::bit_cast<double>(number[2 * k + lane]);
+        EXPECT_LE(std::abs(limb), k + 1 < shape.limbs ? largest : largest_top) << bits << " bits, limb " << k;
+        x = (x << shape.limb_bits) + mpz_class(limb);
+      }
+      return x;
+    };
+    for (const mpz_class& m : hard_moduli(bits, random_)) {
+      const OddModulus modulus(to_bytes(m, bits / 8));
+      const std::vector<const OddModulus*> moduli(2, &modulus);
+      LaneNumbers numbers(kernel(), moduli, 2);
+      for (std::size_t k = 0; k < 2 * shape.limbs; ++k) {
+        const double size = k / 2 + 1 < shape.limbs ? largest : largest_top;
+        numbers.at(0)[k] = std::bit_cast<LaneWord>(k % 4 == 1 ? -size : size);
+      }
+      for (const bool square : {true, false}) {
+        square ? numbers.square(1, 0) : numbers.multiply(1, 0, 0);
+        numbers.read(1, [&](std::size_t lane, LimbView limbs) {
+          const mpz_class x = value(numbers.at(0), lane);
+          EXPECT_EQ(mpz_class((value(numbers.at(1), lane) - x * x) % m), 0) << bits;
+          EXPECT_TRUE(std::ranges::equal(limbs, to_limbs(to_bytes(x * x % m), limbs.size()))) << bits;
+        });
+      }
+    }
+  }
+}
+
 TEST_P(LoneKernel, MultipliesTwoSecretNumbers) {
   for (const std::size_t bits : {512, 513, 1664, 2047, 2048, 3072, 4096}) {
     for (const mpz_class& m : hard_moduli(bits, random_)) {
@@ -307,9 +348,11 @@ TEST_P(LoneKernel, ReducesTheLargestProductsFully) {
 // Each twin gets a number whose limbs are all too large.
 TEST(PlainTwins, AssertTheirKernelsBounds) {
   const LaneKernel* pair = kPlainRadix52Kernel.narrower;
-  for (const LaneKernel* twin : {&kPlainFp64Kernel, &kPlainIntegerSumsKernel, &kPlainRadix52Kernel, pair}) {
+  for (const LaneKernel* twin :
+       {&kPlainFp64Kernel, &kPlainIntegerSumsKernel, &kPlainRadix52Kernel, pair, kPlainFp64Kernel.narrower}) {
     LaneKernel kernel = *twin;
-    const bool doubles = twin == &kPlainFp64Kernel || twin == &kPlainIntegerSumsKernel;
+    const bool doubles =
+        twin == &kPlainFp64Kernel || twin == &kPlainIntegerSumsKernel || twin == kPlainFp64Kernel.narrower;
     static LaneWord limb = 0;
     static std::size_t lanes = 0;
     limb = doubles ? std::bit_cast<LaneWord>(0x1p53) : (LaneWord{1} << 52) - 1;

@@ -4,6 +4,7 @@
 
 #include "base/secret.hpp"
 #include "kernels/cpu/fp64_integer_sums.hpp"
+#include "kernels/cpu/fp64_pair.hpp"
 #include "kernels/cpu/fp64_two_digits.hpp"
 #include "kernels/cpu/plain_lanes.hpp"
 #include "kernels/cpu/radix52_two_digits.hpp"
@@ -14,7 +15,9 @@ void gpucrypt::assert_bound(bool holds, const char* bound) {
 
 namespace gpucrypt::test {
 
-constinit const LaneKernel kPlainFp64Kernel = fp64::Montgomery<PlainDoubles>::kernel("plain_fp64");
+constinit const LaneKernel kPlainFp64PairKernel = fp64::Pair<PlainDoubles>::kernel("plain_fp64_pair");
+constinit const LaneKernel kPlainFp64Kernel =
+    fp64::Montgomery<PlainDoubles>::kernel("plain_fp64", &kPlainFp64PairKernel);
 constinit const LaneKernel kPlainIntegerSumsKernel = fp64::IntegerMontgomery<PlainWords>::kernel("plain_integer_sums");
 constinit const LaneKernel kPlainLoneKernel = radix52::Lone<PlainWords>::kernel("plain_lone");
 constinit const LaneKernel kPlainPairKernel = radix51::Pair<PlainWords>::kernel("plain_pair", &kPlainLoneKernel);

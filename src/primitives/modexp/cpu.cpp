@@ -21,6 +21,9 @@ void run_one(PlanItem& item, const LimbRoutines& routines) { scalar_run_plan(ite
 void run_together(const LaneKernel& kernel, std::span<const PowerItem> items) { lane_fixed_window(kernel, items); }
 void run_together(const LaneKernel& kernel, std::span<PlanItem> items) { lane_run_plan(kernel, items); }
 
+std::size_t rough_products(const PowerItem& item) { return 8 * item.exponent.size(); }
+std::size_t rough_products(const PlanItem& item) { return item.plan->steps.size(); }
+
 // Computes items that fit the kernel together. Those too few to repay a register go by narrower means.
 template <class Item>
 void run_piece(const LaneKernel* kernel, const LimbRoutines& routines, std::span<Item> items) {
@@ -31,7 +34,8 @@ void run_piece(const LaneKernel* kernel, const LimbRoutines& routines, std::span
   const std::size_t in_last_register = (items.size() - 1) % kernel->lanes + 1;
   std::size_t longest = 0;  // a key's primes may differ in length
   for (const Item& item : items.last(in_last_register)) longest = std::max(longest, item.modulus->bytes());
-  const bool repays = in_last_register >= kernel->fewest_items(8 * longest);
+  const bool repays =
+      in_last_register >= kernel->fewest_items(8 * longest) && rough_products(items.back()) >= kernel->fewest_products;
   const std::size_t together = repays ? items.size() : items.size() - in_last_register;
   if (together > 0) run_together(*kernel, items.first(together));
   const std::size_t length = piece_length(kernel->narrower, in_last_register, 1);

@@ -43,9 +43,10 @@ std::span<const CpuCandidate> cpu_candidates() {
   constexpr auto kWithAvx2 = [](const LaneKernel* avx2) -> Candidates {
     return {{{&kIfmaKernel, SimdLevel::ifma}, {&kAvx512Kernel, SimdLevel::avx512}, {avx2, SimdLevel::avx2}}};
   };
-  // AMD's cores add doubles in units of their own, which integer sums would leave idle.
+  // AMD's cores add doubles in units of their own, which integer sums would leave idle. Those units are also what
+  // makes a pair faster in doubles than in scalar code.
   static constexpr Candidates kOnIntel = kWithAvx2(&kAvx2IntegerSumsKernel);
-  static constexpr Candidates kElsewhere = kWithAvx2(&kAvx2Kernel);
+  static constexpr Candidates kElsewhere = kWithAvx2(&kAvx2KernelWithPairs);
   __builtin_cpu_init();
   return __builtin_cpu_is("intel") ? kOnIntel : kElsewhere;
 #else
