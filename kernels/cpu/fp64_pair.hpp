@@ -63,8 +63,8 @@ class SignedLimbs {
 
 /// Numbers of N = K + 1 limbs of W bits, of which the lowest K stay where they are in a fold.
 ///
-/// A column takes at most K - 2 products of the factors and K + 2 of the fold. A row of the table is about m / 2 in
-/// size at most, and m < 2^kModulusBits. So a fold leaves less than 2^(W-2) in limb K, and a product has 2N limbs.
+/// A column takes at most 2K products, with the fold's. A row of the table is about m / 2 in size at most, and
+/// m < 2^kModulusBits. So a fold leaves less than 2^(W-2) in limb K, and a product has 2N limbs.
 template <class Lanes, std::size_t K, unsigned W>
 class Folding {
  public:
@@ -203,7 +203,8 @@ class Folding {
       // Limb r times the doubled limbs r and r + 1. Halving the first product is exact.
       const Lanes half_and_one = limb_up(Lanes::all(0.5), Lanes::all(1));
       GPUCRYPT_UNROLL
-      for (std::size_t r = First; r < First + Count && r < End; ++r) {
+      for (std::size_t r = First; r < First + Count; ++r) {
+        if (r >= End) continue;
         sums.add_product(r - First, scratch.x + (r % 2 * kRegisters + r - r / 2) * kWidth,
                          Lanes::limb_in_all(scratch.y + r * kPairItems) * half_and_one);
       }
@@ -242,11 +243,10 @@ class Folding {
       FloatSums<Lanes, Count> sums(empty);
       add_product<Square, First, kKept - 1>(sums, scratch);
       if (First + Count == kKept) sums.add_limb(Count - 1, scratch.upper);
-      const LaneWord* row = scratch.rows + First * kWidth;
-      const LaneWord* const end = scratch.upper + kWidth + kNumberWords;
 #pragma GCC unroll 1
-      for (const LaneWord* limb = scratch.upper + kWidth; limb != end; limb += kPairItems, row += kRowWords) {
-        const Lanes folded = Lanes::limb_in_all(limb);
+      for (std::size_t j = 0; j < K + 2; ++j) {
+        const Lanes folded = Lanes::limb_in_all(scratch.upper + kWidth + j * kPairItems);
+        const LaneWord* const row = scratch.rows + j * kRowWords + First * kWidth;
         GPUCRYPT_UNROLL
         for (std::size_t c = 0; c < Count; ++c) sums.add_product(c, row + c * kWidth, folded);
       }

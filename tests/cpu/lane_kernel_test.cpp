@@ -166,7 +166,7 @@ TEST_P(Kernel, TakesAnyNumberOfSecretItems) {
 
 // A modulus may be much shorter than it is passed.
 TEST_P(Kernel, TakesSecretItemsAsLongAsAnyUsualPrime) {
-  for (const std::size_t bytes : {128, 192, 256}) {
+  for (const std::size_t bytes : {64, 128, 192, 256}) {
     check_fixed_window({{random_.runs(8 * bytes), random_.number(24), random_.runs(8 * bytes) | 1},
                         {random_.number(8 * bytes), random_.number(24), 3}},
                        bytes);
@@ -200,7 +200,7 @@ TEST_P(Kernel, SelectsEveryEntryBySecretDigits) {
 }
 
 // The halves of RSA-2048 keys, as the back end passes them: each number as long as its prime, and the shorter one
-// first or last. A pair's shortest size ends at 1040 bits.
+// first or last. A pair's size for them ends at 1040 bits with IFMA, and at 1028 in doubles.
 TEST_P(Kernel, RaisesWholeHalvesOfUnequalLength) {
   for (const auto& lengths : {std::array{1024, 1024}, {1025, 1023}, {960, 1088}, {1040, 1041}}) {
     std::deque<Bytes> numbers;

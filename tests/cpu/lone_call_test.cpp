@@ -17,7 +17,7 @@
 namespace gpucrypt::test {
 namespace {
 
-// The longer prime chooses the kernel. 1040 bits are the most for one size, and 2060 for any pair.
+// The longer prime chooses the kernel. With IFMA, 1040 bits are the most for one size, and 2060 for any pair.
 TEST(LoneCall, IsRightForPrimesOfUnequalLength) {
   const Engine engine({.backend = Backend::cpu, .threads = 1});
   Random random(12);

@@ -23,7 +23,7 @@ bool knows_answers(std::size_t count, std::size_t bytes,
 }
 
 // Every lane and number of groups, at lengths that reach every kind of block, row and tile. A lone item's carries take
-// a second word from 9 registers on, and a pair's longest size starts above 206 bytes.
+// a second word from 9 registers on, and only 256 bytes reach a pair's longest size.
 bool passes_known_answer_test(const LaneKernel& kernel) {
   const auto compute = [&](std::span<const PowerItem> items) { lane_fixed_window(kernel, items); };
   const int own_bytes = kernel.lanes == 1 ? 512 : kernel.lanes == 2 ? 256 : 32;
