@@ -125,7 +125,10 @@ LaneNumbers::LaneNumbers(const LaneKernel& kernel, std::span<const OddModulus* c
       scatter(r_squared, lane, moduli[lane]->r_squared(r_bits));
     }
     inverse[lane] = moduli[lane]->negated_inverse() & ((Limb{1} << shape.limb_bits) - 1);
-    unit_[lane_offset(lane)] = 1;
+    // Without Montgomery's factor a small number would stay mostly zeros. Those draw less power, which can show in the
+    // processor's clock. A product with m + 1 fills its limbs.
+    if (!kernel.montgomery) scatter(unit_, lane, moduli[lane]->limbs());
+    unit_[lane_offset(lane)] += 1;
   }
 
   if (kernel.uses_doubles) {

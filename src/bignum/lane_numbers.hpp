@@ -62,7 +62,7 @@ class LaneNumbers {
   Limbs plain_;  // one lane's number, in 64-bit limbs
   LaneWord* digits_;
   const LaneWord* into_form_;  // the factor that gives a number the kernel's form
-  LaneWord* unit_;             // 1, not in that form
+  LaneWord* unit_;             // 1 modulo m, not in that form
   LaneWord* spare_;
   LaneWord* slots_;
 };
