@@ -40,11 +40,13 @@ class Commands(ToolTest):
             decaps = "mlkem decaps --backend cpu --key key"
             self.assert_items_fail(decaps, ciphertext, ["error"], f"pass --encoding {encoding}\n")
             self.assertEqual(self.lines(f"{decaps} --encoding {encoding}", ciphertext), [secret])
+        self.assert_items_fail(decaps, "aGVsbG8=", ["error"], "pass --encoding base64\n")
 
     def test_a_wrong_command_is_told_the_right_ones(self):
         self.assert_refused("mlkem", "`gpucrypt mlkem` needs a command; choose from keygen, encaps, decaps")
         self.assert_refused("mlkem encapsulate --key key", "`gpucrypt mlkem` has no command 'encapsulate'; choose")
         self.assert_refused("kyber keygen", "`gpucrypt` has no command 'kyber'; choose from")
+        self.assert_refused("mlkem encaps --kye=key", "`gpucrypt mlkem encaps` has no option --kye;")
         self.assert_refused("mlkem encaps --key key more", "not expected: more")
 
     def test_a_wrong_call_is_refused(self):

@@ -33,13 +33,17 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, const std::m
 const std::map<std::string, Encoding> kEncodings = {
     {"hex", Encoding::hex}, {"base64", Encoding::base64}, {"base64url", Encoding::base64url}};
 
-// CLI11 would say only that a subcommand is required, or that the word was not expected.
-void refuse_unknown_command(const CLI::App& app, const std::string& path) {
+// CLI11 would say only that something else is required, or that the word was not expected.
+void refuse_unknown_word(const CLI::App& app, const std::string& path) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
-  if (!chosen.empty()) return refuse_unknown_command(*chosen.front(), path + " " + chosen.front()->get_name());
+  if (!chosen.empty()) return refuse_unknown_word(*chosen.front(), path + " " + chosen.front()->get_name());
   std::vector<std::string> known;
   for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
   const std::vector<std::string> words = app.remaining();
+  if (!words.empty() && words.front().starts_with("--") && words.front() != "--") {
+    const std::string option = words.front().substr(0, words.front().find('='));
+    throw Error(ErrorCode::invalid_argument, "`" + path + "` has no option " + option + "; --help lists its options");
+  }
   if (known.empty() || (!words.empty() && words.front().starts_with('-'))) return;
   const std::string problem = words.empty() ? "needs a command" : "has no command '" + words.front() + "'";
   throw Error(ErrorCode::invalid_argument,
@@ -68,7 +72,7 @@ ExitStatus run_command(int argc, char** argv) {
     std::ostringstream out;
     std::ostringstream errors;
     const int status = app.exit(error, out, errors);
-    if (status != 0) refuse_unknown_command(app, app.get_name());
+    if (status != 0) refuse_unknown_word(app, app.get_name());
     write_output(out.str());
     write_error(errors.str());
     return status == 0 ? ExitStatus::ok : ExitStatus::call_failed;

@@ -128,7 +128,8 @@ void require_base64_alphabet(std::string_view text, Encoding encoding) {
 void refuse_base64_for_hex(std::string_view text) {
   constexpr std::size_t kShortest = 16;  // longer than a spreadsheet's 1E+20
   const std::size_t bad = text.find_first_not_of(kHexDigits);
-  if (text.size() < kShortest || bad == std::string_view::npos || remove_hex_prefix(text)) return;
+  if ((text.size() < kShortest && !text.ends_with('=')) || bad == std::string_view::npos || remove_hex_prefix(text))
+    return;
   for (const auto& [name, signs] : {std::pair<std::string, std::string_view>("base64", "+/="), {"base64url", "-_="}}) {
     const auto fits = [signs = signs](char c) {
       return std::isalnum(static_cast<unsigned char>(c)) != 0 || signs.find(c) != std::string_view::npos;
