@@ -7,7 +7,6 @@
 #include <cctype>
 #include <charconv>
 #include <optional>
-#include <utility>
 
 #include "gpucrypt/gmp.hpp"
 #include "gpucrypt/modexp.hpp"
@@ -130,13 +129,14 @@ void refuse_base64_for_hex(std::string_view text) {
   const std::size_t bad = text.find_first_not_of(kHexDigits);
   if ((text.size() < kShortest && !text.ends_with('=')) || bad == std::string_view::npos || remove_hex_prefix(text))
     return;
-  for (const auto& [name, signs] : {std::pair<std::string, std::string_view>("base64", "+/="), {"base64url", "-_="}}) {
-    const auto fits = [signs = signs](char c) {
+  const auto is_alphanumeric_or = [text](std::string_view signs) {
+    return std::ranges::all_of(text, [signs](char c) {
       return std::isalnum(static_cast<unsigned char>(c)) != 0 || signs.find(c) != std::string_view::npos;
-    };
-    if (std::ranges::all_of(text, fits))
-      throw BadText(holds(text[bad]) + ", which is not a hex digit; if it is " + name + ", pass --encoding " + name);
-  }
+    });
+  };
+  const std::string name = is_alphanumeric_or("+/=") ? "base64" : is_alphanumeric_or("-_=") ? "base64url" : "";
+  if (!name.empty())
+    throw BadText(holds(text[bad]) + ", which is not a hex digit; if it is " + name + ", pass --encoding " + name);
 }
 
 SecretBytes bytes_of_base64(std::string_view text, Encoding encoding) {
